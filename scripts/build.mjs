@@ -1,0 +1,29 @@
+// Builds dist/: compiles the WebAssembly kernel, embeds it in a module, then runs the TypeScript compiler.
+import { execFileSync } from "node:child_process";
+import { chmodSync, existsSync, mkdirSync, writeFileSync } from "node:fs";
+import { createRequire } from "node:module";
+import { fileURLToPath } from "node:url";
+import asc from "assemblyscript/asc";
+
+process.chdir(fileURLToPath(new URL("..", import.meta.url)));
+
+async function embedKernel(source, target) {
+  let binary;
+  const flags = ["-O3", "--runtime", "stub", "--enable", "simd", "--noAssert", "--importMemory"];
+  const { error, stderr } = await asc.main([source, "--outFile", "kernel.wasm", ...flags], {
+    writeFile: (_name, contents) => void (binary = contents),
+  });
+  if (error) throw new Error(`${source} does not compile:\n${stderr}`);
+  mkdirSync("src/generated", { recursive: true });
+  const base64 = Buffer.from(binary).toString("base64");
+  writeFileSync(target, `// Generated from ${source}.\nexport const KERNEL_BASE64: string = "${base64}";\n`);
+}
+
+const kernel = "src/solvers/rod/linear/cholesky.as.ts";
+if (existsSync(kernel)) await embedKernel(kernel, "src/generated/cholesky.ts");
+
+// Types are checked by `npm run typecheck`; skipping that here keeps an install from git short.
+const tsc = createRequire(import.meta.url).resolve("typescript/bin/tsc");
+execFileSync(process.execPath, [tsc, "--noCheck"], { stdio: "inherit" });
+if (existsSync("dist/cli/main.js")) chmodSync("dist/cli/main.js", 0o755);
+writeFileSync("dist/.built", "");

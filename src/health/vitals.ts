@@ -1,0 +1,29 @@
+/** What every solver reports of a world after each control period. The health checks see nothing else. */
+export const Vital = {
+  /** Mechanical energy: kinetic, gravitational and elastic, contacts included. */
+  ENERGY: 0,
+  /** Work done since the built state by wrenches, servos, kinematic bodies, attachments and the stick anchor. */
+  WORK: 1,
+  /**
+   * The energy that is in play: kinetic and elastic energy, plus that of a fall by the objects' own size.
+   * A gain beyond `WORK` is judged against it.
+   */
+  ENERGY_SCALE: 2,
+  /** The fastest point's speed over the speed at which this scene's step can no longer follow it. */
+  SPEED_RATIO: 3,
+  /** The deepest overlap now, in metres. */
+  PENETRATION: 4,
+  /** The deepest overlap at any step of the period, in metres. */
+  PEAK_PENETRATION: 5,
+  /** The largest overlap of the period as a share of the thinner part's radius. */
+  PENETRATION_RATIO: 6,
+  /** The worst joint's gap or stretch over what that joint may have. */
+  JOINT_RATIO: 7,
+  /** The rest count events in the period; any value above 0 raises the flag of the same name. */
+  NONFINITE_Q: 8,
+  NONFINITE_QD: 9,
+  TUNNEL: 10,
+  UNCONVERGED: 11,
+  CONTACT_OVERFLOW: 12,
+  SIZE: 13,
+} as const;

@@ -1,0 +1,61 @@
+/** The readout: everything readable of one world, as one flat array that back ends fill and state keys slice. */
+import type { Model } from "./types.ts";
+
+/** The readout's first numbers. The health fields belong to `health/`. */
+export const Header = {
+  TIME: 0,
+  ENERGY: 1,
+  WORK: 2,
+  FLAGS: 3,
+  SEEN_FLAGS: 4,
+  PENETRATION: 5,
+  PEAK_PENETRATION: 6,
+  SIZE: 7,
+} as const;
+
+/** A body or a rod's segment, in the world frame. `VEL` is that of the point `POS`. */
+export const Body = { POS: 0, QUAT: 3, VEL: 7, ANGVEL: 10, SIZE: 13 } as const;
+
+export const Joint = { Q: 0, QD: 1, LOAD: 2, SIZE: 3 } as const;
+
+/** Where one rod's parts start. */
+export interface RodLayout {
+  /** N blocks of {@link Body}. */
+  segments: number;
+  /** 3 (N + 1). */
+  points: number;
+  /** N - 1. */
+  twist: number;
+  /** N. */
+  tension: number;
+  /** N - 1 for a rod that yields; otherwise it takes no room. */
+  plasticStrain: number;
+}
+
+/** Where each part of the readout starts. */
+export interface ReadoutLayout {
+  /** A block of {@link Body} for each of the model's bodies. */
+  bodies: number;
+  /** A block of {@link Joint} for each of the model's joints. */
+  joints: number;
+  /** The force on the rod, 3 for each attachment. */
+  attachments: number;
+  rods: RodLayout[];
+  size: number;
+}
+
+export function readoutLayout(model: Model): ReadoutLayout {
+  let size: number = Header.SIZE;
+  const take = (count: number): number => (size += count) - count;
+  const bodies = take(Body.SIZE * model.bodies.length);
+  const joints = take(Joint.SIZE * model.joints.length);
+  const attachments = take(3 * model.attachments.length);
+  const rods = model.rods.map(({ segments, plastic }) => ({
+    segments: take(Body.SIZE * segments),
+    points: take(3 * (segments + 1)),
+    twist: take(segments - 1),
+    tension: take(segments),
+    plasticStrain: take(plastic ? segments - 1 : 0),
+  }));
+  return { bodies, joints, attachments, rods, size };
+}

@@ -1,0 +1,53 @@
+/** A robot as plain data: what MuJoCo read from its file, for the layers that must not import MuJoCo. */
+import type { Quat } from "../math/quat.ts";
+import type { Vec3 } from "../math/vec3.ts";
+
+export interface LinkDescription {
+  name: string;
+  /** An earlier link's index, or -1 for a link on the robot's mount. */
+  parent: number;
+  /** The pose in the parent's frame with the joints at their `reference`. */
+  pos: Vec3;
+  quat: Quat;
+}
+
+/** A hinge or a slide. Ball and free joints move their links too, but have no state keys of their own. */
+export interface JointDescription {
+  name: string;
+  link: number;
+  kind: "hinge" | "slide";
+  /** In the link's frame. */
+  axis: Vec3;
+  pos: Vec3;
+  /** The value at which the link has its described pose. */
+  reference: number;
+  /** The value it starts at. */
+  start: number;
+  /** Infinite without limits. */
+  range: [number, number];
+  /** Whether `set_targets` reaches it. */
+  servo: boolean;
+}
+
+export interface RobotDescription {
+  links: LinkDescription[];
+  joints: JointDescription[];
+  actuators: string[];
+  /** Sentences for `routes()`: what the file asked for and did not get. */
+  notes: string[];
+  /** Whatever `solvers/mujoco` needs to compile the robot again on any thread, without reading a file. */
+  source: unknown;
+}
+
+export interface RobotModel extends RobotDescription {
+  name: string;
+  object: number;
+  /** The mount's pose. */
+  pos: Vec3;
+  quat: Quat;
+  kinematic: boolean;
+  /** Where its links, joints and actuators start in the model's lists. */
+  firstBody: number;
+  firstJoint: number;
+  firstActuator: number;
+}

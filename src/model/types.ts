@@ -1,0 +1,141 @@
+/**
+ * The compiled scene: constant, plain data that survives `structuredClone`, so that workers get it whole.
+ * Everything is SI, in the world frame unless it says otherwise, and quaternions are x, y, z, w.
+ * What differs between worlds is in `params.ts`.
+ */
+import type { Quat } from "../math/quat.ts";
+import type { Vec3 } from "../math/vec3.ts";
+import type { RobotModel } from "./robot.ts";
+
+/** Stands for the world where a body's index is expected. */
+export const WORLD = -1;
+
+export interface Model {
+  worlds: number;
+  /** The control period. */
+  dt: number;
+  /** Physics steps in one control period. */
+  substeps: number;
+  gravity: Vec3;
+  /** The names of all rods, shapes and robots in the order added. Other parts refer to them by `object` index. */
+  objects: string[];
+  rods: RodModel[];
+  /** One body for each shape and each robot link. */
+  bodies: BodyModel[];
+  shapes: ShapeModel[];
+  robots: RobotModel[];
+  /** Every robot's hinge and slide joints as `<robot>/<joint>`, robot by robot. */
+  joints: string[];
+  /** Every robot's actuators as `<robot>/<actuator>`, robot by robot. */
+  actuators: string[];
+  attachments: AttachmentModel[];
+  /** What `set_friction` fixed. */
+  frictions: PairFriction[];
+}
+
+export interface PairFriction {
+  /** Object indices; they are equal for a rod against itself. */
+  a: number;
+  b: number;
+  mu: number;
+}
+
+/** A rod of N segments, N + 1 nodes and N - 1 joints. Arrays hold one value a segment unless they say otherwise. */
+export interface RodModel {
+  name: string;
+  object: number;
+  segments: number;
+  /** The sum of `restLength`. */
+  length: number;
+  /** The built centre line, 3 (N + 1). */
+  nodes: Float64Array;
+  /** The built material frames, 4 N: local +z runs along the segment, and each is carried from the last without twist. */
+  frames: Float64Array;
+  restLength: Float64Array;
+  /**
+   * The stress-free bend of each joint, 2 (N - 1): the x and y parts of the rotation vector that turns segment j's
+   * tangent into segment j + 1's, in segment j's frame. All zero for a straight rest shape.
+   */
+  restBend: Float64Array;
+  radius: Float64Array;
+  massPerLength: Float64Array;
+  EA: Float64Array;
+  /** Bending stiffness about the material x and y axes. */
+  EIx: Float64Array;
+  EIy: Float64Array;
+  GJ: Float64Array;
+  /** N s. */
+  stretchDamping: Float64Array;
+  /** N m² s. */
+  bendDamping: Float64Array;
+  twistDamping: Float64Array;
+  restitution: number;
+  /** The tip ball's radius, or 0 without one. Its mass is a parameter. */
+  tipRadius: number;
+  clampStart: boolean;
+  clampEnd: boolean;
+  selfContact: boolean;
+  closed: boolean;
+  /** The total twist it starts with. */
+  twist: number;
+  airDrag: number;
+  /** Present when the material yields. */
+  plastic?: { yieldStress: number; hardening: number; youngs: number; poisson: number };
+}
+
+/**
+ * - `static` never moves, and `kinematic` moves as commanded.
+ * - `free` and `link` (of a robot) are moved by MuJoCo.
+ * - `child` is a shape fixed to another body.
+ */
+export type BodyKind = "static" | "kinematic" | "free" | "link" | "child";
+
+export interface BodyModel {
+  name: string;
+  object: number;
+  kind: BodyKind;
+  /** The built pose. */
+  pos: Vec3;
+  quat: Quat;
+  /** The body that carries this one: itself, or for a `child` its nearest ancestor that is no child. */
+  carrier: number;
+  /** The pose in the carrier's frame. */
+  localPos: Vec3;
+  localQuat: Quat;
+}
+
+/** In the body's frame. A plane is z = 0 and faces +z; cylinders and capsules lie along z. */
+export type Geometry =
+  | { kind: "plane" }
+  | { kind: "sphere"; radius: number }
+  | { kind: "box"; halfExtents: Vec3 }
+  /** A capsule's `halfHeight` is that of its straight part. */
+  | { kind: "cylinder" | "capsule"; radius: number; halfHeight: number }
+  /** A convex hull: 3 numbers a vertex, and 3 indices a triangle, anticlockwise from outside. */
+  | { kind: "mesh"; vertices: Float64Array; faces: Int32Array };
+
+export interface ShapeModel {
+  name: string;
+  object: number;
+  body: number;
+  geometry: Geometry;
+  mass: number;
+  restitution: number;
+  collide: boolean;
+  stickAnchor: boolean;
+}
+
+export interface AttachmentModel {
+  name: string;
+  rod: number;
+  /** The share of the arc length, from 0 at the start to 1 at the end. */
+  at: number;
+  /** A body's index, or {@link WORLD}. */
+  body: number;
+  /** The held point in the body's frame. Without it, the rod is held where it is. */
+  offset?: Vec3;
+  joint: "pivot" | "weld";
+  /** Metres of rod that a weld holds. Without it, one segment. */
+  length?: number;
+  active: boolean;
+}

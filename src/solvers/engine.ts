@@ -1,0 +1,104 @@
+/**
+ * An engine is the physics of one world on the CPU. A thread has one engine, and loads its worlds into it in turn.
+ * So that results do not depend on which world ran before, a step may depend only on what `configure` and `load`
+ * gave it and on the {@link Inputs}.
+ */
+import type { Vec3 } from "../math/vec3.ts";
+import type { EngineCommand, Wrench } from "./commands.ts";
+
+/** Offsets into {@link Inputs.clock}. */
+export const Clock = {
+  /** The world's time at the start of the physics step. */
+  NOW: 0,
+  /** The time that {@link Inputs.sample} evaluates. */
+  SAMPLE: 1,
+  SIZE: 2,
+} as const;
+
+/** Offsets into each joint's block of {@link Inputs.targets}. */
+export const Target = {
+  POSITION: 0,
+  VELOCITY: 1,
+  ACCELERATION: 2,
+  /** One of {@link TargetMode}. */
+  MODE: 3,
+  SIZE: 4,
+} as const;
+
+/** `NONE` leaves the joint's actuator to `set_controls`, or at its start value. */
+export const TargetMode = { NONE: 0, POSITION: 1, VELOCITY: 2 } as const;
+
+/**
+ * What acts on the loaded world from outside. The arrays keep their identity for the engine's life.
+ * Times go through `clock` because V8 allocates a box for a fractional number that is passed to a function.
+ */
+export interface Inputs {
+  readonly clock: Float64Array;
+  /**
+   * A `Body` block (see `model/readout.ts`) for each of the model's bodies, as of the last {@link sample}.
+   * Only static and kinematic bodies and the children they carry are filled, with their parameter shifts applied.
+   */
+  readonly bodies: Float64Array;
+  /** A {@link Target} block for each of the model's joints, as of the last {@link sample}. */
+  readonly targets: Float64Array;
+  /** The wrenches now held. */
+  readonly wrenches: readonly Wrench[];
+  /** Whether anybody listens for `stick` and `slip`. */
+  readonly gripEventsWanted: boolean;
+  /** Fills `bodies` and `targets` for the time `clock[SAMPLE]`, anywhere within the step. It allocates nothing. */
+  sample(): void;
+  /** Reports that the pair of named bodies stuck or slipped in this step. */
+  gripEvent(kind: "stick" | "slip", a: string, b: string): void;
+}
+
+/** One point where two bodies touch. */
+export interface Contact {
+  /** The first body: a shape, a robot's link, or a rod's segment as `<rod>/<i>`. */
+  a: string;
+  /** The second body. */
+  b: string;
+  /** Where they touch, in metres. */
+  pos: Vec3;
+  /** The unit normal, from `a` to `b`. */
+  normal: Vec3;
+  /** The force on `b` in newtons, in the world frame. */
+  force: Vec3;
+  /** The overlap in metres, positive when they overlap. */
+  depth: number;
+  /** Whether friction holds the point still. */
+  stuck: boolean;
+}
+
+export interface Engine {
+  /** Takes one world's parameters (see `model/params.ts`). Cheap enough to call at every change of world. */
+  configure(params: Float64Array): void;
+  /** Puts the world in its built state. `Inputs` has been reset and sampled. */
+  initialise(): void;
+  /** How many numbers `save` would write now. It varies with the number of contacts. */
+  stateSize(): number;
+  /** Writes the whole state, solver history included, from `offset` on. */
+  save(out: Float64Array, offset: number): void;
+  load(state: Float64Array, offset: number): void;
+  command(command: EngineCommand): void;
+  /**
+   * Says that a kinematic body was moved at once, so that the move is no velocity.
+   * `Inputs` has been sampled at the present time.
+   */
+  teleported(body: number): void;
+  /** Advances from `clock[NOW]` by one physics step. The caller then moves the clock on. */
+  step(): void;
+  /**
+   * Adds this engine's share to `vitals` (see `health/vitals.ts`), which starts at zero: energies and counts add up,
+   * and the others take the larger value. Then it clears what it gathered over the period.
+   * After `initialise` it reports the built state, overlaps included.
+   */
+  measure(vitals: Float64Array): void;
+  /**
+   * Fills its rods, attachments, joints, and the bodies it moves with their children (see `model/readout.ts`).
+   * The caller fills the header and the bodies in {@link Inputs.bodies}.
+   */
+  read(readout: Float64Array): void;
+  /** The contacts of the last step. They are part of the saved state, or can be derived from it. */
+  contacts(): Contact[];
+  close(): void;
+}
