@@ -33,6 +33,8 @@ export interface RobotDescription {
   links: LinkDescription[];
   joints: JointDescription[];
   actuators: string[];
+  /** For each actuator, the joints whose targets drive it. `set_controls` takes it back from them. */
+  actuatorJoints?: number[][];
   /** Sentences for `routes()`: what the file asked for and did not get. */
   notes: string[];
   /** Whatever `solvers/mujoco` needs to compile the robot again on any thread, without reading a file. */
