@@ -1,0 +1,39 @@
+/** Reads and writes whole files, with errors that say what to do. */
+import { readFile, rename, rm, writeFile } from "node:fs/promises";
+import { buffer } from "node:stream/consumers";
+import { SceneError } from "../math/errors.ts";
+import { decodeText } from "./text.ts";
+
+const REASONS: Record<string, string | undefined> = {
+  ENOENT: "there is no such file or folder",
+  EISDIR: "it is a folder",
+  EACCES: "permission is denied",
+};
+
+function refusal(action: string, path: string, cause: unknown): SceneError {
+  const { code, message } = cause as NodeJS.ErrnoException;
+  return new SceneError(`cannot ${action} ${path}: ${REASONS[code ?? ""] ?? message}.`, {
+    fix: `check the path; a relative one starts at ${process.cwd()}.`,
+    cause,
+  });
+}
+
+/** The text of the file at `path`, or of standard input if that is "-". */
+export async function readText(path: string): Promise<string> {
+  const bytes = await (path === "-" ? buffer(process.stdin) : readFile(path)).catch((cause) => {
+    throw refusal("read", path, cause);
+  });
+  return decodeText(bytes, path);
+}
+
+/** Replaces the file at `path` in one step, so that nobody reads half of it. */
+export async function writeText(path: string, text: string): Promise<void> {
+  const draft = `${path}.${process.pid}.tmp`;
+  try {
+    await writeFile(draft, text);
+    await rename(draft, path);
+  } catch (cause) {
+    await rm(draft, { force: true }).catch(() => undefined);
+    throw refusal("write", path, cause);
+  }
+}
