@@ -30,5 +30,9 @@ export type InputCommand =
   | { kind: "stopDrives" }
   | { kind: "placeKinematic"; body: number; pos?: Vec3; quat?: Quat }
   | { kind: "targets"; joints: number[]; values: number[]; mode: "position" | "velocity" }
+  /** Moves position targets to `to` in equal steps, one a period. Without `from`, from the present target. */
+  | { kind: "ramp"; joint: number; from?: number; to: number; periods: number }
+  /** Holds every ramp at its present value. */
+  | { kind: "stopRamps" }
   /** `q` has one list of samples for each of `joints`. */
   | { kind: "track"; joints: number[]; times: Float64Array; q: Float64Array[] };

@@ -1,0 +1,69 @@
+/** A world's built pose, worked out without a solver: what is read before the first step and right after a reset. */
+import { quatAt } from "../math/quat.ts";
+import { add, cross, lerp, subtract, vec3At, type Vec3 } from "../math/vec3.ts";
+import { compose, linkPoses, type Frame } from "./kinematics.ts";
+import { Param } from "./params.ts";
+import { Body, Joint, type ReadoutLayout } from "./readout.ts";
+import type { Model } from "./types.ts";
+
+/** How far this world's `object` is from its nominal position. */
+export function shiftOf(params: Float64Array, object: number): Vec3 {
+  return vec3At(params, object * Param.SIZE + Param.SHIFT);
+}
+
+/** The pose in the `Body` block at `at`. */
+export function frameAt(blocks: Float64Array, at: number): Frame {
+  return { pos: vec3At(blocks, at + Body.POS), quat: quatAt(blocks, at + Body.QUAT) };
+}
+
+/** Fills the `Body` block at `at` with a body at rest. */
+export function writeAtRest(blocks: Float64Array, at: number, { pos, quat }: Frame): void {
+  blocks.fill(0, at, at + Body.SIZE);
+  blocks.set(pos, at + Body.POS);
+  blocks.set(quat, at + Body.QUAT);
+}
+
+/** A body's built pose in this world; for a `child`, its pose in its carrier's frame. */
+export function builtFrame(model: Model, params: Float64Array, index: number): Frame {
+  const body = model.bodies[index];
+  const [pos, quat] = body.kind === "child" ? [body.localPos, body.localQuat] : [body.pos, body.quat];
+  return { pos: add(pos, shiftOf(params, body.object)), quat };
+}
+
+/** Moves every child with its carrier. `bodies` holds a `Body` block for each of the model's bodies. */
+export function placeChildren(model: Model, params: Float64Array, bodies: Float64Array): void {
+  for (const [index, { kind, carrier }] of model.bodies.entries()) {
+    if (kind !== "child") continue;
+    const [at, from] = [index * Body.SIZE, carrier * Body.SIZE];
+    const outer = frameAt(bodies, from);
+    const frame = compose(outer, builtFrame(model, params, index));
+    const spin = vec3At(bodies, from + Body.ANGVEL);
+    writeAtRest(bodies, at, frame);
+    bodies.set(add(vec3At(bodies, from + Body.VEL), cross(spin, subtract(frame.pos, outer.pos))), at + Body.VEL);
+    bodies.set(spin, at + Body.ANGVEL);
+  }
+}
+
+/** One world's readout as built, at rest and without forces. */
+export function builtReadout(model: Model, layout: ReadoutLayout, params: Float64Array): Float64Array {
+  const readout = new Float64Array(layout.size);
+  const bodies = readout.subarray(layout.bodies);
+  model.bodies.forEach((_, index) => writeAtRest(bodies, index * Body.SIZE, builtFrame(model, params, index)));
+  for (const robot of model.robots) {
+    const q = robot.joints.map((joint) => joint.start);
+    const poses = linkPoses({ ...robot, pos: add(robot.pos, shiftOf(params, robot.object)) }, q);
+    poses.forEach((pose, link) => writeAtRest(bodies, (robot.firstBody + link) * Body.SIZE, pose));
+    q.forEach((value, joint) => (readout[layout.joints + (robot.firstJoint + joint) * Joint.SIZE + Joint.Q] = value));
+  }
+  placeChildren(model, params, bodies);
+  for (const [index, rod] of model.rods.entries()) {
+    const { points, segments } = layout.rods[index];
+    const shift = shiftOf(params, rod.object);
+    rod.nodes.forEach((value, i) => (readout[points + i] = value + shift[i % 3]));
+    for (let i = 0; i < rod.segments; i++) {
+      const pos = lerp(vec3At(readout, points + 3 * i), vec3At(readout, points + 3 * i + 3), 0.5);
+      writeAtRest(readout, segments + i * Body.SIZE, { pos, quat: quatAt(rod.frames, 4 * i) });
+    }
+  }
+  return readout;
+}

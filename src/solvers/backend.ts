@@ -1,0 +1,72 @@
+/** The one interface between `Sim` and whatever steps its worlds. All that crosses it is plain data. */
+import type { Plan } from "../model/plan.ts";
+import type { Model } from "../model/types.ts";
+import type { EngineCommand, InputCommand } from "./commands.ts";
+import type { Contact } from "./engine.ts";
+
+/** What a back end starts from. */
+export interface Setup {
+  model: Model;
+  plan: Plan;
+  /** The parameters of each of its worlds. */
+  params: Float64Array[];
+}
+
+/** Commands that act on a world as a whole. */
+export type WorldCommand =
+  /** Goes back to the settled state with these parameters; `built` forgets that state and goes back to the built one. */
+  | { kind: "reset"; params: Float64Array; built: boolean }
+  /** Makes the present state the one that `reset` goes back to. */
+  | { kind: "settle" };
+
+export type Command = EngineCommand | InputCommand | WorldCommand;
+
+export interface Order {
+  worlds: readonly number[];
+  command: Command;
+}
+
+/** What to keep of a run. */
+export interface Recording {
+  worlds: readonly number[];
+  /** The source of each number in a row (see `model/columns.ts`). */
+  columns: Int32Array;
+  /** The job's periods after which a frame is taken, increasing. 0 is the state before the first. */
+  periods: readonly number[];
+}
+
+export interface Job {
+  /** Control periods to advance. With 0 it only applies the queued commands. */
+  periods: number;
+  recording?: Recording;
+  /** Whether to report `stick` and `slip`. */
+  gripEvents: boolean;
+}
+
+/** Something that happened in one world, `step` physics steps into the job. */
+export type WorldEvent = { world: number; step: number } & (
+  { kind: "health"; flags: number } | { kind: "stick" | "slip"; a: string; b: string }
+);
+
+export interface Outcome {
+  /** The recording, as [frame, recorded world, column]. */
+  frames: Float64Array;
+  /** By world, and in order of time within a world. */
+  events: WorldEvent[];
+}
+
+/** One world's whole state, in a form that only its back end reads. It survives `structuredClone`. */
+export type SavedWorld = object;
+
+/** Callers await every result, and make one call at a time. */
+export interface Backend {
+  /** Queues commands. They apply, in order, at the start of the next `advance`. */
+  command(orders: readonly Order[]): void;
+  advance(job: Job): Outcome | Promise<Outcome>;
+  /** Copies every world's readout (see `model/readout.ts`), as of the last `advance`, into `out`. */
+  read(out: Float64Array): void;
+  contacts(world: number): Contact[] | Promise<Contact[]>;
+  save(): SavedWorld[] | Promise<SavedWorld[]>;
+  restore(worlds: SavedWorld[]): void | Promise<void>;
+  close(): void;
+}

@@ -1,0 +1,216 @@
+/** How a kinematic body moves. A motion never changes once made, and sampling it allocates nothing. */
+import { conjugate, multiply, quatAt, toRotationVector, type Quat } from "../../math/quat.ts";
+import {
+  findSample,
+  Sample,
+  sampleSpline,
+  shapePreservingSpline,
+  TIME_TOLERANCE,
+  type Spline,
+} from "../../math/spline.ts";
+import { add, cross, norm, scale, subtract, vec3At, type Vec3 } from "../../math/vec3.ts";
+import type { Frame } from "../../model/kinematics.ts";
+import { Body } from "../../model/readout.ts";
+import type { InputCommand } from "../commands.ts";
+
+/** Offsets into a drive's numbers. `ARM` runs from the pivot to the body's origin. */
+const Drive = { PIVOT: 0, ARM: 3, QUAT: 6, VEL: 10, ANGVEL: 13, DURATION: 16 } as const;
+
+/** Offsets into each sample's block of a path's turns: the cubic r(s) = s (A + s (B + s C)) that leaves `QUAT`. */
+const Turn = { QUAT: 0, A: 4, B: 7, C: 10, SIZE: 13 } as const;
+
+export interface Path {
+  /** x, y and z. */
+  pos: Spline[];
+  /** A {@link Turn} block for each sample, or a single one when the body keeps its orientation. */
+  turns: Float64Array;
+}
+
+/** `start` is the world's clock when it began. */
+export type Motion =
+  { start: number; drive: Float64Array; path?: never } | { start: number; path: Path; drive?: never };
+
+type CommandOf<Kind> = Extract<InputCommand, { kind: Kind }>;
+
+export function driveFrom(from: Frame, command: CommandOf<"drive">): Float64Array {
+  const { velocity, angularVelocity, pivot = from.pos, duration } = command;
+  const arm = subtract(from.pos, pivot);
+  return Float64Array.of(...pivot, ...arm, ...from.quat, ...velocity, ...angularVelocity, duration);
+}
+
+/** Paths that start at once, by their command: the worlds that follow one share it. */
+const sharedPaths = new WeakMap<InputCommand, Path>();
+
+/** A path whose first sample lies in the future sets out from where the body is. */
+export function pathFrom(from: Frame, command: CommandOf<"follow">): Path {
+  const late = command.times[0] > 0;
+  const lead = (first: number[], samples: Float64Array): Float64Array =>
+    late ? Float64Array.from([...first, ...samples]) : samples;
+  const shared = sharedPaths.get(command);
+  const times = lead([0], command.times);
+  const points = lead(from.pos, command.pos);
+  const coordinate = (axis: number): Float64Array => times.map((_, i) => points[3 * i + axis]);
+  const path = {
+    pos: shared?.pos ?? [0, 1, 2].map((axis) => shapePreservingSpline(times, coordinate(axis))),
+    turns: command.quat
+      ? (shared?.turns ?? turnsThrough(times, lead(from.quat, command.quat)))
+      : turnsThrough(times.subarray(0, 1), from.quat),
+  };
+  if (!late) sharedPaths.set(command, path);
+  return path;
+}
+
+/**
+ * Between two samples the orientation is exp(r(s)) q, with r a cubic from 0 to the rotation vector d between them.
+ * The angular velocities w at the samples are the slopes of the summed rotation vectors. It is C¹ because r ends at
+ *
+ *   r' = w - d × w / 2 + (1 - (|d|/2) cot(|d|/2)) d × (d × w) / |d|²
+ */
+function turnsThrough(times: Float64Array, quats: ArrayLike<number>): Float64Array {
+  const turns = new Float64Array(Turn.SIZE * times.length);
+  const steps: Vec3[] = [];
+  const sums: Vec3[] = [[0, 0, 0]];
+  for (let i = 0; i < times.length; i++) {
+    let quat = quatAt(quats, 4 * i);
+    if (i > 0) {
+      const step = multiply(quat, conjugate(quatAt(turns, (i - 1) * Turn.SIZE + Turn.QUAT)));
+      if (step[3] < 0) quat = quat.map((part) => -part) as Quat;
+      steps.push(toRotationVector(step));
+      sums.push(add(sums[i - 1], steps[i - 1]));
+    }
+    turns.set(quat, i * Turn.SIZE + Turn.QUAT);
+  }
+  const spins = [0, 1, 2].map(
+    (axis) =>
+      shapePreservingSpline(
+        times,
+        sums.map((sum) => sum[axis]),
+      ).slopes,
+  );
+  const spinAt = (i: number): Vec3 => [spins[0][i], spins[1][i], spins[2][i]];
+  for (const [i, step] of steps.entries()) {
+    const width = times[i + 1] - times[i];
+    const angle = norm(step);
+    const factor = angle < 1e-4 ? 1 / 12 : (1 - angle / 2 / Math.tan(angle / 2)) / (angle * angle);
+    const skew = cross(step, spinAt(i + 1));
+    const end = add(subtract(spinAt(i + 1), scale(skew, 0.5)), scale(cross(step, skew), factor));
+    const [start, secant] = [spinAt(i), scale(step, 1 / width)];
+    turns.set(start, i * Turn.SIZE + Turn.A);
+    turns.set(scale(subtract(scale(secant, 3), add(scale(start, 2), end)), 1 / width), i * Turn.SIZE + Turn.B);
+    turns.set(scale(subtract(add(start, end), scale(secant, 2)), 1 / (width * width)), i * Turn.SIZE + Turn.C);
+  }
+  return turns;
+}
+
+/** Where a path begins. */
+export function pathStart({ pos, turns }: Path): Frame {
+  return { pos: vec3At(pos.map((spline) => spline.values[0])), quat: quatAt(turns, Turn.QUAT) };
+}
+
+/** Scratch space: a rotation vector, its rate, its quaternion, and a rotated vector. */
+const vector = new Float64Array(3);
+const rate = new Float64Array(3);
+const rotation = new Float64Array(4);
+const arm = new Float64Array(3);
+
+/** Fills the `Body` block at `at` for `io[Sample.TIME]` seconds into the motion. */
+export function sampleMotion(motion: Motion, io: Float64Array, bodies: Float64Array, at: number): void {
+  if (motion.drive) sampleDrive(motion.drive, io, bodies, at);
+  else samplePath(motion.path, io, bodies, at);
+}
+
+/** The pivot travels at the drive's velocity, and the body turns about it. */
+function sampleDrive(drive: Float64Array, io: Float64Array, bodies: Float64Array, at: number): void {
+  const moving = io[Sample.TIME] < drive[Drive.DURATION] - TIME_TOLERANCE;
+  const time = moving ? io[Sample.TIME] : drive[Drive.DURATION];
+  for (let k = 0; k < 3; k++) vector[k] = drive[Drive.ANGVEL + k] * time;
+  exponentiate();
+  multiplyInto(rotation, 0, drive, Drive.QUAT, bodies, at + Body.QUAT);
+  rotateArm(rotation, 0, drive, Drive.ARM);
+  for (let k = 0; k < 3; k++) {
+    bodies[at + Body.POS + k] = drive[Drive.PIVOT + k] + drive[Drive.VEL + k] * time + arm[k];
+    bodies[at + Body.VEL + k] = moving ? drive[Drive.VEL + k] : 0;
+    bodies[at + Body.ANGVEL + k] = moving ? drive[Drive.ANGVEL + k] : 0;
+  }
+  addArmVelocity(bodies, at);
+}
+
+function samplePath({ pos, turns }: Path, io: Float64Array, bodies: Float64Array, at: number): void {
+  const { times } = pos[0];
+  const index = Math.max(findSample(times, io), 0);
+  const turn = turns.length > Turn.SIZE ? index * Turn.SIZE : 0;
+  const s = io[Sample.TIME] - times[index];
+  for (let k = 0; k < 3; k++) {
+    sampleSpline(pos[k], index, io);
+    bodies[at + Body.POS + k] = io[Sample.VALUE];
+    bodies[at + Body.VEL + k] = io[Sample.RATE];
+    const a = turns[turn + Turn.A + k];
+    const b = turns[turn + Turn.B + k];
+    const c = turns[turn + Turn.C + k];
+    vector[k] = s * (a + s * (b + s * c));
+    rate[k] = a + s * (2 * b + 3 * s * c);
+  }
+  exponentiate();
+  multiplyInto(rotation, 0, turns, turn + Turn.QUAT, bodies, at + Body.QUAT);
+  writeSpin(bodies, at + Body.ANGVEL);
+}
+
+/** Fills the block at `at` for a body that is at `local` (a pose at `localAt`) on the body whose block is at `from`. */
+export function carry(bodies: Float64Array, from: number, local: Float64Array, localAt: number, at: number): void {
+  multiplyInto(bodies, from + Body.QUAT, local, localAt + Body.QUAT, bodies, at + Body.QUAT);
+  rotateArm(bodies, from + Body.QUAT, local, localAt + Body.POS);
+  for (let k = 0; k < 3; k++) {
+    bodies[at + Body.POS + k] = bodies[from + Body.POS + k] + arm[k];
+    bodies[at + Body.VEL + k] = bodies[from + Body.VEL + k];
+    bodies[at + Body.ANGVEL + k] = bodies[from + Body.ANGVEL + k];
+  }
+  addArmVelocity(bodies, at);
+}
+
+/** `rotation` = exp(`vector`). */
+function exponentiate(): void {
+  const angle = Math.sqrt(vector[0] * vector[0] + vector[1] * vector[1] + vector[2] * vector[2]);
+  const factor = angle > 0 ? Math.sin(angle / 2) / angle : 0;
+  for (let k = 0; k < 3; k++) rotation[k] = factor * vector[k];
+  rotation[3] = Math.cos(angle / 2);
+}
+
+/** The angular velocity of exp(r): w = r' + (1 - cos|r|) r × r' / |r|² + (|r| - sin|r|) r × (r × r') / |r|³. */
+function writeSpin(out: Float64Array, at: number): void {
+  const square = vector[0] * vector[0] + vector[1] * vector[1] + vector[2] * vector[2];
+  const angle = Math.sqrt(square);
+  const first = angle < 1e-4 ? 1 / 2 : (1 - Math.cos(angle)) / square;
+  const second = angle < 1e-4 ? 1 / 6 : (angle - Math.sin(angle)) / (square * angle);
+  const along = vector[0] * rate[0] + vector[1] * rate[1] + vector[2] * rate[2];
+  for (let k = 0; k < 3; k++) {
+    const skew = vector[(k + 1) % 3] * rate[(k + 2) % 3] - vector[(k + 2) % 3] * rate[(k + 1) % 3];
+    out[at + k] = rate[k] + first * skew + second * (along * vector[k] - square * rate[k]);
+  }
+}
+
+/** The rotation `b` followed by `a`. */
+function multiplyInto(a: Float64Array, i: number, b: Float64Array, j: number, out: Float64Array, at: number): void {
+  for (let k = 0; k < 3; k++) {
+    const skew = a[i + ((k + 1) % 3)] * b[j + ((k + 2) % 3)] - a[i + ((k + 2) % 3)] * b[j + ((k + 1) % 3)];
+    out[at + k] = a[i + 3] * b[j + k] + a[i + k] * b[j + 3] + skew;
+  }
+  out[at + 3] = a[i + 3] * b[j + 3] - a[i] * b[j] - a[i + 1] * b[j + 1] - a[i + 2] * b[j + 2];
+}
+
+/** `arm` = v turned by the quaternion (u, w): v + 2 (w u × v + (u · v) u - (u · u) v). */
+function rotateArm(q: Float64Array, i: number, v: Float64Array, j: number): void {
+  const along = q[i] * v[j] + q[i + 1] * v[j + 1] + q[i + 2] * v[j + 2];
+  const square = q[i] * q[i] + q[i + 1] * q[i + 1] + q[i + 2] * q[i + 2];
+  for (let k = 0; k < 3; k++) {
+    const skew = q[i + ((k + 1) % 3)] * v[j + ((k + 2) % 3)] - q[i + ((k + 2) % 3)] * v[j + ((k + 1) % 3)];
+    arm[k] = v[j + k] + 2 * (q[i + 3] * skew + along * q[i + k] - square * v[j + k]);
+  }
+}
+
+/** Adds w × `arm` to the velocity in the block at `at`. */
+function addArmVelocity(bodies: Float64Array, at: number): void {
+  const spin = at + Body.ANGVEL;
+  bodies[at + Body.VEL] += bodies[spin + 1] * arm[2] - bodies[spin + 2] * arm[1];
+  bodies[at + Body.VEL + 1] += bodies[spin + 2] * arm[0] - bodies[spin] * arm[2];
+  bodies[at + Body.VEL + 2] += bodies[spin] * arm[1] - bodies[spin + 1] * arm[0];
+}

@@ -1,0 +1,201 @@
+/** Loads worlds into one engine in turn, and commands, steps and reads the loaded one. */
+import { Flag } from "../../health/flags.ts";
+import { Chart, Monitor } from "../../health/monitor.ts";
+import { Body, Header, Joint, readoutLayout, type ReadoutLayout } from "../../model/readout.ts";
+import type { Model } from "../../model/types.ts";
+import type { Command } from "../backend.ts";
+import type { EngineCommand } from "../commands.ts";
+import { Clock, type Contact, type Engine } from "../engine.ts";
+import { builtInputs, copyInputs, type InputState, type WorldInputs } from "./inputs.ts";
+
+/** A world between two periods. */
+interface Moment {
+  /** What the engine saved. It may have room to spare. */
+  engine: Float64Array;
+  inputs: InputState;
+  params: Float64Array;
+  /** The periods stepped since the built state. A reset takes it back, so that a replay sees the same times. */
+  period: number;
+}
+
+/** A world's whole state, as plain data. Its `engine` is always the last good state. */
+export interface World extends Moment {
+  /** The period at the last reset, from which `t` counts. */
+  origin: number;
+  /** The health record. */
+  chart: Float64Array;
+  /** The settled state. It never changes, so copies share it. Without one, a reset builds the world again. */
+  home: Moment | undefined;
+}
+
+export function copyWorld(world: World): World {
+  return { ...world, engine: world.engine.slice(), inputs: copyInputs(world.inputs), chart: world.chart.slice() };
+}
+
+function sameNumbers(a: Float64Array, b: Float64Array | undefined): boolean {
+  return a === b || (b !== undefined && a.every((value, i) => value === b[i]));
+}
+
+/** The room left for more contacts when a world's state outgrows its array. */
+const GROWTH = 1.25;
+
+export class Stepper {
+  readonly model: Model;
+  readonly layout: ReadoutLayout;
+  /** The physics steps of the present period that are done or under way. */
+  substep = 0;
+
+  private readonly engine: Engine;
+  private readonly inputs: WorldInputs;
+  private readonly monitor: Monitor;
+  private readonly scratch: Float64Array;
+  private loaded: World | undefined;
+  private configured: Float64Array | undefined;
+
+  constructor(model: Model, engine: Engine, inputs: WorldInputs) {
+    this.model = model;
+    this.layout = readoutLayout(model);
+    this.engine = engine;
+    this.inputs = inputs;
+    this.monitor = new Monitor(model);
+    this.scratch = new Float64Array(this.layout.size);
+  }
+
+  create(params: Float64Array): World {
+    const inputs = builtInputs(this.model, params);
+    const chart = new Float64Array(Chart.SIZE);
+    const world = { engine: new Float64Array(0), inputs, params, period: 0, origin: 0, chart, home: undefined };
+    this.reset(world, params);
+    return world;
+  }
+
+  command(world: World, command: Command): void {
+    if (command.kind === "reset") {
+      if (command.built) world.home = undefined;
+      return this.reset(world, command.params);
+    }
+    this.load(world);
+    if (command.kind === "settle") {
+      const engine = world.engine.slice(0, this.engine.stateSize());
+      world.home = { engine, inputs: this.inputs.held(), params: world.params, period: world.period };
+      return;
+    }
+    if (world.chart[Chart.FLAGS] & Flag.LATCHED) return;
+    switch (command.kind) {
+      case "attachment":
+      case "placeFree":
+      case "joints":
+      case "controls":
+        this.engine.command(command);
+        this.matchTargets(command);
+        if (command.kind === "controls") return this.save(world);
+        break;
+      default:
+        if (!this.inputs.apply(command, this.jointPosition) || !("body" in command)) return;
+        this.engine.teleported(command.body);
+    }
+    this.measure();
+    this.monitor.rebase(world.chart);
+    this.save(world);
+  }
+
+  /** Advances one period. A world that fails in it stays at its last good state, as does one that failed before. */
+  step(world: World): void {
+    if (world.chart[Chart.FLAGS] & Flag.LATCHED) return;
+    this.load(world);
+    const { engine, inputs } = this;
+    const { dt, substeps } = this.model;
+    // Should the engine throw, it no longer holds this world.
+    this.loaded = undefined;
+    inputs.period = world.period + 1;
+    for (let done = 0; done < substeps; done++) {
+      inputs.clock[Clock.NOW] = (world.period + done / substeps) * dt;
+      this.substep = done + 1;
+      engine.step();
+    }
+    inputs.stopAt(world.period + 1);
+    this.measure();
+    if (!this.monitor.judge(world.chart)) return;
+    world.period++;
+    this.save(world);
+    this.loaded = world;
+  }
+
+  read(world: World, readout: Float64Array): void {
+    this.load(world);
+    this.engine.read(readout);
+    const { bodies, prescribed } = this.inputs;
+    for (let i = 0; i < prescribed.length; i++) {
+      const at = prescribed[i] * Body.SIZE;
+      for (let k = 0; k < Body.SIZE; k++) readout[this.layout.bodies + at + k] = bodies[at + k];
+    }
+    for (let k = 0; k < Header.SIZE; k++) readout[k] = world.chart[k];
+    readout[Header.TIME] = (world.period - world.origin) * this.model.dt;
+  }
+
+  contacts(world: World): Contact[] {
+    this.load(world);
+    return this.engine.contacts();
+  }
+
+  close(): void {
+    this.engine.close();
+  }
+
+  private readonly jointPosition = (joint: number): number => {
+    this.engine.read(this.scratch);
+    return this.scratch[this.layout.joints + joint * Joint.SIZE + Joint.Q];
+  };
+
+  /** Makes a command to the engine replace the targets that would undo it. */
+  private matchTargets(command: EngineCommand): void {
+    for (const { firstJoint, firstActuator, joints, actuatorJoints = [] } of this.model.robots) {
+      if (command.kind === "controls") {
+        const served = command.actuators.flatMap((actuator) => actuatorJoints[actuator - firstActuator] ?? []);
+        this.inputs.release(served.map((joint) => firstJoint + joint));
+      } else if (command.kind === "joints") {
+        const servoed = (_: number, i: number): boolean => joints[command.joints[i] - firstJoint]?.servo;
+        const chosen = { joints: command.joints.filter(servoed), values: command.values.filter(servoed) };
+        this.inputs.apply({ kind: "targets", mode: "position", ...chosen }, this.jointPosition);
+      }
+    }
+  }
+
+  private reset(world: World, params: Float64Array): void {
+    const { home } = world;
+    world.params = params;
+    world.inputs = home ? copyInputs(home.inputs) : builtInputs(this.model, params);
+    world.period = world.origin = home?.period ?? 0;
+    this.enter(world);
+    if (home) this.engine.load(home.engine, 0);
+    else this.engine.initialise();
+    this.measure();
+    this.monitor.start(world.chart, !home);
+    if (home && !sameNumbers(params, home.params)) this.monitor.rebase(world.chart);
+    this.save(world);
+  }
+
+  private load(world: World): void {
+    if (this.loaded === world) return;
+    this.enter(world);
+    this.engine.load(world.engine, 0);
+  }
+
+  /** Gives the engine a world's constants and inputs, but not yet its state. */
+  private enter(world: World): void {
+    if (!sameNumbers(world.params, this.configured)) this.engine.configure(world.params);
+    this.configured = world.params;
+    this.inputs.load(world.inputs, world.params, world.period);
+    this.loaded = world;
+  }
+
+  private measure(): void {
+    this.engine.measure(this.monitor.vitals.fill(0));
+  }
+
+  private save(world: World): void {
+    const size = this.engine.stateSize();
+    if (size > world.engine.length) world.engine = new Float64Array(Math.ceil(GROWTH * size));
+    this.engine.save(world.engine, 0);
+  }
+}
