@@ -1,7 +1,7 @@
 /** Reads centre lines from tables and from JSON. */
 import { SceneError } from "../math/errors.ts";
 import { vec3At, type Vec3 } from "../math/vec3.ts";
-import { isNumber, readNumbers, readRows, type Row } from "./table.ts";
+import { isFailedNumber, isNumber, readNumbers, readRows, type Row } from "./table.ts";
 import { parseJson } from "./text.ts";
 
 export interface PointFile {
@@ -64,7 +64,8 @@ function splitCurves(rows: Row[], source: string): Row[][] {
   for (const row of rows) {
     const block = blocks[blocks.length - 1];
     // Before a curve's first point, a line with few numbers is a title.
-    const isTitle = block.rows.length === 0 && numberCount(row) < 3 && 2 * numberCount(row) <= row.cells.length;
+    const fewNumbers = numberCount(row) < 3 && 2 * numberCount(row) <= row.cells.length;
+    const isTitle = block.rows.length === 0 && fewNumbers && !row.cells.some(isFailedNumber);
     if (isCount(row)) blocks.push({ count: row, rows: [] });
     else if (!isTitle && !isHeader(row.cells)) block.rows.push(row);
   }
@@ -84,7 +85,8 @@ function fromTable(text: string, source: string, chosen?: number[]): PointFile {
   const header = rows.find(({ cells }) => isHeader(cells));
   const body = rows.filter(({ line }) => !header || line > header.line);
   const notes: string[] = [];
-  const curves = splitCurves(body, source).map((block) => {
+  const blocks = splitCurves(body, source).filter((block) => header || block.some((row) => numberCount(row) >= 3));
+  const curves = blocks.map((block) => {
     const long = header && block.find((row) => numberCount(row) > header.cells.length);
     if (long && !chosen) {
       throw new SceneError(`${source}, line ${long.line}: it has more numbers than the header has columns.`, {
@@ -130,12 +132,12 @@ function fromJson(value: unknown, path: string): Vec3[][] {
 
 /** The curves in a file's text. `columns` counts from 0, and overrides a table's header. */
 export function parsePoints(text: string, source: string, columns?: number[]): PointFile {
-  const isJson = /^\s*(?:\{|\[\s*[[{\]\d-])/.test(text);
+  const isJson = /^\s*(?:\/\/.*\s+)*(?:\{|\[\s*[[{\]\d-])/.test(text);
   const file = isJson
     ? { curves: fromJson(parseJson(text, source), source), notes: [] }
     : fromTable(text, source, columns);
   if (file.curves.length === 0) {
-    throw new SceneError(`${source} holds no points.`, {
+    throw new SceneError(`${source} holds no points of 3 coordinates.`, {
       fix: 'give one point a line as x, y, z, or JSON such as [[x, y, z], ...] or { "points": [...] }.',
     });
   }

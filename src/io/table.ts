@@ -13,7 +13,8 @@ export interface Row {
 const SEPARATORS = ["\t", ";", "|", ",", " "];
 /** Lines looked at to choose the separator. */
 const SAMPLED_LINES = 200;
-const COMMENT = /^\s*(?:#|%|\/\/)+/;
+/** A spreadsheet's error, such as #N/A or #DIV/0!, is a bad value and no comment. */
+const COMMENT = /^\s*(?:#(?!N\/A|[A-Z/0]+[!?])|%|\/\/)+/;
 const NUMBER = /^[+-]?(?:\d[\d.,]*|[.,]\d+)(?:[ed][+-]?\d+)?$/i;
 
 /** Plain digits and signs, without the marks that group thousands in some locales. */
@@ -24,12 +25,17 @@ function plain(cell: string): string {
     .replace(/[−–]/g, "-");
 }
 
+/** Whether the cell stands where a number failed to be computed. */
+export function isFailedNumber(cell: string): boolean {
+  return /^(?:[+-]?(?:nan|inf|infinity)|#?n\/?a|null|none|#[a-z/0]+[!?])$/i.test(cell);
+}
+
 export function isNumber(cell: string): boolean {
   return NUMBER.test(plain(cell));
 }
 
 function split(line: string, separator: string): string[] {
-  const content = line.replace(COMMENT, "").replace(/\s#.*/, "");
+  const content = line.replace(COMMENT, "").replace(/\s#\s.*/, "");
   // A unit in brackets stays with its column's name.
   if (separator === " ") return content.match(/(?:"[^"]*"|[^ \t]+)(?:\s+[([][^\d)\]]*[)\]])?/g)?.map(unquoted) ?? [];
   const cells = Papa.parse<string[]>(content, { delimiter: separator, newline: "\n" }).data[0] ?? [];
@@ -44,9 +50,8 @@ function unquoted(cell: string): string {
 export function readRows(text: string, isHeader: (cells: string[]) => boolean): Row[] {
   const lines = text.split("\n");
   const sample = lines.filter((line) => line.trim() && !COMMENT.test(line)).slice(0, SAMPLED_LINES);
-  const fits = SEPARATORS.map(
-    (separator) => sample.filter((line) => split(line, separator).filter(isNumber).length >= 3).length,
-  );
+  const fit = (cells: string[]): boolean => cells.filter(isNumber).length >= 3 || isHeader(cells);
+  const fits = SEPARATORS.map((separator) => sample.filter((line) => fit(split(line, separator))).length);
   // Any other separator also cuts "1,5;2,5;3,5,", so the comma wins only by fitting more lines.
   const separator = SEPARATORS[fits.indexOf(Math.max(...fits))];
   return lines.flatMap((line, i) => {

@@ -20,8 +20,11 @@ export function decodeText(bytes: Uint8Array, source: string): string {
     throw new SceneError(`${source} is not a text file.`, { fix: "save it as plain text, such as CSV or JSON." });
   }
   if (text.trim() === "") throw new SceneError(`${source} is empty.`, { fix: "check that the file was saved." });
-  // A final Ctrl-Z is how some Windows tools end a file.
-  return text.replace(/\r\n?/g, "\n").replace(String.fromCharCode(0x1a), "");
+  // Some Windows tools end a file with Ctrl-Z, and text pasted from a page may keep its Markdown fence.
+  return text
+    .replace(/\r\n?/g, "\n")
+    .replace(String.fromCharCode(0x1a), "")
+    .replace(/^```\w*[ \t]*$/gm, "");
 }
 
 /** Parses JSON, naming the line of a mistake. */
