@@ -1,0 +1,16 @@
+/** Reads the files that a scene names. What does the reading loads only when a scene needs it. */
+import type { Assets } from "../model/compile.ts";
+import type { SceneSpec } from "../model/spec.ts";
+
+/** Loads the scene's robots and meshes. Those in `known`, from an earlier state of the same scene, are kept. */
+export async function loadAssets(spec: SceneSpec, known?: Assets): Promise<Assets> {
+  const robots = new Map(known?.robots);
+  const meshes = new Map(known?.meshes);
+  for (const object of spec.objects) {
+    if (object.add === "robot" && !robots.has(object.name)) {
+      const { describeRobot } = await import("../solvers/mujoco/index.ts");
+      robots.set(object.name, await describeRobot(object.name, object, spec.base));
+    }
+  }
+  return { robots, meshes };
+}

@@ -1,0 +1,192 @@
+/** The values that differ between worlds: the public fields, their seeded draws, and the blocks that solvers read. */
+import { SceneError, UnknownNameError } from "../math/errors.ts";
+import { rotate } from "../math/quat.ts";
+import { seededRandom } from "../math/random.ts";
+import { add, subtract, vec3At } from "../math/vec3.ts";
+import { materialOf } from "./materials.ts";
+import { nearNames, quotedList } from "../math/names.ts";
+import type { ParamField } from "./options.ts";
+import { Param } from "./params.ts";
+import { rodProperties } from "./rod.ts";
+import { volumeOf } from "./shapes.ts";
+import { isShape, labelOf, objectNamed, positionOf, type ObjectSpec, type RodSpec, type SceneSpec } from "./spec.ts";
+import type { Model } from "./types.ts";
+
+/** Offsets into an object's public values. */
+const Field: Record<ParamField, number> = {
+  x: 0,
+  y: 1,
+  z: 2,
+  density: 3,
+  friction: 4,
+  youngs: 5,
+  mass: 6,
+  tip_mass: 7,
+  EI: 8,
+  GJ: 9,
+  EA: 10,
+};
+export const PARAM_FIELDS = Object.keys(Field) as ParamField[];
+const FIELD_COUNT = PARAM_FIELDS.length;
+const STIFFNESSES = ["EI", "GJ", "EA"] as const;
+
+function fieldsOf(object: ObjectSpec): ParamField[] {
+  if (object.add === "robot") return ["x", "y", "z"];
+  if (object.add === "ground") return ["z", "friction"];
+  if (object.add !== "rod") return ["x", "y", "z", "density", "mass", "friction"];
+  const overridden = STIFFNESSES.every((stiffness) => object[stiffness] !== undefined);
+  return PARAM_FIELDS.filter((field) => !(field === "tip_mass" && !object.tip) && !(field === "youngs" && overridden));
+}
+
+/** Refuses a field that the object does not have. */
+export function checkParamField(object: ObjectSpec, field: string): asserts field is ParamField {
+  const fields = fieldsOf(object);
+  if (fields.includes(field as ParamField)) return;
+  const known = Object.hasOwn(Field, field);
+  const near = known ? [] : nearNames(field, fields);
+  let fix = near.length > 0 ? `did you mean ${quotedList(near)}?` : `use ${quotedList(fields)}.`;
+  if (object.add === "rod" && field === "tip_mass") fix = "give the rod a tip, for example tip: { mass: 0.02 }.";
+  if (object.add === "rod" && field === "youngs") fix = 'its EI, GJ and EA are all given: vary "EI", "GJ" or "EA".';
+  const message = `${labelOf(object)} has no field "${String(field)}" that can differ between worlds.`;
+  throw new (known ? SceneError : UnknownNameError)(message, { field: "field", fix });
+}
+
+/** Refuses a value that the field cannot take. The error names `argument` as the one at fault. */
+export function checkParamValue(object: ObjectSpec, field: ParamField, value: number, argument: string = field): void {
+  const signed = Field[field] <= Field.z;
+  const mayBeZero = field === "friction" || field === "tip_mass";
+  if (Number.isFinite(value) && (signed || value > 0 || (mayBeZero && value === 0))) return;
+  const wanted = signed ? "a finite number" : mayBeZero ? "0 or more" : "above 0";
+  throw new SceneError(`${labelOf(object)}: ${field} must be ${wanted}, got ${String(value)}.`, {
+    field: argument,
+    fix: `give ${argument} in SI units, ${wanted}.`,
+  });
+}
+
+/** The fields that change in proportion when `field` does. */
+export function linkedFields(object: ObjectSpec, field: ParamField): ParamField[] {
+  if (field === "mass") return ["density"];
+  if (field === "density") return ["mass"];
+  if (field !== "youngs" || object.add !== "rod") return [];
+  return STIFFNESSES.filter((stiffness) => object[stiffness] === undefined);
+}
+
+function nominalValues(spec: SceneSpec, model: Model, index: number): number[] {
+  const object = spec.objects[index];
+  const [x, y, z] = positionOf(object);
+  const values = { x, y, z, density: 1, friction: 1, youngs: 1, mass: 1, tip_mass: 0, EI: 1, GJ: 1, EA: 1 };
+  if (object.add !== "robot") values.friction = object.friction ?? materialOf(spec, object).friction;
+  if (object.add === "rod") {
+    const { material, length, massPerLength, EI, GJ, EA } = rodProperties(spec, object);
+    const density = object.mass === undefined ? material.density : massPerLength / (Math.PI * object.radius ** 2);
+    const mass = object.mass ?? massPerLength * length;
+    Object.assign(values, { density, youngs: material.youngs, mass, tip_mass: object.tip?.mass ?? 0, EI, GJ, EA });
+  }
+  const shape = model.shapes.find((candidate) => candidate.object === index);
+  if (shape && isShape(object)) {
+    const given = object.density ?? materialOf(spec, object).density;
+    values.density = object.mass === undefined ? given : object.mass / volumeOf(shape.geometry);
+    values.mass = shape.mass;
+  }
+  return PARAM_FIELDS.map((field) => values[field]);
+}
+
+/** Damping from a ratio is stiffness × 2ζ/ω, and ω goes as the root of stiffness over mass. */
+function scaleDamping(rod: RodSpec, block: Float64Array): void {
+  const [mass, bend] = [block[Param.MASS_SCALE], block[Param.BEND_SCALE]];
+  if (rod.stretch_damping === undefined) {
+    block[Param.STRETCH_DAMPING_SCALE] = Math.sqrt(block[Param.STRETCH_SCALE] * mass);
+  }
+  if (rod.bend_damping === undefined) {
+    block[Param.BEND_DAMPING_SCALE] = Math.sqrt(bend * mass);
+    block[Param.TWIST_DAMPING_SCALE] = block[Param.TWIST_SCALE] * Math.sqrt(mass / bend);
+  }
+}
+
+/** Every world's value of every field. It starts with the seed's first draw. */
+export class WorldParams {
+  /** World by world, object by object, field by field. A snapshot is a copy of it. */
+  readonly values: Float64Array;
+  readonly #nominal: Float64Array;
+  readonly #spec: SceneSpec;
+  readonly #model: Model;
+  readonly #seed: number;
+
+  constructor(spec: SceneSpec, model: Model, seed: number) {
+    this.#spec = spec;
+    this.#model = model;
+    this.#seed = seed;
+    this.#nominal = Float64Array.from(spec.objects.flatMap((_, index) => nominalValues(spec, model, index)));
+    this.values = new Float64Array(spec.worlds * this.#nominal.length);
+    for (let world = 0; world < spec.worlds; world++) {
+      this.values.set(this.#nominal, world * this.#nominal.length);
+      this.draw(world, 0);
+    }
+  }
+
+  /**
+   * Draws the world's randomized fields for the `round`th time, counting from 0. A draw depends only on the seed, the
+   * world, the round, and the names of the object and the field, so more worlds or more rules change no other value.
+   */
+  draw(world: number, round: number): void {
+    for (const { name, field, lo, hi } of this.#spec.randomize) {
+      const letters = Array.from(`${name}.${field}`, (letter) => letter.codePointAt(0) ?? 0);
+      this.set(name, field, world, lo + (hi - lo) * seededRandom(this.#seed, world, round, ...letters).uniform());
+    }
+  }
+
+  /** One value for each world. */
+  get(name: string, field: string): number[] {
+    const offset = this.#locate(name, field) * FIELD_COUNT + Field[field as ParamField];
+    return Array.from({ length: this.#spec.worlds }, (_, world) => this.values[world * this.#nominal.length + offset]);
+  }
+
+  /** Throws what `set` would, and changes nothing. */
+  check(name: string, field: string, value: number): void {
+    checkParamValue(this.#spec.objects[this.#locate(name, field)], field as ParamField, value);
+  }
+
+  /** Mass and density follow each other, and the stiffnesses that come from the material follow `youngs`. */
+  set(name: string, field: string, world: number, value: number): void {
+    const index = this.#locate(name, field);
+    const [object, key] = [this.#spec.objects[index], field as ParamField];
+    checkParamValue(object, key, value);
+    const nominal = this.#nominal.subarray(index * FIELD_COUNT);
+    const own = this.values.subarray(world * this.#nominal.length + index * FIELD_COUNT);
+    own[Field[key]] = value;
+    for (const linked of linkedFields(object, key)) {
+      own[Field[linked]] = nominal[Field[linked]] * (value / nominal[Field[key]]);
+    }
+  }
+
+  /** The world's parameters as solvers read them: a {@link Param} block for each object. */
+  resolve(world: number): Float64Array {
+    const blocks = new Float64Array(this.#spec.objects.length * Param.SIZE).fill(1);
+    this.#spec.objects.forEach((object, index) => {
+      const nominal = this.#nominal.subarray(index * FIELD_COUNT);
+      const own = this.values.subarray(world * this.#nominal.length + index * FIELD_COUNT);
+      const block = blocks.subarray(index * Param.SIZE);
+      let shift = subtract(vec3At(own, Field.x), vec3At(nominal, Field.x));
+      const parent = isShape(object) ? this.#model.bodies.find((body) => body.name === object.parent) : undefined;
+      if (parent?.kind === "child") {
+        shift = add(rotate(parent.localQuat, shift), vec3At(blocks, parent.object * Param.SIZE + Param.SHIFT));
+      }
+      block.set(shift, Param.SHIFT);
+      block[Param.FRICTION] = own[Field.friction];
+      block[Param.TIP_MASS] = own[Field.tip_mass];
+      block[Param.MASS_SCALE] = own[Field.mass] / nominal[Field.mass];
+      block[Param.STRETCH_SCALE] = own[Field.EA] / nominal[Field.EA];
+      block[Param.BEND_SCALE] = own[Field.EI] / nominal[Field.EI];
+      block[Param.TWIST_SCALE] = own[Field.GJ] / nominal[Field.GJ];
+      if (object.add === "rod") scaleDamping(object, block);
+    });
+    return blocks;
+  }
+
+  /** The object's index, once it is known to have the field. */
+  #locate(name: string, field: string): number {
+    const object = objectNamed(this.#spec, name, "parameters", "name");
+    checkParamField(object, field);
+    return this.#spec.objects.indexOf(object);
+  }
+}

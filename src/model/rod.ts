@@ -1,0 +1,174 @@
+/** From a rod's options to its model: section properties, damping, segment count, nodes and rest shape. */
+import { SceneError } from "../math/errors.ts";
+import { add, distance, dot, normalize, perpendicular, scale, type Vec3 } from "../math/vec3.ts";
+import { arcLength, chords, jointBends, nodeShares, resample, tangentsOf, twistFreeFrames } from "./discretise.ts";
+import { MAX_CHAIN_LINKS } from "./limits.ts";
+import { materialOf, type Material } from "./materials.ts";
+import { labelOf, positionOf, type RodSpec, type SceneSpec } from "./spec.ts";
+import type { RodModel } from "./types.ts";
+
+/** Routes and segment counts use this whatever the scene's gravity is, so that they describe the rod alone. */
+const STANDARD_GRAVITY = 9.81;
+/** The first cantilever mode is this times sqrt(EI / (λ L⁴)). */
+const CANTILEVER_MODE = 1.8751040687 ** 2;
+const DEFAULT_DAMPING_RATIO = 0.02;
+const FEWEST_DEFAULT_SEGMENTS = 12;
+/** A clamped, limp rod hangs half a segment short, which at this count is far under 1 % of its length. */
+const MOST_DEFAULT_SEGMENTS = 256;
+/** The default count cuts at most this share off a polyline's length at its corners. */
+const CORNER_LOSS = 0.005;
+
+/** A rod's nominal values, before any world's own. */
+export interface RodProperties {
+  material: Material;
+  /** The sum of the rest lengths. */
+  length: number;
+  massPerLength: number;
+  EA: number;
+  EI: number;
+  GJ: number;
+  /** c = (EI / λ g)^⅓, the length over which the rod bends under its own weight. */
+  bendingLength: number;
+  /** The built centre line, relative to `pos`. */
+  nodes: Vec3[];
+  /** The share of the arc length at each node. */
+  shares: number[];
+}
+
+/** A ring's polyline ends where it starts. A last point within rounding of the first is that same point. */
+function outline(points: Vec3[], closed = false): Vec3[] {
+  if (!closed) return points;
+  const repeats = distance(points[0], points[points.length - 1]) <= 1e-9 * arcLength(points);
+  return [...(repeats ? points.slice(0, -1) : points), points[0]];
+}
+
+/** A circle that leaves the origin along `direction` and turns left, with chords that sum to `length`. */
+function ringNodes(length: number, direction: Vec3, shares: number[]): Vec3[] {
+  const inward = perpendicular(direction);
+  const circle = shares.map((share) => {
+    const angle = share < 1 ? 2 * Math.PI * share : 0;
+    return add(scale(direction, Math.sin(angle)), scale(inward, 1 - Math.cos(angle)));
+  });
+  const radius = length / arcLength(circle);
+  return circle.map((point) => scale(point, radius));
+}
+
+function placeNodes(rod: RodSpec, shares: number[]): Vec3[] {
+  if (rod.points) return resample(outline(rod.points, rod.closed), shares);
+  const [length, direction] = [rod.length ?? 0, normalize(rod.direction ?? [1, 0, 0])];
+  return rod.closed ? ringNodes(length, direction, shares) : shares.map((share) => scale(direction, share * length));
+}
+
+/** Joints at most a bending length apart, and as many more as a polyline needs to keep its length. */
+function defaultSegments(rod: RodSpec, length: number, bendingLength: number): number {
+  const most = rod.route === "chain" ? MAX_CHAIN_LINKS : MOST_DEFAULT_SEGMENTS;
+  let count = Math.max(FEWEST_DEFAULT_SEGMENTS, Math.ceil(length / bendingLength) + 1);
+  const kept = (): number => arcLength(placeNodes(rod, nodeShares(count, rod.closed ?? false))) / length;
+  while (count < MAX_CHAIN_LINKS && kept() < 1 - CORNER_LOSS)
+    count = Math.min(Math.ceil(1.25 * count), MAX_CHAIN_LINKS);
+  return Math.min(count, most);
+}
+
+/** Refuses a centre line with a segment of no length or a joint folded right back, neither of which has a frame. */
+function checkNodes(rod: RodSpec, nodes: Vec3[], field: "points" | "rest"): void {
+  const tangents = tangentsOf(nodes);
+  const shortest = 1e-9 * arcLength(nodes);
+  const empty = chords(nodes).findIndex((chord) => !(chord > shortest));
+  const folded = tangents.findIndex((tangent, i) => i > 0 && dot(tangent, tangents[i - 1]) < -1 + 1e-9);
+  if (empty < 0 && folded < 0) return;
+  if (field === "points" && !rod.points) {
+    throw new SceneError(`${labelOf(rod)}: segments gives segment ${empty} no length.`, {
+      field: "segments",
+      fix: "give relative lengths of a similar size.",
+    });
+  }
+  throw new SceneError(`${labelOf(rod)}: ${field} doubles back on itself at segment ${empty < 0 ? folded : empty}.`, {
+    field,
+    fix: "open the fold, so that its two sides lie at least a diameter apart.",
+  });
+}
+
+export function rodProperties(spec: SceneSpec, rod: RodSpec): RodProperties {
+  const material = materialOf(spec, rod);
+  const area = Math.PI * rod.radius ** 2;
+  const secondMoment = (Math.PI * rod.radius ** 4) / 4;
+  const EI = rod.EI ?? material.bendYoungs * secondMoment;
+  const massPer = (length: number): number => (rod.mass === undefined ? material.density * area : rod.mass / length);
+  const drawnLength = rod.length ?? arcLength(outline(rod.points ?? [], rod.closed));
+  const bendingLength = Math.cbrt(EI / (massPer(drawnLength) * STANDARD_GRAVITY));
+  const shares = nodeShares(rod.segments ?? defaultSegments(rod, drawnLength, bendingLength), rod.closed ?? false);
+  const nodes = placeNodes(rod, shares);
+  checkNodes(rod, nodes, "points");
+  const length = rod.length ?? arcLength(nodes);
+  return {
+    material,
+    length,
+    massPerLength: massPer(length),
+    EA: rod.EA ?? material.youngs * area,
+    EI,
+    GJ: rod.GJ ?? (material.bendYoungs * secondMoment) / (1 + material.poisson),
+    bendingLength,
+    nodes,
+    shares,
+  };
+}
+
+/** The stress-free bends. A rest shape's first frame is the built one, turned the shortest way onto its tangent. */
+export function restBendOf(rod: RodSpec, { nodes, shares }: RodProperties): Float64Array {
+  if (rod.rest === "straight") return new Float64Array(2 * (nodes.length - 2));
+  const built = tangentsOf(nodes);
+  if (!Array.isArray(rod.rest)) return jointBends(built, twistFreeFrames(built));
+  const restNodes = resample(outline(rod.rest, rod.closed), shares);
+  checkNodes(rod, restNodes, "rest");
+  const rest = tangentsOf(restNodes);
+  return jointBends(rest, twistFreeFrames(rest, twistFreeFrames([built[0]])[0]));
+}
+
+/** A mode of frequency ω has the damping ratio ζ when damping is stiffness × 2ζ/ω. */
+function dampingOf(rod: RodSpec, { length, massPerLength, EA, EI, GJ }: RodProperties): Vec3 {
+  const twiceRatio = 2 * (rod.damping_ratio ?? DEFAULT_DAMPING_RATIO);
+  const axialMode = (Math.PI / (2 * length)) * Math.sqrt(EA / massPerLength);
+  const bendingMode = (CANTILEVER_MODE / length ** 2) * Math.sqrt(EI / massPerLength);
+  return [
+    rod.stretch_damping ?? (EA * twiceRatio) / axialMode,
+    rod.bend_damping ?? (EI * twiceRatio) / bendingMode,
+    rod.bend_damping ?? (GJ * twiceRatio) / bendingMode,
+  ];
+}
+
+export function compileRod(spec: SceneSpec, rod: RodSpec, object: number): RodModel {
+  const properties = rodProperties(spec, rod);
+  const { material, nodes } = properties;
+  const segments = nodes.length - 1;
+  const uniform = (value: number): Float64Array => new Float64Array(segments).fill(value);
+  const [stretchDamping, bendDamping, twistDamping] = dampingOf(rod, properties);
+  const origin = positionOf(rod);
+  return {
+    name: rod.name,
+    object,
+    segments,
+    length: properties.length,
+    nodes: Float64Array.from(nodes.flatMap((node) => add(origin, node))),
+    frames: Float64Array.from(twistFreeFrames(tangentsOf(nodes)).flat()),
+    restLength: Float64Array.from(chords(nodes)),
+    restBend: restBendOf(rod, properties),
+    radius: uniform(rod.radius),
+    massPerLength: uniform(properties.massPerLength),
+    EA: uniform(properties.EA),
+    EIx: uniform(properties.EI),
+    EIy: uniform(properties.EI),
+    GJ: uniform(properties.GJ),
+    stretchDamping: uniform(stretchDamping),
+    bendDamping: uniform(bendDamping),
+    twistDamping: uniform(twistDamping),
+    restitution: material.restitution,
+    tipRadius: rod.tip ? (rod.tip.radius ?? rod.radius) : 0,
+    clampStart: rod.clamp === "start" || rod.clamp === "both",
+    clampEnd: rod.clamp === "end" || rod.clamp === "both",
+    selfContact: rod.self_contact ?? true,
+    closed: rod.closed ?? false,
+    twist: rod.twist ?? 0,
+    airDrag: rod.air_drag ?? 0,
+    plastic: material.plastic && { ...material.plastic, youngs: material.youngs, poisson: material.poisson },
+  };
+}

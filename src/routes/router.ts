@@ -1,0 +1,125 @@
+/** The routes of a whole scene: a pure function of its spec and the flags, which needs no file and no solver. */
+import type { Assets } from "../model/compile.ts";
+import type { Plan, RodRoute } from "../model/plan.ts";
+import { bodyKindOf, carrierOf, isRigid, isShape, rodsOf } from "../model/spec.ts";
+import type { ObjectSpec, RodSpec, SceneSpec } from "../model/spec.ts";
+import type { ResolvedFlags } from "./flags.ts";
+import { routeRod } from "./rods.ts";
+
+/** How one object is simulated, and why. */
+export interface RouteReport {
+  /** A rod's route; `rigid` for robots and free bodies; `static` for static and kinematic shapes. */
+  route: RodRoute | "rigid" | "static";
+  /** What steps it. Nothing steps a `static` object. */
+  solver: "vbd" | "mujoco" | "vbd+mujoco" | "webgpu" | "none";
+  /** Sentences with the numbers that decided. */
+  reasons: string[];
+  /** For a rod on the rod solver, the moving objects that it pushes and is pushed by. */
+  coupled_with?: string[];
+}
+
+const SOLVERS = { chain: "mujoco", rod_vbd: "vbd", coupled: "vbd+mujoco", rigid: "mujoco", static: "none" } as const;
+const GRIP_FLAGS = ["chain_grip", "impratio", "stick_anchor"] as const;
+
+/** What the chain-grip rule and the anchor do for a rod or a shape that they cover. */
+function gripReasons({ inForce, setBy }: ResolvedFlags, cover: string): string[] {
+  const by = (flag: keyof typeof setBy): string => (setBy[flag] ? ` (${setBy[flag]})` : "");
+  if (!inForce.chain_grip) {
+    const unreached = GRIP_FLAGS.filter((flag) => flag !== "chain_grip" && setBy[flag]);
+    return [
+      `${setBy.chain_grip} keeps MuJoCo's soft contacts, with the stick anchor off`,
+      ...unreached.map((flag) => `${setBy[flag]} has no effect while the chain-grip rule is off`),
+    ];
+  }
+  const anchor = inForce.stick_anchor;
+  return [
+    `${cover}${by("chain_grip")}: firm contacts with elliptic cones at impratio ${inForce.impratio}${by("impratio")}`,
+    anchor
+      ? `stick anchor on${by("stick_anchor")}: a held contact does not creep, and sticks again under ${anchor.restick} of its friction limit`
+      : `stick anchor off${by("stick_anchor")}: a held contact creeps slowly`,
+  ];
+}
+
+function unreachedFlags({ setBy }: ResolvedFlags, why: string): string[] {
+  return GRIP_FLAGS.filter((flag) => setBy[flag]).map((flag) => `${setBy[flag]} has no effect: ${why}`);
+}
+
+function isMarked(object: ObjectSpec): boolean {
+  return isShape(object) && object.stick_anchor === true;
+}
+
+function reportBody(
+  spec: SceneSpec,
+  object: Exclude<ObjectSpec, RodSpec>,
+  flags: ResolvedFlags,
+  assets?: Assets,
+): RouteReport {
+  const route = isRigid(carrierOf(spec, object.name) ?? object) ? "rigid" : "static";
+  if (object.add === "robot") {
+    const kind = object.kinematic
+      ? "a kinematic robot: its joints follow their targets exactly"
+      : "a robot, which MuJoCo steps";
+    return { route, solver: SOLVERS[route], reasons: [kind, ...(assets?.robots.get(object.name)?.notes ?? [])] };
+  }
+  const kinds = {
+    static: "a static shape, which never moves",
+    kinematic: "a kinematic shape, which moves only as commanded",
+    free: "a free body, which MuJoCo steps",
+    child: `fixed to ${isShape(object) ? object.parent : "the world"}, and moves with it`,
+  };
+  const grip = isMarked(object) ? gripReasons(flags, "marked stick_anchor") : [];
+  return { route, solver: SOLVERS[route], reasons: [kinds[bodyKindOf(object)], ...grip] };
+}
+
+/**
+ * The report for every object, and the plan that solvers follow.
+ * With `assets`, a robot's reasons also say what its file asked for and did not get.
+ */
+export function routeScene(
+  spec: SceneSpec,
+  flags: ResolvedFlags,
+  { precise = false, assets }: { precise?: boolean; assets?: Assets } = {},
+): { routes: Record<string, RouteReport>; plan: Plan } {
+  const rods = rodsOf(spec);
+  const decisions = rods.map((rod) => routeRod(spec, rod, flags));
+  const isChain = (object: ObjectSpec): boolean =>
+    object.add === "rod" && decisions[rods.indexOf(object)].route === "chain";
+  const namesWhere = (test: (object: ObjectSpec) => boolean): string[] =>
+    spec.objects.filter(test).map(({ name }) => name);
+  const grippers = namesWhere((object) => isRigid(object) || (isShape(object) && bodyKindOf(object) === "kinematic"));
+  const movers = namesWhere((object) => isRigid(object) || isChain(object));
+
+  function reportRod(rod: RodSpec): RouteReport {
+    const { route, reasons } = decisions[rods.indexOf(rod)];
+    const report: RouteReport = { route, solver: SOLVERS[route], reasons };
+    if (route !== "chain") {
+      if (movers.length > 0) report.coupled_with = [...movers];
+      reasons.push(...unreachedFlags(flags, "the rod solver has static friction of its own"));
+    } else if (grippers.length > 0) {
+      reasons.push(...gripReasons(flags, grippers.map((name) => `chain grip beside ${name}`).join(", ")));
+    } else {
+      reasons.push(...unreachedFlags(flags, "the scene has no robot, free body or kinematic body to grip it"));
+    }
+    return report;
+  }
+
+  const reports = spec.objects.map((object) => [
+    object.name,
+    object.add === "rod" ? reportRod(object) : reportBody(spec, object, flags, assets),
+  ]);
+  const { chain_grip, impratio, stick_anchor } = flags.inForce;
+  const chainGrip = rods.map((rod) => chain_grip && isChain(rod) && grippers.length > 0);
+  const gripRule = chainGrip.includes(true) || (chain_grip && spec.objects.some(isMarked));
+  const anchor = gripRule && stick_anchor ? { ...stick_anchor } : undefined;
+  return {
+    routes: Object.fromEntries(reports),
+    plan: {
+      routes: decisions.map(({ route }) => route),
+      chainGrip,
+      gripRule,
+      impratio: gripRule ? impratio : 1,
+      anchor,
+      precise,
+    },
+  };
+}
