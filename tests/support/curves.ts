@@ -1,0 +1,45 @@
+/** Making and measuring polylines, apart from the solver's own geometry. */
+import { cross, distance, dot, lerp, normalize, subtract } from "../../src/math/vec3.ts";
+
+export { add, cross, distance, dot, norm, scale, subtract } from "../../src/math/vec3.ts";
+
+export const sum = (values) => values.reduce((total, value) => total + value, 0);
+export const mean = (values) => sum(values) / values.length;
+export const largest = (values) => values.reduce((most, value) => Math.max(most, value), -Infinity);
+export const smallest = (values) => values.reduce((least, value) => Math.min(least, value), Infinity);
+export const spread = (values) => largest(values) - smallest(values);
+/** `combine(previous, next)` for each pair of neighbours. */
+export const pairwise = (values, combine) => values.slice(1).map((next, i) => combine(values[i], next));
+
+/** `at(s)` for `count + 1` even values of s from 0 to 1. */
+export const sample = (count: number, at) => Array.from({ length: count + 1 }, (_, i) => at(i / count));
+
+export const arcLength = (points) => sum(pairwise(points, distance));
+export const endToEnd = (points) => distance(points[0], points.at(-1));
+/** How far the point that moved most has moved. */
+export const moved = (before, after) => largest(before.map((point, i) => distance(point, after[i])));
+/** The same polyline with `parts` points on each segment. */
+export const refine = (points, parts: number) => pairwise(points, (a, b) => sample(parts, (s) => lerp(a, b, s))).flat();
+
+/** An arc from the origin that sets off along x and turns towards y. */
+export const arc = (length: number, angle: number) =>
+  sample(2000, (s) => [(length / angle) * Math.sin(s * angle), (length / angle) * (1 - Math.cos(s * angle)), 0]);
+
+/** Up one side of a circle about the y axis, over its top, and down the other side. */
+export function overPeg(radius: number, firstLeg: number, secondLeg: number) {
+  const wrap = sample(400, (s) => [-radius * Math.cos(Math.PI * s), 0, radius * Math.sin(Math.PI * s)]);
+  return [[-radius, 0, -firstLeg], ...wrap, [radius, 0, -secondLeg]];
+}
+
+/** Gauss's linking integral. It changes smoothly as two curves move, but jumps by 1 when they pass through each other. */
+export function linking(first, second) {
+  const solidAngle = (a, b, c) => 2 * Math.atan2(dot(a, cross(b, c)), 1 + dot(a, b) + dot(b, c) + dot(c, a));
+  const swept = (p, q, r, s) => {
+    const [a, b, c, d] = [subtract(r, p), subtract(s, p), subtract(s, q), subtract(r, q)].map(normalize);
+    return solidAngle(a, b, c) + solidAngle(a, c, d);
+  };
+  return sum(pairwise(first, (p, q) => sum(pairwise(second, (r, s) => swept(p, q, r, s))))) / (4 * Math.PI);
+}
+
+/** The largest change from one value to the next. */
+export const largestJump = (values) => largest(pairwise(values, (a, b) => Math.abs(b - a)));
