@@ -10,6 +10,9 @@ export async function loadAssets(spec: SceneSpec, known?: Assets): Promise<Asset
     if (object.add === "robot" && !robots.has(object.name)) {
       const { describeRobot } = await import("../solvers/mujoco/index.ts");
       robots.set(object.name, await describeRobot(object.name, object, spec.base));
+    } else if (object.add === "mesh" && !meshes.has(object.name)) {
+      const { loadHull } = await import("./meshes.ts");
+      meshes.set(object.name, await loadHull(object, spec.base));
     }
   }
   return { robots, meshes };

@@ -1,30 +1,22 @@
 /** From a scene's spec to its model. */
 import { UnknownNameError } from "../math/errors.ts";
-import { fromRotationVector, IDENTITY, multiply, quatAt, rotate, type Quat } from "../math/quat.ts";
-import { add, scale, subtract, type Vec3 } from "../math/vec3.ts";
+import { IDENTITY, quatAt } from "../math/quat.ts";
+import type { Vec3 } from "../math/vec3.ts";
+import { compose, linkPoses, type Frame } from "./kinematics.ts";
 import { materialOf } from "./materials.ts";
 import { suggestNames } from "../math/names.ts";
-import type { RobotDescription } from "./robot.ts";
+import type { RobotDescription, RobotModel } from "./robot.ts";
 import { compileRod } from "./rod.ts";
 import { geometryOf, volumeOf, type Mesh } from "./shapes.ts";
 import { bodyKindOf, isShape, labelOf, orientationOf, positionOf, substepsOf } from "./spec.ts";
 import type { AttachmentSpec, GroundSpec, RobotSpec, SceneSpec, ShapeSpec } from "./spec.ts";
-import { WORLD, type AttachmentModel, type Model } from "./types.ts";
+import { WORLD, type AttachmentModel, type BodyKind, type Model } from "./types.ts";
 
 /** What had to be read from files or worked out by a lazily loaded module, by object name. */
 export interface Assets {
   robots: ReadonlyMap<string, RobotDescription>;
   /** Scaled convex hulls. */
   meshes: ReadonlyMap<string, Mesh>;
-}
-
-interface Pose {
-  pos: Vec3;
-  quat: Quat;
-}
-
-function compose(outer: Pose, inner: Pose): Pose {
-  return { pos: add(outer.pos, rotate(outer.quat, inner.pos)), quat: multiply(outer.quat, inner.quat) };
 }
 
 function bodyIndex(model: Model, name: string, subject: string, field: string): number {
@@ -37,11 +29,10 @@ function bodyIndex(model: Model, name: string, subject: string, field: string): 
   });
 }
 
-/** Appends a body that carries itself, and gives its index. */
-function addCarrier(model: Model, name: string, object: number, kind: Model["bodies"][0]["kind"], pose: Pose): number {
+/** Appends a body that carries itself. */
+function addCarrier(model: Model, name: string, object: number, kind: BodyKind, pose: Frame): void {
   const carrier = model.bodies.length;
   model.bodies.push({ name, object, kind, ...pose, carrier, localPos: [0, 0, 0], localQuat: quatAt(IDENTITY) });
-  return carrier;
 }
 
 function addShape(model: Model, spec: SceneSpec, shape: ShapeSpec | GroundSpec, object: number, hull?: Mesh): void {
@@ -80,38 +71,23 @@ function draftRobot(spec: SceneSpec, robot: RobotSpec): RobotDescription {
   return { links, joints: [], actuators: [], notes: [], source: undefined };
 }
 
-/** A link's pose in its parent's frame, with its joints at their start values. */
-function startPose({ links, joints }: RobotDescription, link: number): Pose {
-  return joints
-    .filter((joint) => joint.link === link)
-    .reduce<Pose>(
-      (pose, { kind, axis, pos, start, reference }) => {
-        const motion = scale(axis, start - reference);
-        if (kind === "slide") return compose(pose, { pos: motion, quat: quatAt(IDENTITY) });
-        const turn = fromRotationVector(motion);
-        return compose(pose, { pos: subtract(pos, rotate(turn, pos)), quat: turn });
-      },
-      { pos: links[link].pos, quat: links[link].quat },
-    );
-}
-
 function addRobot(model: Model, robot: RobotSpec, object: number, description: RobotDescription): void {
   const { name } = robot;
-  const mount = { pos: positionOf(robot), quat: orientationOf(robot) };
-  const firstBody = model.bodies.length;
-  model.robots.push({
+  const compiled: RobotModel = {
     ...description,
     name,
     object,
-    ...mount,
+    pos: positionOf(robot),
+    quat: orientationOf(robot),
     kinematic: robot.kinematic ?? false,
-    firstBody,
+    firstBody: model.bodies.length,
     firstJoint: model.joints.length,
     firstActuator: model.actuators.length,
-  });
-  description.links.forEach((link, index) => {
-    const parent = link.parent < 0 ? mount : model.bodies[firstBody + link.parent];
-    addCarrier(model, `${name}/${link.name}`, object, "link", compose(parent, startPose(description, index)));
+  };
+  model.robots.push(compiled);
+  const start = description.joints.map((joint) => joint.start);
+  linkPoses(compiled, start).forEach((pose, index) => {
+    addCarrier(model, `${name}/${description.links[index].name}`, object, "link", pose);
   });
   model.joints.push(...description.joints.map((joint) => `${name}/${joint.name}`));
   model.actuators.push(...description.actuators.map((actuator) => `${name}/${actuator}`));

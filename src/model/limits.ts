@@ -7,3 +7,5 @@ export const MAX_PARTS = 20_000_000;
 export const MAX_SUBSTEPS = 2 ** 20;
 /** MuJoCo's compiler recurses once for each link, and its stack is small. */
 export const MAX_CHAIN_LINKS = 128;
+/** A mesh or robot file on disk. */
+export const MAX_FILE_BYTES = 256 * 2 ** 20;
