@@ -19,8 +19,8 @@ async function embedKernel(source, target) {
   writeFileSync(target, `// Generated from ${source}.\nexport const KERNEL_BASE64: string = "${base64}";\n`);
 }
 
-const kernel = "src/solvers/rod/linear/cholesky.as.ts";
-if (existsSync(kernel)) await embedKernel(kernel, "src/generated/cholesky.ts");
+
+await embedKernel("src/solvers/rod/linear/kernel.as.ts", "src/generated/kernel.ts");
 
 // Types are checked by `npm run typecheck`; skipping that here keeps an install from git short.
 const tsc = createRequire(import.meta.url).resolve("typescript/bin/tsc");
