@@ -6,8 +6,9 @@ import { nearNames, quotedList } from "./names.ts";
 type Issue = z.core.$ZodIssue;
 type Path = readonly PropertyKey[];
 
-/** Options nest no deeper than this, so the copy of a value that holds itself ends. */
+/** No options nest deeper, or hold longer lists. */
 const DEEPEST = 8;
+const LONGEST_LIST = 2 ** 23;
 const LONGEST_SHOWN = 60;
 
 /** Words from other simulators, and what this one calls them. */
@@ -52,13 +53,17 @@ function isRecord(value: object): boolean {
  * A deep copy in which every `ArrayLike` is an array and no member is `undefined`. It makes -0 into 0, as JSON does.
  * Instances of classes, such as an `AbortSignal`, pass through.
  */
-export function plainCopy(value: unknown, depth = 0): unknown {
+export function plainCopy(value: unknown, refuse: (path: Path, problem: string) => never, path: Path = []): unknown {
   if (value === 0) return 0;
-  if (typeof value !== "object" || value === null || depth > DEEPEST) return value;
-  if (isList(value)) return Array.from(value, (item) => plainCopy(item, depth + 1));
-  if (!isRecord(value)) return value;
+  if (typeof value !== "object" || value === null || !(isList(value) || isRecord(value))) return value;
+  if (path.length > DEEPEST) refuse(path, `nests more than ${DEEPEST} deep, or holds itself`);
+  const copy = (member: unknown, key: string | number): unknown => plainCopy(member, refuse, [...path, key]);
+  if (isList(value)) {
+    if (value.length > LONGEST_LIST) refuse(path, `must be a list of at most ${LONGEST_LIST}, got ${value.length}`);
+    return Array.from(value, copy);
+  }
   const given = Object.entries(value).filter(([, member]) => member !== undefined);
-  return Object.fromEntries(given.map(([key, member]) => [key, plainCopy(member, depth + 1)]));
+  return Object.fromEntries(given.map(([key, member]) => [key, copy(member, key)]));
 }
 
 /** A value as an error shows it, cut short if it is long. */
@@ -178,7 +183,13 @@ export function parseOptions<Schema extends z.ZodType>(
   subject: string,
   Refusal: typeof AlloyError = SceneError,
 ): z.output<Schema> {
-  const copy = plainCopy(value);
+  const copy = plainCopy(value, (path, problem) => {
+    const field = pathText(path.slice(0, 1)) || undefined;
+    throw new Refusal(`${subject}: ${field ?? "the value"} ${problem}.`, {
+      field,
+      fix: "give a smaller, plain value.",
+    });
+  });
   const result = schema.safeParse(copy);
   if (result.success) return result.data;
   const issue = mostTelling(result.error.issues);

@@ -1,0 +1,68 @@
+/** A robot's kinematics for users: poses and Jacobians at any joint positions, without touching the state. */
+import { SceneError } from "../math/errors.ts";
+import { unknownName } from "../math/names.ts";
+import { toWxyz, type Quat } from "../math/quat.ts";
+import { plainCopy, show } from "../math/validate.ts";
+import type { Vec3 } from "../math/vec3.ts";
+import { linkJacobian, linkPoses } from "../model/kinematics.ts";
+import type { RobotModel } from "../model/robot.ts";
+
+/** Where a link is, in the world frame. */
+export interface LinkPose {
+  /** Its origin in metres. */
+  pos: Vec3;
+  /** Its orientation, with w last. */
+  quat_xyzw: Quat;
+  /** Its orientation, with w first. */
+  quat_wxyz: Quat;
+}
+
+/** Joint positions in radians or metres: a list in the order of `joints`, or by name, with the rest at their start. */
+export type JointPositions = ArrayLike<number> | Record<string, number>;
+
+/** A robot's forward kinematics. Names work with or without `<robot>/`. */
+export interface Kinematics {
+  /** The hinge and slide joints, as `<robot>/<joint>`. */
+  joints: string[];
+  /** The links, as `<robot>/<link>`. */
+  links: string[];
+  /** Each joint's lowest and highest position, infinite where it has no limit. */
+  limits: [low: number, high: number][];
+  /** A link's pose with the joints at `q`. */
+  pose(q: JointPositions, link: string): LinkPose;
+  /** Six rows with a column for each joint: the velocity of the link's origin, then its angular velocity. */
+  jacobian(q: JointPositions, link: string): number[][];
+}
+
+export function kinematicsOf(robot: RobotModel): Kinematics {
+  const full = ({ name }: { name: string }): string => `${robot.name}/${name}`;
+  const [joints, links] = [robot.joints.map(full), robot.links.map(full)];
+  const indexOf = (kind: "joint" | "link", known: string[], name: string): number => {
+    const index = known.includes(name) ? known.indexOf(name) : known.indexOf(full({ name }));
+    if (index < 0) throw unknownName(kind, name, known, kind === "link" ? "link" : "q");
+    return index;
+  };
+  const positions = (q: JointPositions): number[] => {
+    const given = plainCopy(q);
+    let values = given as number[];
+    if (typeof given === "object" && given !== null && !Array.isArray(given)) {
+      values = robot.joints.map((joint) => joint.start);
+      for (const [name, value] of Object.entries(given)) values[indexOf("joint", joints, name)] = value;
+    }
+    if (Array.isArray(values) && values.length === joints.length && values.every(Number.isFinite)) return values;
+    throw new SceneError(`kinematics "${robot.name}": q must be ${joints.length} finite numbers, got ${show(given)}.`, {
+      field: "q",
+      fix: "give one position for each of kinematics.joints, in that order.",
+    });
+  };
+  return {
+    joints: [...joints],
+    links: [...links],
+    limits: robot.joints.map(({ range }) => [...range]),
+    pose(q, link) {
+      const { pos, quat } = linkPoses(robot, positions(q))[indexOf("link", links, link)];
+      return { pos, quat_xyzw: quat, quat_wxyz: toWxyz(quat) };
+    },
+    jacobian: (q, link) => linkJacobian(robot, positions(q), indexOf("link", links, link)),
+  };
+}

@@ -1,0 +1,248 @@
+/** What a `Sim` is made of: its scene, compiled when needed, the back end, and the commands that wait for it. */
+import { EventEmitter } from "eventemitter3";
+import { SimulationError, type AlloyError } from "../math/errors.ts";
+import type { Assets } from "../model/compile.ts";
+import type { Plan } from "../model/plan.ts";
+import type { SceneSpec } from "../model/spec.ts";
+import type { ResolvedFlags } from "../routes/flags.ts";
+import { routeScene, type RouteReport } from "../routes/router.ts";
+import type { Backend, Order } from "../solvers/backend.ts";
+import { unavailableFeature } from "../solvers/cpu/engines.ts";
+import { createCpuBackend } from "../solvers/threads/backend.ts";
+import type { Request } from "./arguments.ts";
+import { loadAssets } from "./assets.ts";
+import type { SimEvents } from "./events.ts";
+import { NotReadyError } from "./names.ts";
+import { createStage, type Stage } from "./stage.ts";
+import { Turns } from "./turns.ts";
+
+/** `build`'s options, with the environment's variables and the defaults filled in. */
+export interface Settings {
+  seed: number;
+  /** Without it, the work and the cores decide. */
+  threads: number | undefined;
+  precise: boolean;
+  flags: ResolvedFlags;
+  /** What `routes()` says about the choice of device, if there was one to make. */
+  deviceReason: string | undefined;
+}
+
+/** Frees the workers and the WebAssembly memory of a sim that was dropped without `close()`. */
+const abandoned = new FinalizationRegistry<Backend>((backend) => backend.close());
+
+export class Runtime {
+  readonly settings: Settings;
+  /** Every world's index. */
+  readonly worlds: readonly number[];
+  readonly events = new EventEmitter<{ [Name in keyof SimEvents]: [SimEvents[Name]] }>();
+  readonly turns = new Turns();
+  spec: SceneSpec;
+  /** The control periods since the last full reset. */
+  periods = 0;
+  /** Whether the routes of this scene, and a failure that nobody listened for, have been announced. */
+  readonly announced = { routes: false, failure: false };
+  /** Why the worlds' states cannot be trusted until the next full reset or restore. */
+  fault: unknown;
+
+  private staged: Stage | undefined;
+  private assets: Assets | undefined;
+  /** The back end of the present scene, or the reason why it cannot be stepped. Nothing until `ready`. */
+  private compiled: { backend: Backend } | { backend?: never; unavailable: AlloyError } | undefined;
+  /** Orders that the back end has not been given. */
+  private orders: Order[] = [];
+  /** The commands since the last step, to give again when a world is built anew. */
+  private journal: { request: Request; dropped: Set<number> }[] = [];
+  /** A command that was taken before its robot was loaded, and turned out wrong. */
+  private lateRefusal: unknown;
+  /** A 1 for each world that has been stepped since its last reset. */
+  private readonly stepped: Uint8Array;
+  private editable = true;
+
+  constructor(spec: SceneSpec, settings: Settings) {
+    this.spec = spec;
+    this.settings = settings;
+    this.worlds = Array.from({ length: spec.worlds }, (_, world) => world);
+    this.stepped = new Uint8Array(spec.worlds);
+  }
+
+  get stage(): Stage {
+    if (this.staged?.spec === this.spec && this.staged.assets === this.assets) return this.staged;
+    const stage = (this.staged = createStage(this.spec, this.assets, this.settings.seed, this.staged));
+    this.orders = [];
+    this.replay();
+    return stage;
+  }
+
+  /** The back end, once `ready` has resolved. It throws if the scene cannot be stepped. */
+  get backend(): Backend {
+    if (this.compiled?.backend) return this.compiled.backend;
+    throw this.compiled?.unavailable;
+  }
+
+  /** Whether `ready` has nothing to do before a step. */
+  get isReady(): boolean {
+    return this.compiled !== undefined && this.lateRefusal === undefined;
+  }
+
+  route(): { routes: Record<string, RouteReport>; plan: Plan } {
+    const { flags, precise, deviceReason } = this.settings;
+    const routed = routeScene(this.spec, flags, { precise, assets: this.assets });
+    if (deviceReason) for (const report of Object.values(routed.routes)) report.reasons.push(deviceReason);
+    return routed;
+  }
+
+  edit(method: string, change: (spec: SceneSpec) => SceneSpec): void {
+    this.turns.assertIdle(method);
+    if (!this.editable) {
+      throw new SimulationError(`${method}: the scene cannot change once it has been stepped.`, {
+        fix: "call sim.reset() first, or add everything before the first step.",
+      });
+    }
+    this.spec = change(this.spec);
+    this.announced.routes = false;
+    this.release();
+  }
+
+  /** Reads files and compiles. The caller holds the turn. */
+  async ready(): Promise<void> {
+    if (!this.compiled) {
+      this.assets = await loadAssets(this.spec, this.assets);
+      await this.compile();
+    }
+    const refusal = this.lateRefusal;
+    this.lateRefusal = undefined;
+    if (refusal) throw refusal;
+  }
+
+  /** Has the back end apply the waiting commands without stepping, so that energy and health are up to date. */
+  async sync(): Promise<void> {
+    if (this.orders.length === 0 || !this.compiled?.backend) return;
+    const { backend } = this;
+    backend.command(this.orders.splice(0));
+    await backend.advance({ periods: 0, gripEvents: false });
+    this.stage.mirror.refreshHeaders(backend);
+  }
+
+  /** Checks a command's names now. It applies at once, or after the call in flight. */
+  submit(method: string, request: Request): void {
+    this.turns.assertOpen(method);
+    const { names } = this.stage;
+    const orders = this.resolve(request);
+    this.turns.whenIdle(() => {
+      const current = this.stage.names === names;
+      const entry = { request, dropped: new Set<number>() };
+      if (current) this.enqueue(orders);
+      if (current || this.give(entry)) this.journal.push(entry);
+    });
+  }
+
+  /** Queues orders for the back end, and shows what they move at once. */
+  enqueue(orders: readonly Order[]): void {
+    for (const order of orders) {
+      this.orders.push(order);
+      this.stage.mirror.show(order);
+    }
+  }
+
+  /** Hands the back end what waits for it, before it steps or is restored. From here on no world is fresh. */
+  depart(): void {
+    if (this.orders.length > 0) this.backend.command(this.orders.splice(0));
+    this.journal.length = 0;
+    this.stepped.fill(1);
+    this.editable = false;
+  }
+
+  /** Without `worlds` it is a full reset. */
+  reset(worlds: readonly number[] | undefined, redraw: boolean): void {
+    const { variation } = this.stage;
+    for (const world of worlds ?? this.worlds) {
+      if (redraw) variation.redraw(world);
+      this.restart(world);
+    }
+    for (const { dropped } of this.journal) worlds?.forEach((world) => dropped.add(world));
+    if (worlds) return;
+    this.journal = [];
+    this.periods = 0;
+    this.editable = true;
+    this.announced.failure = false;
+    this.fault = this.lateRefusal = undefined;
+  }
+
+  /** Puts new parameters in force in those of `worlds` that have not been stepped since their reset. */
+  applyParams(worlds: readonly number[]): void {
+    const fresh = new Set(worlds.filter((world) => !this.stepped[world]));
+    for (const world of fresh) this.restart(world);
+    if (fresh.size > 0) this.replay(fresh);
+  }
+
+  close(): void {
+    this.turns.closed = true;
+    this.release();
+    this.events.removeAllListeners();
+  }
+
+  private async compile(): Promise<void> {
+    const { plan } = this.route();
+    const stage = createStage(this.spec, this.assets, this.settings.seed, this.staged);
+    const { model, mirror } = stage;
+    const unavailable = unavailableFeature(model, plan);
+    if (unavailable) {
+      this.compiled = { unavailable };
+    } else {
+      const backend = await createCpuBackend({ model, plan, params: [...mirror.params] }, this.settings.threads);
+      try {
+        await backend.advance({ periods: 0, gripEvents: false });
+        this.turns.assertOpen("ready");
+      } catch (error) {
+        backend.close();
+        throw error;
+      }
+      mirror.complete(backend);
+      abandoned.register(this, backend, backend);
+      this.compiled = { backend };
+    }
+    this.staged = stage;
+    this.orders = [];
+    this.replay();
+  }
+
+  private release(): void {
+    const backend = this.compiled?.backend;
+    this.compiled = undefined;
+    if (backend) abandoned.unregister(backend);
+    backend?.close();
+  }
+
+  private restart(world: number): void {
+    const { mirror, variation } = this.stage;
+    this.orders.push(mirror.reset(world, variation.table.resolve(world)));
+    this.stepped[world] = 0;
+  }
+
+  /** A request's orders, or none while its robot is not loaded. */
+  private resolve(request: Request): Order[] {
+    try {
+      return request.orders(this.stage.names);
+    } catch (error) {
+      if (error instanceof NotReadyError) return [];
+      throw error;
+    }
+  }
+
+  private replay(only?: Set<number>): void {
+    this.journal = this.journal.filter((entry) => this.give(entry, only));
+  }
+
+  /** Queues a command of the journal, and says whether it still holds in the present scene. */
+  private give({ request, dropped }: Runtime["journal"][number], only?: Set<number>): boolean {
+    const wanted = (world: number): boolean => !dropped.has(world) && (only?.has(world) ?? true);
+    try {
+      const orders = this.resolve(request).map(({ worlds, command }) => ({ worlds: worlds.filter(wanted), command }));
+      this.enqueue(orders.filter((order) => order.worlds.length > 0));
+      return true;
+    } catch (error) {
+      this.lateRefusal ??= error;
+      return false;
+    }
+  }
+}

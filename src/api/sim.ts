@@ -1,0 +1,289 @@
+import { checkOf, healthOf, type Check, type Health } from "../health/report.ts";
+import { SceneError } from "../math/errors.ts";
+import { unknownName } from "../math/names.ts";
+import type { ParamField } from "../model/options.ts";
+import { substepsOf, type SceneSpec } from "../model/spec.ts";
+import type { FlagsInForce } from "../routes/flags.ts";
+import type { RouteReport } from "../routes/router.ts";
+import type { Contact } from "../solvers/engine.ts";
+import * as bodies from "./body-commands.ts";
+import { SceneBuilder } from "./builder.ts";
+import type { SimEvents } from "./events.ts";
+import { kinematicsOf, type Kinematics } from "./kinematics.ts";
+import type { SimNames } from "./names.ts";
+import type { RayHit } from "./pick.ts";
+import { chosenWorld, pick, readArray, readState, readValue } from "./reads.ts";
+import * as robots from "./robot-commands.ts";
+import { run, settle, step } from "./run.ts";
+import type { Runtime } from "./runtime.ts";
+import type * as Options from "./sim-options.ts";
+import { restore, snapshot, type Snapshot } from "./snapshot.ts";
+import type { State, StateArray, StateValue, WorldState } from "./state.ts";
+import type { Trajectory } from "./trajectory.ts";
+import { reset, setParams } from "./worlds.ts";
+
+const EVENT_NAMES: (keyof SimEvents)[] = ["step", "progress", "reset", "health", "route", "stick", "slip"];
+
+/**
+ * A running simulation of one scene in one or more worlds. `build` makes it.
+ *
+ * The building methods work before the first step and after a full reset. Reads are synchronous. While a step is in
+ * flight they give the last completed state, and commands apply from the next call.
+ */
+export class Sim extends SceneBuilder {
+  readonly #runtime: Runtime;
+
+  /** Use `build`. @internal */
+  constructor(runtime: Runtime) {
+    super();
+    if (!runtime?.turns)
+      throw new SceneError("a Sim is not made with new.", { fix: "write const sim = await build()." });
+    this.#runtime = runtime;
+  }
+
+  /** Simulated seconds since the last full reset. */
+  get t(): number {
+    return this.#runtime.periods * this.dt;
+  }
+
+  /** The control period in seconds. */
+  get dt(): number {
+    return this.#runtime.spec.dt;
+  }
+
+  /** How many worlds step side by side. */
+  get worlds(): number {
+    return this.#runtime.spec.worlds;
+  }
+
+  /** The solver's step in seconds. */
+  get physics_step(): number {
+    return this.dt / substepsOf(this.#runtime.spec);
+  }
+
+  /** The physics steps taken since the last full reset, counted once for all worlds. */
+  get physics_steps(): number {
+    return this.#runtime.periods * substepsOf(this.#runtime.spec);
+  }
+
+  /** Where the worlds are stepped. */
+  get device(): "cpu" | "gpu" {
+    return "cpu";
+  }
+
+  /** The flags in force, from `build`'s option and the environment. */
+  get flags(): FlagsInForce {
+    return structuredClone(this.#runtime.settings.flags.inForce);
+  }
+
+  /** Which solver steps each object, and why. It needs no step. */
+  routes(): Record<string, RouteReport> {
+    return this.#runtime.route().routes;
+  }
+
+  /** The names that commands and state keys use. */
+  names(): SimNames {
+    return this.#runtime.stage.names.list();
+  }
+
+  /** Reads files, loads what is needed and compiles what was added. Whatever steps calls it. */
+  ready(): Promise<void> {
+    const runtime = this.#runtime;
+    return runtime.turns.take("ready", false, () => runtime.ready().then(() => runtime.sync()));
+  }
+
+  /** Advances `n` control periods. */
+  step(n = 1): Promise<void> {
+    return step(this.#runtime, n);
+  }
+
+  /** Advances the whole number of periods nearest to `seconds`, and returns what it recorded. */
+  run(seconds: number, options: Options.RunOptions = {}): Promise<Trajectory> {
+    return run(this.#runtime, seconds, options);
+  }
+
+  /** Runs for `seconds`, then makes that state the one that `reset` returns to. */
+  settle(seconds: number): Promise<void> {
+    return settle(this.#runtime, seconds);
+  }
+
+  /**
+   * Returns worlds to the built or settled state, drops their drives, paths and wrenches, and clears their health.
+   * Without `worlds` it also sets `t` to 0.
+   */
+  reset(options: Options.ResetOptions = {}): void {
+    reset(this.#runtime, options);
+  }
+
+  /** Each world's value of one of `randomize`'s fields, including a change that waits for a reset. */
+  params(name: string, field: ParamField): number[] {
+    return this.#runtime.stage.variation.table.get(name, field);
+  }
+
+  /** Sets `randomize`'s fields. A world that has been stepped takes them at its next reset, and any other at once. */
+  set_params(
+    name: string,
+    values: Partial<Record<ParamField, Options.PerWorld<number>>> & Options.CommandOptions,
+    options: Options.CommandOptions = {},
+  ): void {
+    setParams(this.#runtime, name, values, options);
+  }
+
+  /** The whole state of every world. */
+  snapshot(): Promise<Snapshot> {
+    return snapshot(this.#runtime);
+  }
+
+  /** Goes back to a snapshot. A replay from it is bit for bit the same. */
+  restore(saved: Snapshot): Promise<void> {
+    return restore(this.#runtime, saved);
+  }
+
+  /** Sets servos' targets by joint name. */
+  set_targets(values: Record<string, Options.PerWorld<number>>, options: Options.TargetOptions = {}): void {
+    this.#runtime.submit("set_targets", robots.targetsRequest(this.#runtime.worlds, values, options));
+  }
+
+  /** Sets controls by actuator name, in place of any target of its joint. */
+  set_controls(values: Record<string, Options.PerWorld<number>>, options: Options.CommandOptions = {}): void {
+    this.#runtime.submit("set_controls", robots.controlsRequest(this.#runtime.worlds, values, options));
+  }
+
+  /** Moves joints at once, stops them, and sets their servos' targets to match. */
+  set_joints(values: Record<string, Options.PerWorld<number>>, options: Options.CommandOptions = {}): void {
+    this.#runtime.submit("set_joints", robots.jointsRequest(this.#runtime.worlds, values, options));
+  }
+
+  /** Has a robot's servos follow a C² spline through samples, with velocity feed-forward, and hold at its end. */
+  track(robot: string, options: Options.TrackOptions): void {
+    this.#runtime.submit("track", robots.trackRequest(this.#runtime.worlds, robot, options));
+  }
+
+  /** A robot's forward kinematics, on its mount in one world. */
+  kinematics(robot: string, options?: Options.WorldOption): Kinematics {
+    const { names, mirror } = this.#runtime.stage;
+    const model = names.robot(robot);
+    return kinematicsOf({ ...model, ...mirror.mount(chosenWorld(this.worlds, options, "kinematics") ?? 0, model) });
+  }
+
+  /** Holds a force and a torque on a rod, a segment or a body. It replaces the one with the same name and `at`. */
+  apply_wrench(name: string, options: Options.WrenchOptions): void {
+    this.#runtime.submit("apply_wrench", bodies.wrenchRequest(this.#runtime.worlds, name, options));
+  }
+
+  /** Moves a kinematic body steadily. */
+  drive(name: string, options: Options.DriveOptions): void {
+    this.#runtime.submit("drive", bodies.driveRequest(this.#runtime.worlds, name, options));
+  }
+
+  /** Moves a kinematic body smoothly through samples, then holds it. */
+  follow(name: string, options: Options.FollowOptions): void {
+    this.#runtime.submit("follow", bodies.followRequest(this.#runtime.worlds, name, options));
+  }
+
+  /** Stops every kinematic body where it is, whether it is driven or follows a path. */
+  stop_drives(options: Options.CommandOptions = {}): void {
+    this.#runtime.submit("stop_drives", bodies.stopRequest(this.#runtime.worlds, options));
+  }
+
+  /** Moves a kinematic or free body at once, and stops it. */
+  set_pose(name: string, options: Options.SetPoseOptions): void {
+    this.#runtime.submit("set_pose", bodies.poseRequest(this.#runtime.worlds, name, options));
+  }
+
+  /** Grabs, releases or moves an attachment. */
+  set_attachment(name: string, options: Options.SetAttachmentOptions): void {
+    this.#runtime.submit("set_attachment", bodies.attachmentRequest(this.#runtime.worlds, name, options));
+  }
+
+  /** Releases an attachment. */
+  detach(name: string, options: Options.CommandOptions = {}): void {
+    this.#runtime.submit("detach", bodies.detachRequest(this.#runtime.worlds, name, options));
+  }
+
+  /** One world's state: `t`, and the keys of `names`, which are names or state keys. Without them, of everything. */
+  state(names: string | readonly string[] | undefined, options: { world: number }): WorldState;
+  /** Every world's state, the world axis first: `t`, and the keys of `names`. Without them, of everything. */
+  state(names?: string | readonly string[], options?: { world?: undefined }): State;
+  state(names?: unknown, options?: unknown): unknown {
+    return readState(this.#runtime.stage, names, options);
+  }
+
+  /** One state key's value in one world. */
+  get<Key extends string>(key: Key, options?: Options.WorldOption): StateValue<Key> {
+    return readValue(this.#runtime.stage, key, options) as StateValue<Key>;
+  }
+
+  /** One state key's values in every world, the world axis first. */
+  array(key: string, options?: Options.ArrayOptions): StateArray {
+    return readArray(this.#runtime.stage, key, options);
+  }
+
+  /** The first rod or shape that a ray meets from outside. Robots are not tested. */
+  pick(origin: ArrayLike<number>, direction: ArrayLike<number>, options?: Options.WorldOption): RayHit | undefined {
+    return pick(this.#runtime.stage, origin, direction, options);
+  }
+
+  /** One world's contacts in its last physics step. */
+  async contacts(options?: Options.WorldOption): Promise<Contact[]> {
+    const runtime = this.#runtime;
+    const world = chosenWorld(this.worlds, options, "contacts") ?? 0;
+    return runtime.turns.take("contacts", false, async () => {
+      await runtime.ready();
+      await runtime.sync();
+      return runtime.backend.contacts(world);
+    });
+  }
+
+  /** Every world's flags and severity. */
+  health(): Health {
+    return healthOf(this.#runtime.stage.mirror.readouts);
+  }
+
+  /** Everything that went wrong since each world's reset, with fixes. */
+  check(): Check {
+    return checkOf(this.#runtime.stage.mirror.readouts);
+  }
+
+  /** Listens for an event. Listeners run in order, on the calling thread, before the call that caused it resolves. */
+  on<Name extends keyof SimEvents>(name: Name, listener: (event: SimEvents[Name]) => void): this {
+    return this.#listen("on", name, listener);
+  }
+
+  /** Listens for the next such event only. */
+  once<Name extends keyof SimEvents>(name: Name, listener: (event: SimEvents[Name]) => void): this {
+    return this.#listen("once", name, listener);
+  }
+
+  /** Removes a listener. */
+  off<Name extends keyof SimEvents>(name: Name, listener: (event: SimEvents[Name]) => void): this {
+    return this.#listen("off", name, listener);
+  }
+
+  /** Frees workers and WebAssembly memory. The last state can still be read. */
+  close(): void {
+    this.#runtime.close();
+  }
+
+  /** Closes the sim at the end of a `using` block. */
+  [Symbol.dispose](): void {
+    this.close();
+  }
+
+  /** @internal */
+  protected edit(method: string, change: (spec: SceneSpec) => SceneSpec): void {
+    this.#runtime.edit(method, change);
+  }
+
+  #listen(method: "on" | "once" | "off", name: keyof SimEvents, listener: unknown): this {
+    if (!EVENT_NAMES.includes(name)) throw unknownName("event", name, EVENT_NAMES, "name");
+    if (typeof listener !== "function") {
+      throw new SceneError(`${method}: the listener must be a function.`, {
+        field: "listener",
+        fix: `write sim.${method}("${name}", (event) => { ... }).`,
+      });
+    }
+    this.#runtime.events[method](name, listener as () => void);
+    return this;
+  }
+}

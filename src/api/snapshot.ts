@@ -1,0 +1,84 @@
+/** Saves and restores a sim's whole state. */
+import { SimulationError } from "../math/errors.ts";
+import { digest } from "../math/hash.ts";
+import { show } from "../math/validate.ts";
+import type { SavedWorld } from "../solvers/backend.ts";
+import type { SavedMirror } from "./mirror.ts";
+import type { Runtime } from "./runtime.ts";
+import type { Stage } from "./stage.ts";
+import type { SavedVariation } from "./variation.ts";
+
+const SCHEMA = "alloy-rods.snapshot/1";
+
+/**
+ * The whole state of every world. It survives `structuredClone`, `postMessage` and `v8.serialize`, but not JSON, and
+ * fits any sim of the same scene and flags, whatever its number of threads.
+ */
+export interface Snapshot {
+  /** The format and its version. */
+  readonly schema: "alloy-rods.snapshot/1";
+  /** A digest of the compiled scene and the flags in force. */
+  readonly scene: string;
+  /** The sim's time in seconds. */
+  readonly t: number;
+  /** A digest of `data`. */
+  readonly checksum: string;
+  /** The state, which only `restore` reads. */
+  readonly data: unknown;
+}
+
+interface Contents {
+  periods: number;
+  worlds: SavedWorld[];
+  mirror: SavedMirror;
+  variation: SavedVariation;
+}
+
+const sceneDigests = new WeakMap<Stage, string>();
+
+function sceneDigest(runtime: Runtime): string {
+  const { stage } = runtime;
+  const known = sceneDigests.get(stage) ?? digest([stage.model, runtime.route().plan]);
+  sceneDigests.set(stage, known);
+  return known;
+}
+
+export function snapshot(runtime: Runtime): Promise<Snapshot> {
+  return runtime.turns.take("snapshot", false, async () => {
+    await runtime.ready();
+    if (runtime.fault) throw runtime.fault;
+    await runtime.sync();
+    const { periods, stage } = runtime;
+    const worlds = await runtime.backend.save();
+    const data: Contents = { periods, worlds, mirror: stage.mirror.save(), variation: stage.variation.save() };
+    return { schema: SCHEMA, scene: sceneDigest(runtime), t: periods * stage.model.dt, checksum: digest(data), data };
+  });
+}
+
+export function restore(runtime: Runtime, saved: Snapshot): Promise<void> {
+  const refuse = (problem: string, fix: string): SimulationError =>
+    new SimulationError(`restore: ${problem}.`, { field: "snapshot", fix });
+  return runtime.turns.take("restore", true, async () => {
+    if (saved?.schema !== SCHEMA) {
+      const problem = `this is no snapshot of the format "${SCHEMA}", got ${show(saved?.schema ?? saved)}`;
+      throw refuse(problem, "give the result of await sim.snapshot(), from this version of the library.");
+    }
+    await runtime.ready();
+    if (saved.scene !== sceneDigest(runtime)) {
+      throw refuse("the snapshot is of another scene", "restore it into a sim with the same scene, worlds and flags.");
+    }
+    if (saved.checksum !== digest(saved.data)) {
+      throw refuse(
+        "the snapshot is damaged",
+        "keep a snapshot unchanged; store it with v8.serialize or structuredClone, not as JSON.",
+      );
+    }
+    const { periods, worlds, mirror, variation } = saved.data as Contents;
+    runtime.depart();
+    await runtime.backend.restore(worlds);
+    runtime.stage.mirror.restore(mirror);
+    runtime.stage.variation.restore(variation);
+    runtime.periods = periods;
+    runtime.fault = undefined;
+  });
+}

@@ -1,0 +1,37 @@
+/**
+ * Cables, ropes and wires beside robots. Start with {@link build}.
+ *
+ * @packageDocumentation
+ */
+export { build, type BuildOptions } from "./api/build.ts";
+export type * from "./api/events.ts";
+export type { Flags, StickAnchorOptions } from "./api/flags.ts";
+export type { JointPositions, Kinematics, LinkPose } from "./api/kinematics.ts";
+export type { SimNames } from "./api/names.ts";
+export type { RayHit } from "./api/pick.ts";
+export type { FromJsonOptions, SceneData } from "./api/scene-file.ts";
+export { routes, Scene } from "./api/scene.ts";
+export type * from "./api/sim-options.ts";
+export { Sim } from "./api/sim.ts";
+export type { Snapshot } from "./api/snapshot.ts";
+export type { State, StateArray, StateSuffixes, StateValue, WorldKeys, WorldState } from "./api/state.ts";
+export type { Trajectory, TrajectoryMeta } from "./api/trajectory.ts";
+export type { HealthFlag, Severity } from "./health/flags.ts";
+export type { Check, Health, Problem, WorldHealth } from "./health/report.ts";
+export {
+  AlloyError,
+  BuildError,
+  FeatureUnavailableError,
+  SceneError,
+  SimulationError,
+  UnknownNameError,
+} from "./math/errors.ts";
+export type { ErrorData, ErrorDetails } from "./math/errors.ts";
+export type { Quat } from "./math/quat.ts";
+export type { Vec3 } from "./math/vec3.ts";
+export { materials, type MaterialCard, type MaterialValue } from "./model/materials.ts";
+export type * from "./model/options.ts";
+export type { RodRoute } from "./model/plan.ts";
+export type { FlagsInForce } from "./routes/flags.ts";
+export type { RouteReport } from "./routes/router.ts";
+export type { Contact } from "./solvers/engine.ts";

@@ -1,0 +1,30 @@
+/** Threads in Node. The package's `browser` map swaps this file for `platform.ts`. */
+import type { Endpoint } from "comlink";
+import { availableParallelism } from "node:os";
+import { extname } from "node:path";
+import { MessageChannel, Worker } from "node:worker_threads";
+import type { Spawn } from "./thread.ts";
+
+export const cores = (): number => availableParallelism();
+
+export const spawn: Spawn = (onDeath) => {
+  const entry = new URL(`worker.node${extname(import.meta.url)}`, import.meta.url);
+  const { port1, port2 } = new MessageChannel();
+  // A worker inherits `--input-type`, which Node accepts only for code given as text.
+  const worker = new Worker(`import(${JSON.stringify(entry.href)});`, {
+    eval: true,
+    workerData: port2,
+    transferList: [port2],
+  });
+  worker.on("error", (error) => onDeath(error.message));
+  worker.on("exit", (code) => onDeath(`it exited with code ${code}`));
+  return {
+    endpoint: port1 as unknown as Endpoint,
+    keepAlive: (alive) => {
+      port1.unref();
+      if (alive) worker.ref();
+      else worker.unref();
+    },
+    terminate: () => void worker.terminate(),
+  };
+};

@@ -1,0 +1,62 @@
+/** One worker and the run of worlds that it steps, as the calling thread sees them. */
+import { wrap, type Remote } from "comlink";
+import { errorFromData, SimulationError, type ErrorData } from "../../math/errors.ts";
+import type { Service } from "./service.ts";
+import type { Spawn, Thread } from "./thread.ts";
+
+export class Share {
+  readonly first: number;
+  readonly end: number;
+  private readonly thread: Thread;
+  private readonly service: Remote<Service>;
+  private death: SimulationError | undefined;
+  /** Ends the call under way. */
+  private abandon: ((error: Error) => void) | undefined;
+
+  /** Starts a worker for the worlds from `first` up to but not including `end`. */
+  constructor(spawn: Spawn, first: number, end: number) {
+    this.first = first;
+    this.end = end;
+    this.thread = spawn((reason) => this.die(reason));
+    this.service = wrap<Service>(this.thread.endpoint);
+  }
+
+  has(world: number): boolean {
+    return world >= this.first && world < this.end;
+  }
+
+  /** Those of `worlds` that are in this share, by the worker's own numbers. */
+  own(worlds: readonly number[]): number[] {
+    return worlds.filter((world) => this.has(world)).map((world) => world - this.first);
+  }
+
+  /** Waits for the worker, which keeps the process alive for just that long. It rejects if the worker dies. */
+  async call<Result>(request: (service: Remote<Service>) => Promise<Result>): Promise<Result> {
+    if (this.death) throw this.death;
+    try {
+      return await new Promise<Result>((resolve, reject) => {
+        this.abandon = reject;
+        request(this.service).then(resolve, reject);
+        this.thread.keepAlive(true);
+      });
+    } catch (error) {
+      throw error instanceof Error ? error : errorFromData(error as ErrorData);
+    } finally {
+      this.abandon = undefined;
+      this.thread.keepAlive(false);
+    }
+  }
+
+  close(): void {
+    this.die("the sim was closed");
+    this.thread.terminate();
+  }
+
+  private die(reason: string): void {
+    this.death ??= new SimulationError(`the worker for worlds ${this.first} to ${this.end - 1} stopped: ${reason}.`, {
+      field: "threads",
+      fix: "build the sim again, with fewer worlds if memory ran out, or with threads: 1 to do without workers.",
+    });
+    this.abandon?.(this.death);
+  }
+}
