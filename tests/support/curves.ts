@@ -43,3 +43,14 @@ export function linking(first, second) {
 
 /** The largest change from one value to the next. */
 export const largestJump = (values) => largest(pairwise(values, (a, b) => Math.abs(b - a)));
+
+/** The period of a sampled swing, and its last amplitude over its first. */
+export function swingOf(positions, dt: number) {
+  const middle = mean(positions);
+  const rises = positions.flatMap((y, i) =>
+    y < middle && positions[i + 1] >= middle ? [i + (middle - y) / (positions[i + 1] - y)] : [],
+  );
+  const samples = (rises.at(-1) - rises[0]) / (rises.length - 1);
+  const whole = Math.ceil(samples);
+  return { period: samples * dt, kept: spread(positions.slice(-whole)) / spread(positions.slice(0, whole)) };
+}
