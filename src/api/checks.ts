@@ -6,6 +6,7 @@ import { restBendOf, rodProperties } from "../model/rod.ts";
 import { labelOf, objectNamed, ownerName } from "../model/spec.ts";
 import type { MeshSpec, ObjectSpec, RobotSpec, RodSpec, SceneSpec, ShapeSpec } from "../model/spec.ts";
 import { show } from "../math/validate.ts";
+import { firstTetrahedron } from "../model/tetrahedron.ts";
 
 type Key<Spec> = Spec extends unknown ? keyof Spec & string : never;
 
@@ -68,13 +69,19 @@ function checkRod(spec: SceneSpec, rod: RodSpec): void {
   }
   if (rod.points) checkPolyline(rod, rod.points, "points");
   if (Array.isArray(rod.rest)) checkPolyline(rod, rod.rest, "rest");
-  const properties = rodProperties(spec, rod);
-  if (Array.isArray(rod.rest)) restBendOf(rod, properties);
+  // Laying the rod out refuses an unknown material, and folds in its built or rest shape.
+  restBendOf(rod, rodProperties(spec, rod));
 }
 
 function checkMesh(mesh: MeshSpec): void {
   exactlyOne(mesh, ["path", "vertices"], 'path: "hook.stl"');
   atMostOne(mesh, ["path", "faces"], "leave faces out: the file has its own");
+  if (mesh.vertices && !firstTetrahedron(mesh.vertices)) {
+    throw new SceneError(`${labelOf(mesh)}: vertices lie in one plane, so the mesh has no volume.`, {
+      field: "vertices",
+      fix: "give it a thickness, or use add_box for a plate.",
+    });
+  }
   const count = mesh.vertices?.length ?? 0;
   const stray = mesh.faces?.findIndex((face) => face.some((index) => index >= count)) ?? -1;
   if (stray >= 0) {

@@ -1,6 +1,6 @@
 /** What each building method does to a spec. Each checks all of its input, and gives a new spec or throws. */
 import { FeatureUnavailableError, SceneError } from "../math/errors.ts";
-import { MAX_PARTS, MAX_SUBSTEPS } from "../model/limits.ts";
+import { MAX_OBJECTS, MAX_PARTS, MAX_SUBSTEPS } from "../model/limits.ts";
 import { deriveMaterial, materialNames } from "../model/materials.ts";
 import { checkParamField, checkParamValue, linkedFields } from "../model/randomize.ts";
 import { rodProperties } from "../model/rod.ts";
@@ -41,6 +41,11 @@ function takenNames(spec: SceneSpec): string[] {
 const partCounts = new WeakMap<ObjectSpec, number>();
 
 function checkSize(spec: SceneSpec, subject: string): SceneSpec {
+  if (spec.objects.length > MAX_OBJECTS) {
+    throw new SceneError(`${subject}: a scene holds at most ${MAX_OBJECTS} objects.`, {
+      fix: "use worlds for copies of a scene, and a few meshes for many small shapes.",
+    });
+  }
   let parts = 0;
   for (const object of spec.objects) {
     const count = partCounts.get(object) ?? (object.add === "rod" ? rodProperties(spec, object).nodes.length - 1 : 1);

@@ -71,8 +71,11 @@ function checkVersion(data: unknown): void {
   const schema = (data as Partial<SceneData> | null | undefined)?.schema;
   if (schema === SCENE_SCHEMA) return;
   const newer = typeof schema === "string" && schema.startsWith(FORMAT) && Number(schema.slice(FORMAT.length)) > 1;
-  const got = schema === undefined ? `none in ${show(data)}` : show(schema);
-  throw new SceneError(`scene file: schema must be "${SCENE_SCHEMA}", got ${got}.`, {
+  const problem =
+    schema === undefined
+      ? `${show(data)} is no scene: it has no schema`
+      : `scene file: schema must be "${SCENE_SCHEMA}", got ${show(schema)}`;
+  throw new SceneError(`${problem}.`, {
     field: "schema",
     fix: newer
       ? "a newer alloy-rods wrote this file: upgrade to read it."

@@ -41,7 +41,9 @@ const SYNONYMS: Record<string, string[]> = {
 };
 
 function isList(value: object): value is ArrayLike<unknown> {
-  return Array.isArray(value) || ((ArrayBuffer.isView(value) || 0 in value) && "length" in value);
+  // A rod's options have a `length` too, so a list must also have a first member.
+  const hasMembers = Array.isArray(value) || ArrayBuffer.isView(value) || 0 in value;
+  return hasMembers && "length" in value && Number.isInteger(value.length);
 }
 
 function isRecord(value: object): boolean {

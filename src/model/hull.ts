@@ -3,11 +3,9 @@
  * arithmetic, so the flat sides and rounded coordinates of CAD files cannot leave the surface open or dented.
  */
 import { orient3d } from "robust-predicates";
-import { cross, distance, dot, norm, normalize, subtract, vec3At, type Vec3 } from "../math/vec3.ts";
+import { cross, dot, norm, normalize, subtract, vec3At, type Vec3 } from "../math/vec3.ts";
 import type { Mesh } from "./shapes.ts";
-
-/** A point nearer to a face than this share of the mesh's size lies in it. Files hold about seven digits. */
-const FLATNESS = 1e-6;
+import { firstTetrahedron, furthest } from "./tetrahedron.ts";
 
 interface Face {
   /** Anticlockwise from outside. */
@@ -15,41 +13,6 @@ interface Face {
   normal: Vec3;
   /** The points above this face that no other face has claimed. */
   outside: number[];
-}
-
-function furthest(candidates: number[], score: (index: number) => number): number {
-  let [best, most] = [candidates[0], -Infinity];
-  for (const index of candidates) {
-    const value = score(index);
-    if (value > most) [best, most] = [index, value];
-  }
-  return best;
-}
-
-/** Four points far apart, with the last below the face of the first three, and the tolerance for their size. */
-function firstTetrahedron(points: Vec3[]): { corners: number[]; tolerance: number } | undefined {
-  if (points.length < 4) return undefined;
-  const all = [...points.keys()];
-  const a = furthest(all, (i) => distance(points[i], points[0]));
-  const fromA = (i: number): Vec3 => subtract(points[i], points[a]);
-  const b = furthest(all, (i) => norm(fromA(i)));
-  const c = furthest(all, (i) => norm(cross(fromA(b), fromA(i))));
-  const tolerance = FLATNESS * norm(fromA(b));
-  const area = cross(fromA(b), fromA(c));
-  if (!(norm(area) > tolerance * norm(fromA(b)))) return undefined;
-  const height = (i: number): number => dot(normalize(area), fromA(i));
-  const d = furthest(all, (i) => Math.abs(height(i)));
-  if (!(Math.abs(height(d)) > tolerance)) return undefined;
-  return { corners: height(d) < 0 ? [a, b, c, d] : [a, c, b, d], tolerance };
-}
-
-function pointsOf(vertices: Float64Array): Vec3[] {
-  return Array.from({ length: vertices.length / 3 }, (_, i) => vec3At(vertices, 3 * i));
-}
-
-/** Whether the vertices lie in one plane, so that they have no hull. */
-export function isFlat(vertices: Float64Array): boolean {
-  return firstTetrahedron(pointsOf(vertices)) === undefined;
 }
 
 function edgesOf({ corners: [a, b, c] }: Face): [number, number][] {
@@ -128,7 +91,7 @@ function needlessCorners(points: Vec3[], triangles: Face["corners"][], tolerance
 
 /** The hull's own vertices and its triangles, or nothing if the vertices are flat. */
 export function convexHull(vertices: Float64Array): Mesh | undefined {
-  const points = pointsOf(vertices);
+  const points = Array.from({ length: vertices.length / 3 }, (_, i) => vec3At(vertices, 3 * i));
   const start = firstTetrahedron(points);
   if (!start) return undefined;
   const triangles = growHull(points, start.corners, start.tolerance);

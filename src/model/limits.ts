@@ -1,8 +1,10 @@
 /** The largest scenes that are accepted. They are checked before anything of that size is allocated. */
 export const MAX_WORLDS = 262_144;
 export const MAX_SEGMENTS = 20_000;
+/** Rods, shapes and robots. */
+export const MAX_OBJECTS = 10_000;
 /** Segments and bodies, summed over all worlds. */
-export const MAX_PARTS = 20_000_000;
+export const MAX_PARTS = 10_000_000;
 /** Physics steps in one control period. */
 export const MAX_SUBSTEPS = 2 ** 20;
 /** MuJoCo's compiler recurses once for each link, and its stack is small. */

@@ -59,10 +59,14 @@ function placeNodes(rod: RodSpec, shares: number[]): Vec3[] {
   return rod.closed ? ringNodes(length, direction, shares) : shares.map((share) => scale(direction, share * length));
 }
 
-/** Joints at most a bending length apart, and as many more as a polyline needs to keep its length. */
+/**
+ * Joints h apart leave a level cantilever's sag short by the share 0.3 to 0.42 h² / (L c), which is under 1 % from
+ * L/h = 7 sqrt(L/c) on. They are also at most c apart, and as close as a polyline needs to keep its length.
+ */
 function defaultSegments(rod: RodSpec, length: number, bendingLength: number): number {
   const most = rod.route === "chain" ? MAX_CHAIN_LINKS : MOST_DEFAULT_SEGMENTS;
-  let count = Math.max(FEWEST_DEFAULT_SEGMENTS, Math.ceil(length / bendingLength) + 1);
+  const spans = length / bendingLength;
+  let count = Math.max(FEWEST_DEFAULT_SEGMENTS, Math.ceil(Math.max(7 * Math.sqrt(spans), spans)) + 1);
   const kept = (): number => arcLength(placeNodes(rod, nodeShares(count, rod.closed ?? false))) / length;
   while (count < MAX_CHAIN_LINKS && kept() < 1 - CORNER_LOSS)
     count = Math.min(Math.ceil(1.25 * count), MAX_CHAIN_LINKS);

@@ -6,7 +6,7 @@ import { restBendOf, rodProperties, type RodProperties } from "../model/rod.ts";
 import { carrierOf, isRigid, labelOf, type RodSpec, type SceneSpec } from "../model/spec.ts";
 import type { ResolvedFlags } from "./flags.ts";
 
-/** A rod that needs more links than this to follow its own sag is cheaper on `rod_vbd`. */
+/** A rod that needs more links than this, with joints one bending length apart, is cheaper on `rod_vbd`. */
 const MOST_NEEDED_LINKS = 40;
 
 export interface RodDecision {
@@ -117,7 +117,7 @@ function automatic(spec: SceneSpec, rod: RodSpec, properties: RodProperties): Ro
   }
   const { length, bendingLength, material } = properties;
   const needed = Math.ceil(length / bendingLength) + 1;
-  const sag = `it is ${figure(length)} m long and bends under its weight over ${figure(bendingLength)} m, so it needs ${needed} links`;
+  const sag = `it is L = ${figure(length)} m long and bends under its weight over c = ${figure(bendingLength)} m, so ceil(L/c) + 1 is ${needed}`;
   const reasons = [
     ...(rod.clamp ? [`${clampPhrase(rod)} loads the rod in bend and twist, which the rod solver resolves`] : []),
     ...attachments.map(({ what }) => `${what} needs the rod solver`),

@@ -87,6 +87,7 @@ export function routeScene(
   const namesWhere = (test: (object: ObjectSpec) => boolean): string[] =>
     spec.objects.filter(test).map(({ name }) => name);
   const grippers = namesWhere((object) => isRigid(object) || (isShape(object) && bodyKindOf(object) === "kinematic"));
+  const marked = namesWhere(isMarked);
   const movers = namesWhere((object) => isRigid(object) || isChain(object));
 
   function reportRod(rod: RodSpec): RouteReport {
@@ -97,6 +98,8 @@ export function routeScene(
       reasons.push(...unreachedFlags(flags, "the rod solver has static friction of its own"));
     } else if (grippers.length > 0) {
       reasons.push(...gripReasons(flags, grippers.map((name) => `chain grip beside ${name}`).join(", ")));
+    } else if (marked.length > 0) {
+      reasons.push(...gripReasons(flags, `beside ${marked.join(", ")}, marked stick_anchor`));
     } else {
       reasons.push(...unreachedFlags(flags, "the scene has no robot, free body or kinematic body to grip it"));
     }
@@ -109,7 +112,7 @@ export function routeScene(
   ]);
   const { chain_grip, impratio, stick_anchor } = flags.inForce;
   const chainGrip = rods.map((rod) => chain_grip && isChain(rod) && grippers.length > 0);
-  const gripRule = chainGrip.includes(true) || (chain_grip && spec.objects.some(isMarked));
+  const gripRule = chainGrip.includes(true) || (chain_grip && marked.length > 0);
   const anchor = gripRule && stick_anchor ? { ...stick_anchor } : undefined;
   return {
     routes: Object.fromEntries(reports),
