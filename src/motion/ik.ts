@@ -1,0 +1,161 @@
+/** Inverse kinematics of one pose, and of a path. */
+import * as z from "zod";
+import type { Kinematics } from "../index.ts";
+import { SceneError } from "../math/errors.ts";
+import { parseOptions } from "../math/validate.ts";
+import { cross, distance, dot, lerp, norm, normalize, vec3At, type Vec3 } from "../math/vec3.ts";
+import { solveStep, toolPose, type IkProblem, type ToolPose } from "./ik-step.ts";
+import { vector, type Rows } from "./inputs.ts";
+
+/** What every inverse-kinematics function takes. A weight, in m/rad, is the position error that a radian is worth. */
+export interface IkSettings {
+  /** The link that carries the tool. */
+  link: string;
+  /** The tool's point in that link's frame, in metres. @defaultValue [0, 0, 0] */
+  offset?: ArrayLike<number>;
+  /** The tool's axis in that link's frame. @defaultValue [0, 0, 1] */
+  local_axis?: ArrayLike<number>;
+  /** The weight of the axis, where one is asked for. @defaultValue 0.3 */
+  axis_weight?: number;
+  /** Joint values to start from. They choose the branch. @defaultValue `posture`, or else values inside the limits */
+  start?: ArrayLike<number>;
+  /** Joint values for a redundant arm to stay near. */
+  posture?: ArrayLike<number>;
+  /** The weight of the posture. @defaultValue 0.003 */
+  posture_weight?: number;
+  /** Joints avoid coming this near to a limit, in radians, and never pass one. @defaultValue 0.1 */
+  limit_margin?: number;
+  /** The weight that ties each solve to the last. More gives calmer joints and more lag. @defaultValue 0.01 */
+  damping?: number;
+  /** Moves are cut into steps of at most this many metres. @defaultValue 0.02 */
+  max_step?: number;
+}
+
+/** Options of {@link solve_ik}. */
+export interface IkOptions extends IkSettings {
+  /** Where the tool's point should be, in metres in the world frame. */
+  position: ArrayLike<number>;
+  /** Which way its axis should point. It is free if left out. */
+  axis?: ArrayLike<number>;
+}
+
+/** Options of {@link solve_ik_path}. */
+export interface IkPathOptions extends IkSettings {
+  /** Where the tool's point should be at each sample, in metres in the world frame. */
+  positions: Rows;
+  /** Which way its axis should point at each sample. It is free if left out. */
+  axes?: Rows;
+}
+
+/** The nearest that the robot comes to a target. An unreachable target is no error: look at `position_error`. */
+export interface IkSolution {
+  /** A value for each of the robot's joints, in the order of `kinematics.joints`. */
+  q: number[];
+  /** Where the tool's point then is, in metres. */
+  position: Vec3;
+  /** Its distance from the target, in metres. */
+  position_error: number;
+  /** The angle between the tool's axis and the target's, in radians. It is 0 if the axis is free. */
+  axis_error: number;
+}
+
+const direction = vector.refine((values) => norm(vec3At(values)) > 0, "a vector that is not zero");
+const weight = z.number().min(0);
+const jointValues = z
+  .array(z.number())
+  .describe("a value for each joint, in the order of kinematics.joints")
+  .optional();
+const settings = z.strictObject({
+  link: z.string().describe('the name of the link that carries the tool, for example "handle_tip"'),
+  offset: vector.default([0, 0, 0]),
+  local_axis: direction.default([0, 0, 1]),
+  axis_weight: weight.default(0.3),
+  start: jointValues,
+  posture: jointValues,
+  posture_weight: weight.default(0.003),
+  limit_margin: z.number().min(0).default(0.1),
+  damping: weight.default(0.01),
+  max_step: z.number().min(1e-4).default(0.02),
+});
+const poseOptions = settings.extend({ position: vector, axis: direction.optional() });
+const pathOptions = settings.extend({ positions: z.array(vector).min(1), axes: z.array(direction).optional() });
+const matchedPath = pathOptions.refine(({ positions, axes = positions }) => axes.length === positions.length, {
+  path: ["axes"],
+  message: "as many as the positions",
+});
+
+/** Bounds the work for a target that is far out of reach. */
+const MOST_STEPS = 200;
+/** Most robots are singular with their joints at 0, so the default start is this many radians from there. */
+const DEFAULT_BEND = 0.3;
+
+function checkRobot(kinematics: Kinematics, given: z.output<typeof settings>, subject: string): void {
+  if (typeof kinematics?.jacobian !== "function" || kinematics.joints.length === 0) {
+    throw new SceneError(`${subject}: kinematics must be that of a robot with joints.`, {
+      field: "kinematics",
+      fix: 'pass sim.kinematics("arm") first.',
+    });
+  }
+  for (const field of ["start", "posture"] as const) {
+    const { length } = given[field] ?? kinematics.joints;
+    if (length !== kinematics.joints.length) {
+      throw new SceneError(`${subject}: ${field} must have ${kinematics.joints.length} values, got ${length}.`, {
+        field,
+        fix: `give a value for each of ${kinematics.joints.join(", ")}.`,
+      });
+    }
+  }
+}
+
+function followTargets(kinematics: Kinematics, given: z.output<typeof settings>, targets: ToolPose[]): IkSolution[] {
+  const problem: IkProblem = {
+    kinematics,
+    link: given.link,
+    offset: vec3At(given.offset),
+    localAxis: normalize(vec3At(given.local_axis)),
+    axisWeight: given.axis_weight,
+    posture: given.posture,
+    postureWeight: given.posture_weight,
+    limitMargin: given.limit_margin,
+  };
+  const start = given.start ?? given.posture;
+  let q = kinematics.limits.map(([low, high], j) => Math.min(Math.max(start?.[j] ?? DEFAULT_BEND, low), high));
+  let from: ToolPose = toolPose(problem, q);
+  return targets.map((target, index) => {
+    const swing = target.axis && from.axis ? distance(target.axis, from.axis) * given.axis_weight : 0;
+    const steps = Math.min(
+      MOST_STEPS,
+      Math.ceil(Math.max(swing, distance(from.position, target.position)) / given.max_step),
+    );
+    for (let step = 1; step < steps; step++) {
+      const axis = target.axis && from.axis && lerp(from.axis, target.axis, step / steps);
+      q = solveStep(problem, { position: lerp(from.position, target.position, step / steps), axis }, q, given.damping);
+    }
+    // A path starts settled on its first target, so that one has no anchor. A target that stays keeps its solution.
+    if (index === 0 || steps > 0) q = solveStep(problem, target, q, index === 0 ? 0 : given.damping);
+    from = target;
+    const { position, axis } = toolPose(problem, q);
+    const axis_error = target.axis ? Math.atan2(norm(cross(axis, target.axis)), dot(axis, target.axis)) : 0;
+    return { q: [...q], position, position_error: distance(position, target.position), axis_error };
+  });
+}
+
+const targetAt = (position: number[], axis?: number[]): ToolPose => ({
+  position: vec3At(position),
+  axis: axis && normalize(vec3At(axis)),
+});
+
+/** Joint values that bring a tool to a position, and optionally its axis to a direction, on the branch of `start`. */
+export function solve_ik(kinematics: Kinematics, options: IkOptions): IkSolution {
+  const given = parseOptions(poseOptions, options, "solve_ik");
+  checkRobot(kinematics, given, "solve_ik");
+  return followTargets(kinematics, given, [targetAt(given.position, given.axis)])[0];
+}
+
+/** A solution for each sample of a path. Each starts from the last and is tied to it, so all are on one branch. */
+export function solve_ik_path(kinematics: Kinematics, options: IkPathOptions): IkSolution[] {
+  const given = parseOptions(matchedPath, options, "solve_ik_path");
+  checkRobot(kinematics, given, "solve_ik_path");
+  const targets = given.positions.map((position, i) => targetAt(position, given.axes?.[i]));
+  return followTargets(kinematics, given, targets);
+}
