@@ -1,0 +1,11 @@
+/**
+ * Ready-made scenes: `import { flying_knot } from "alloy-rods/scenes"`.
+ *
+ * @packageDocumentation
+ */
+export type { ArmReport } from "./flying-knot/arm-meter.ts";
+export { throw_command, throw_presets } from "./flying-knot/command.ts";
+export { flying_knot, type FlyingKnot, type FlyingKnotOptions, type KnotResult } from "./flying-knot/index.ts";
+export type { KnotTrial } from "./flying-knot/trial.ts";
+export type * from "./flying-knot/types.ts";
+export { cable_on_ground, cantilever, swinging_rope, type ReferenceSceneOptions } from "./reference.ts";
