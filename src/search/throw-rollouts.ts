@@ -1,0 +1,138 @@
+/** Scores throws, a few at a time in the worlds of one `Sim`. A world whose throw is decided takes the next one. */
+import { build, type Sim } from "../index.ts";
+import { knot_type } from "../knots/index.ts";
+import { cubic_spline } from "../motion/index.ts";
+import { ArmMeter, armKeys, arraysOf } from "../scenes/flying-knot/arm-meter.ts";
+import { secondsOf } from "../scenes/flying-knot/command.ts";
+import type { Samples } from "../scenes/flying-knot/plan.ts";
+import { createRig, launch } from "../scenes/flying-knot/rig.ts";
+import { judge } from "../scenes/flying-knot/trial.ts";
+import type { ThrowCommand } from "../scenes/index.ts";
+import type { Outcome } from "./task.ts";
+
+/** What a throw may ask of the arm. One that asks more loses score, and is no success. */
+export interface ArmLimits {
+  /** In rad/s. @defaultValue 11 */
+  max_joint_speed: number;
+  /** In rad/s². @defaultValue 181 */
+  max_joint_acceleration: number;
+  /** The dynamic arm's distance from its reference, in radians. @defaultValue 0.058 */
+  max_joint_error: number;
+}
+
+/** It does not follow the thread count, so that the result does not either. */
+const WORLDS = 4;
+/** Seconds between looks at the ropes. */
+const LOOK_INTERVAL = 0.05;
+/** Seconds from the throw's end: the writhe counts between the first two, and from the third a slack rope is dropped. */
+const [COUNT_FROM, COUNT_UNTIL, QUIT_FROM] = [-0.1, 1.6, 0.5];
+/** The writhe of an overhand knot. More coiling earns nothing. */
+const FULL_WRITHE = 3;
+const PEAK_WEIGHT = 0.1;
+/** The score lost by exceeding a limit by as much again. */
+const EXCESS_WEIGHT = 4;
+
+/** One throw under way. */
+interface Flight {
+  index: number;
+  command: ThrowCommand;
+  reference?: Samples;
+  meter?: ArmMeter;
+  /** The mean writhe over the counted time, so far. */
+  persistence: number;
+  peak: number;
+  /** Whether it was a knot when the count ended. */
+  threaded: boolean;
+}
+
+/** By what shares of themselves the limits are exceeded, by the arm's reference or by the arm. */
+function excessOf({ reference, meter }: Flight, limits: ArmLimits): number {
+  if (!reference) return 0;
+  const motion = cubic_spline(reference.times, reference.values);
+  const peak = (rate: (time: number) => number[], measured = 0): number =>
+    reference.times.reduce((most, time) => Math.max(most, ...rate(time).map(Math.abs)), measured);
+  const shares = [
+    peak(motion.velocity, meter?.report.peak_joint_speed) / limits.max_joint_speed,
+    peak(motion.acceleration, meter?.report.peak_joint_acceleration) / limits.max_joint_acceleration,
+    (meter?.report.peak_joint_error_rad ?? 0) / limits.max_joint_error,
+  ];
+  return shares.reduce((sum, share) => sum + Math.max(0, share - 1), 0);
+}
+
+/**
+ * Looks at a flight, and gives its outcome if that is decided. The score is the threading persistence (the mean
+ * writhe after the throw, which a collapsing coil soon loses), a little for the peak writhe, 1 for a knot in flight,
+ * and 1 to 2 for one that outlasts the lift: the more, the further it is from sliding off the tip.
+ */
+function look(sim: Sim, world: number, flight: Flight, interval: number): Outcome | undefined {
+  const { duration, sequence, dt } = flight.command;
+  const time = sim.get("t", { world });
+  const since = time - sequence.settle - duration;
+  const writhe = Math.min(FULL_WRITHE, Math.abs(sim.get("rope.writhe", { world })));
+  const counted = Math.min(since, COUNT_UNTIL) - Math.max(since - interval, COUNT_FROM);
+  if (counted > 0) {
+    flight.persistence += (writhe * counted) / (COUNT_UNTIL - COUNT_FROM);
+    flight.peak = Math.max(flight.peak, writhe);
+  }
+  const earned = flight.persistence + PEAK_WEIGHT * flight.peak + Number(flight.threaded);
+  if (time > secondsOf(flight.command) - dt / 2) {
+    const { knotted, knot_position } = judge(sim, world, true);
+    return { score: earned + (knotted ? 2 - (knot_position ?? 1) : 0), success: knotted };
+  }
+  if (since > QUIT_FROM && writhe < 1) return { score: earned };
+  if (since >= COUNT_UNTIL && !flight.threaded) {
+    flight.threaded = knot_type(sim.get("rope.points", { world })).name === "3_1";
+    if (!flight.threaded) return { score: earned };
+  }
+  return undefined;
+}
+
+/** The outcome of each of `commands`, which differ from `nominal` only in curve, timing and masses. */
+export async function scoreThrows(
+  nominal: ThrowCommand,
+  commands: ThrowCommand[],
+  limits: ArmLimits | undefined,
+  threads?: number,
+): Promise<Outcome[]> {
+  const rig = await createRig(nominal, Math.min(WORLDS, commands.length), false);
+  const sim = await build(rig.scene, { threads, device: "cpu" });
+  const record = rig.arm && rig.robot ? armKeys(rig.arm) : [];
+  const interval = Math.round(LOOK_INTERVAL / sim.dt) * sim.dt;
+  const outcomes: Outcome[] = [];
+  let launched = 0;
+  const launchNext = (world: number): Flight | undefined => {
+    if (launched === commands.length) {
+      // A rope that only hangs is the cheapest to step.
+      sim.reset({ worlds: [world] });
+      return undefined;
+    }
+    const command = commands[launched];
+    const reference = launch(sim, rig, world, command);
+    const meter = rig.robot && rig.arm && reference ? new ArmMeter(command, rig.arm, reference) : undefined;
+    return { index: launched++, command, reference, meter, persistence: 0, peak: 0, threaded: false };
+  };
+  try {
+    // A failed world is an ordinary result of a search, so it should not be announced.
+    sim.on("health", () => undefined);
+    const flights = Array.from({ length: sim.worlds }, (_, world) => launchNext(world));
+    while (flights.some(Boolean)) {
+      const recorded = arraysOf(await sim.run(interval, { record }), record);
+      const { invalid_worlds } = sim.health();
+      flights.forEach((flight, world) => {
+        if (!flight) return;
+        flight.meter?.observe(recorded, world);
+        const outcome = invalid_worlds.includes(world) ? { score: NaN } : look(sim, world, flight, interval);
+        if (!outcome) return;
+        const excess = limits ? excessOf(flight, limits) : 0;
+        outcomes[flight.index] = {
+          score: outcome.score - EXCESS_WEIGHT * excess,
+          success: outcome.success && excess === 0,
+        };
+        flights[world] = launchNext(world);
+      });
+    }
+  } finally {
+    sim.close();
+  }
+  return outcomes;
+}
