@@ -65,3 +65,9 @@ export function columns(rows: string[][]): string[] {
       .trimEnd(),
   );
 }
+
+/** Shows the share of the work that is done on a terminal's last line. Without a share it clears that line. */
+export function showProgress(share?: number): void {
+  if (process.stderr.isTTY)
+    process.stderr.write(`\r\x1b[K${share === undefined ? "" : `${Math.floor(100 * share)} %`}`);
+}

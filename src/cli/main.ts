@@ -5,8 +5,12 @@ import { Command, CommanderError } from "commander";
 import { AlloyError, SceneError, SimulationError } from "../math/errors.ts";
 import { analyzeCommand } from "./analyze.ts";
 import { ExitCode, print, remark } from "./frame.ts";
+import { knotCommand } from "./knot.ts";
+import { mountCommand } from "./mount.ts";
+import { routesCommand, runCommand } from "./scene.ts";
+import { searchCommand } from "./search.ts";
 
-const COMMANDS = [analyzeCommand];
+const COMMANDS = [knotCommand, runCommand, routesCommand, analyzeCommand, searchCommand, mountCommand];
 
 const { version, description } = JSON.parse(readFileSync(new URL("../../package.json", import.meta.url), "utf8"));
 const program = new Command("alloy-rods")
