@@ -31,7 +31,7 @@ export type { Quat } from "./math/quat.ts";
 export type { Vec3 } from "./math/vec3.ts";
 export { materials, type MaterialCard, type MaterialValue } from "./model/materials.ts";
 export type * from "./model/options.ts";
-export type { RodRoute } from "./model/plan.ts";
+export type { AnchorSettings, RodRoute } from "./model/plan.ts";
 export type { FlagsInForce } from "./routes/flags.ts";
 export type { RouteReport } from "./routes/router.ts";
 export type { Contact } from "./solvers/engine.ts";
