@@ -55,17 +55,25 @@ function isRecord(value: object): boolean {
  * A deep copy in which every `ArrayLike` is an array and no member is `undefined`. It makes -0 into 0, as JSON does.
  * Instances of classes, such as an `AbortSignal`, pass through.
  */
-export function plainCopy(value: unknown, refuse: (path: Path, problem: string) => never, path: Path = []): unknown {
-  if (value === 0) return 0;
-  if (typeof value !== "object" || value === null || !(isList(value) || isRecord(value))) return value;
-  if (path.length > DEEPEST) refuse(path, `nests more than ${DEEPEST} deep, or holds itself`);
-  const copy = (member: unknown, key: string | number): unknown => plainCopy(member, refuse, [...path, key]);
-  if (isList(value)) {
-    if (value.length > LONGEST_LIST) refuse(path, `must be a list of at most ${LONGEST_LIST}, got ${value.length}`);
-    return Array.from(value, copy);
+export function plainCopy(value: unknown, subject = "argument", Refusal: typeof AlloyError = SceneError): unknown {
+  function copy(item: unknown, depth: number, field?: string): unknown {
+    if (item === 0) return 0;
+    if (typeof item !== "object" || item === null || !(isList(item) || isRecord(item))) return item;
+    const refuse = (problem: string): never => {
+      throw new Refusal(`${subject}: ${field ?? "the value"} ${problem}.`, {
+        field,
+        fix: "give a smaller, plain value.",
+      });
+    };
+    if (depth > DEEPEST) refuse(`nests more than ${DEEPEST} deep, or holds itself`);
+    if (isList(item)) {
+      if (item.length > LONGEST_LIST) refuse(`must be a list of at most ${LONGEST_LIST}, got ${item.length}`);
+      return Array.from(item, (member) => copy(member, depth + 1, field));
+    }
+    const given = Object.entries(item).filter(([, member]) => member !== undefined);
+    return Object.fromEntries(given.map(([key, member]) => [key, copy(member, depth + 1, field ?? key)]));
   }
-  const given = Object.entries(value).filter(([, member]) => member !== undefined);
-  return Object.fromEntries(given.map(([key, member]) => [key, copy(member, key)]));
+  return copy(value, 0);
 }
 
 /** A value as an error shows it, cut short if it is long. */
@@ -185,13 +193,7 @@ export function parseOptions<Schema extends z.ZodType>(
   subject: string,
   Refusal: typeof AlloyError = SceneError,
 ): z.output<Schema> {
-  const copy = plainCopy(value, (path, problem) => {
-    const field = pathText(path.slice(0, 1)) || undefined;
-    throw new Refusal(`${subject}: ${field ?? "the value"} ${problem}.`, {
-      field,
-      fix: "give a smaller, plain value.",
-    });
-  });
+  const copy = plainCopy(value, subject, Refusal);
   const result = schema.safeParse(copy);
   if (result.success) return result.data;
   const issue = mostTelling(result.error.issues);
