@@ -35,7 +35,7 @@ function gripReasons({ inForce, setBy }: ResolvedFlags, cover: string): string[]
   return [
     `${cover}${by("chain_grip")}: firm contacts with elliptic cones at impratio ${inForce.impratio}${by("impratio")}`,
     anchor
-      ? `stick anchor on${by("stick_anchor")}: a held contact does not creep, and sticks again under ${anchor.restick} of its friction limit`
+      ? `stick anchor on${by("stick_anchor")}: a held contact does not creep, and sticks again under ${Number((100 * anchor.restick).toPrecision(6))} % of its friction limit`
       : `stick anchor off${by("stick_anchor")}: a held contact creeps slowly`,
   ];
 }

@@ -230,7 +230,7 @@ describe("flags and variables", () => {
 
   test("an argument beats a variable, even a bad one", () => {
     vi.stubEnv("ALLOY_STICK_ANCHOR", "maybe");
-    expect(why(sceneWith({}, hand), { stick_anchor: { restick: 0.5 } })).toMatch(/stick anchor on.*under 0\.5/);
+    expect(why(sceneWith({}, hand), { stick_anchor: { restick: 0.5 } })).toMatch(/stick anchor on.*under 50 %/);
   });
 
   test.each([
