@@ -1,0 +1,101 @@
+/**
+ * Follows a pair along the straight path of a step, to choose its contact and to prove that it does not cross.
+ *
+ * A pair whose axes stay well apart gets its contact where the step ends, so that a sliding rope feels no drag.
+ * One that would come closer gets the contact of its first touch, which knows the side that it came from.
+ */
+import type { Collider } from "./collider.ts";
+import { findSpots, pair, Pair, Spot, spots } from "./pair.ts";
+
+const { MOTION, NOW, RANGE, THINNER, TIME, TOUCH } = Pair;
+const { ALONG, ALONG_PARTNER, DISTANCE, NORMAL, SIZE } = Spot;
+
+/** Pairs get a contact when they come within this many of the thinnest radius. */
+export const MARGIN = 0.5;
+/** A search holds until a node is this many of the thinnest radius from the searched path. */
+export const STRAY = 0.25;
+/** A path is safe while the axes keep this share of the touching distance. Straying cannot use that up. */
+const SAFE = 0.3;
+const MOST_ADVANCES = 40;
+
+/** What a sweep found, beside its spots. */
+export const Sweep = { SAFE: 0, NARROW_ESCAPE: 1, CROSSING: 2 } as const;
+export const sweepResult = { verdict: Sweep.SAFE as number };
+
+/** The distance that {@link reaches} looks for, and what {@link bound} gives. */
+const figures = new Float64Array(4);
+const [LEVEL, NEAREST, AT_START, AT_END] = [0, 1, 2, 3];
+
+/** Gives the number of spots that need a contact, with their distances as they will be at the end of the step. */
+export function sweepPair(collider: Collider | undefined): number {
+  const safe = SAFE * pair[TOUCH];
+  sweepResult.verdict = Sweep.SAFE;
+  pair[TIME] = 1;
+  let count = findSpots(collider);
+  bound(count, collider);
+  const inRange = figures[NEAREST] < pair[RANGE];
+  if (figures[NEAREST] >= safe && figures[AT_START] >= safe) return inRange ? count : 0;
+
+  figures[LEVEL] = safe;
+  if (!reaches(collider)) {
+    pair[TIME] = 1;
+    return inRange ? findSpots(collider) : 0;
+  }
+  // A pair that began closer than is safe crosses if it halves its distance. One that began crossed is left to health.
+  pair[TIME] = 0;
+  bound(findSpots(collider), collider);
+  figures[LEVEL] = Math.min(safe, figures[NEAREST] / 2);
+  const crossing = figures[LEVEL] > 0.01 * pair[THINNER] && reaches(collider);
+  sweepResult.verdict = crossing ? Sweep.CROSSING : Sweep.NARROW_ESCAPE;
+
+  figures[LEVEL] = pair[TOUCH];
+  reaches(collider);
+  count = findSpots(collider);
+  for (let spot = 0; spot < SIZE * count; spot += SIZE) {
+    const s = spots[spot + ALONG];
+    const t = spots[spot + ALONG_PARTNER];
+    for (let k = 0; k < 3; k++) {
+      const partner = collider ? 0 : (1 - t) * pair[MOTION + 6 + k] + t * pair[MOTION + 9 + k];
+      const motion = (1 - s) * pair[MOTION + k] + s * pair[MOTION + 3 + k] - partner;
+      spots[spot + DISTANCE] += (1 - pair[TIME]) * spots[spot + NORMAL + k] * motion;
+    }
+  }
+  return count;
+}
+
+/**
+ * Takes the nearest spot's normal as a separating axis, and writes the separation along it at the step's start and
+ * end. That separation is a lower bound on the distance, and it is concave in time.
+ */
+// prettier-ignore
+function bound(count: number, collider: Collider | undefined): void {
+  const spot = count === 2 && spots[SIZE + DISTANCE] < spots[DISTANCE] ? SIZE : 0;
+  const nx = spots[spot + NORMAL], ny = spots[spot + NORMAL + 1], nz = spots[spot + NORMAL + 2];
+  const time = pair[TIME];
+  let atStart = (figures[NEAREST] = spots[spot + DISTANCE]), atEnd = atStart;
+  for (let side = 0; side < (collider ? 1 : 2); side++) {
+    const now = NOW + 6 * side, motion = MOTION + 6 * side, sign = side === 0 ? 1 : -1;
+    const along = spots[spot + ALONG + side];
+    const rise = sign * (nx * (pair[now + 3] - pair[now]) + ny * (pair[now + 4] - pair[now + 1]) + nz * (pair[now + 5] - pair[now + 2]));
+    const headRate = sign * (nx * pair[motion] + ny * pair[motion + 1] + nz * pair[motion + 2]);
+    const tailRate = sign * (nx * pair[motion + 3] + ny * pair[motion + 4] + nz * pair[motion + 5]);
+    const head = -along * rise, tail = head + rise;
+    atStart += Math.min(head - time * headRate, tail - time * tailRate);
+    atEnd += Math.min(head + (1 - time) * headRate, tail + (1 - time) * tailRate);
+  }
+  figures[AT_START] = atStart;
+  figures[AT_END] = atEnd;
+}
+
+/** Conservative advancement: whether the distance falls to `LEVEL` within the step. If so, `TIME` says when. */
+function reaches(collider: Collider | undefined): boolean {
+  const level = figures[LEVEL];
+  pair[TIME] = 0;
+  for (let round = 0; round < MOST_ADVANCES; round++) {
+    bound(findSpots(collider), collider);
+    if (figures[NEAREST] < 1.05 * level) return true;
+    if (figures[AT_END] >= level) return false;
+    pair[TIME] += ((1 - pair[TIME]) * (figures[NEAREST] - level)) / (figures[NEAREST] - figures[AT_END]);
+  }
+  return true;
+}

@@ -1,0 +1,69 @@
+/** Sizes and connects the parts of a {@link RodWorld}. */
+import { pairFriction } from "../../model/params.ts";
+import type { Plan } from "../../model/plan.ts";
+import { WORLD, type Model } from "../../model/types.ts";
+import type { Inputs } from "../engine.ts";
+import type { Border } from "./border.ts";
+import { Collider } from "./contact/collider.ts";
+import { contactCapacity, ContactSet } from "./contact/contact-set.ts";
+import { HoldLinks } from "./hold-links.ts";
+import { Grip, Held, listHolds } from "./hold.ts";
+import { LinearSystem } from "./linear/system.ts";
+import { Properties } from "./properties.ts";
+import { createState, Workspace } from "./state.ts";
+import { structureOf } from "./structure.ts";
+import { Troubles, type RodWorld } from "./world.ts";
+
+/** How much tighter the `"precision"` profile solves each step. */
+const PRECISE_TOLERANCE = 0.1;
+/** A contact between two segments ties four blocks. */
+const ROD_TERMS = 4;
+
+export function createWorld(model: Model, plan: Plan, inputs: Inputs, border: Border | undefined): RodWorld {
+  const rods = model.rods.filter((_, index) => plan.routes[index] !== "chain");
+  const rodIndex = Int32Array.from(model.rods, (rod) => rods.indexOf(rod));
+  const structure = structureOf(rods);
+
+  // Poses: the model's bodies, then the world, then the border's own.
+  const poses = model.bodies.length + 1 + (border?.extraPoses ?? 0);
+  const carrierKind = (frame: number): string => model.bodies[model.bodies[frame]?.carrier]?.kind ?? "static";
+  const groupOf = (frame: number): number => {
+    if (border?.carries(frame)) return border.groupOf(frame);
+    return carrierKind(frame) === "kinematic" ? model.bodies[frame].carrier : WORLD;
+  };
+  const kinematic = Int32Array.from(model.bodies.keys()).filter((body) => carrierKind(body) === "kinematic");
+  const movable = Uint8Array.from({ length: poses }, (_, frame) =>
+    Number(carrierKind(frame) === "kinematic" || (border?.carries(frame) ?? false)),
+  );
+  const shapes = model.shapes
+    .filter((shape) => shape.collide)
+    .map(({ name, object, body, geometry }) => {
+      const friction = (rod: number, params: Float64Array): number =>
+        pairFriction(model, params, model.rods[rod].object, object);
+      return new Collider(geometry, { name, frame: body, group: groupOf(body), friction });
+    });
+
+  const holds = listHolds(model, rodIndex, groupOf);
+  const holdNumbers = holds.reduce((sum, hold) => sum + Grip.SIZE + Held.SIZE * hold.capacity, 0);
+  const state = createState(structure.nodes, poses, holdNumbers);
+  const links = HoldLinks.capacity(holds) + contactCapacity(structure.nodes);
+  const terms = links * Math.max(ROD_TERMS, ROD_TERMS / 2 + (border?.termsPerLink ?? 0));
+  return {
+    model,
+    inputs,
+    structure,
+    rodIndex,
+    gravity: Float64Array.of(...model.gravity, 0),
+    kinematic,
+    movable,
+    properties: new Properties(structure, model.dt / model.substeps),
+    state,
+    work: new Workspace(structure.nodes, poses),
+    system: new LinearSystem(structure.bandStarts, { links, terms, border: border?.size ?? 0 }),
+    holds,
+    contacts: new ContactSet(structure, [...shapes, ...(border?.colliders ?? [])], state.poses.length),
+    border,
+    troubles: new Troubles(),
+    tolerance: plan.precise ? PRECISE_TOLERANCE : 1,
+  };
+}

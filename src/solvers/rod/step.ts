@@ -1,0 +1,232 @@
+/**
+ * One physics step. It is implicit (BDF2), and solved by Newton's method with all rods in one factorisation.
+ *
+ *   velocity  v = (move - lastMove / 3) / h'                      h' = 2h/3
+ *   balance   m (move - coast) / h'² = forces at the step's end   coast = lastMove / 3 + h' (4 v_n - v_n-1) / 3 + h'² g
+ */
+import { Body } from "../../model/readout.ts";
+import { Clock } from "../engine.ts";
+import { absorbImpacts } from "./contact/impact.ts";
+import { activateContacts, lineariseContacts, updateContacts } from "./contact/law.ts";
+import { rememberContacts } from "./contact/memory.ts";
+import { findContacts, hasStrayed } from "./contact/search.ts";
+import { copyAt, POSE_SIZE } from "./flat.ts";
+import type { HoldLinks } from "./hold-links.ts";
+import { evaluateJoints } from "./joints.ts";
+import * as Layout from "./linear/layout.ts";
+import { addLoads, bookWrenches } from "./loads.ts";
+import { addSegmentForces, placeSegments } from "./segments.ts";
+import { Scalar, Strain } from "./state.ts";
+import type { RodWorld } from "./world.ts";
+
+const { AXIAL, LENGTH, NOT_POSITIVE, SEGMENT_SIZE, SOLVED, TANGENT } = Layout;
+const { LAST_LENGTH, LENGTH: START_LENGTH, TENSION, TWIST } = Strain;
+
+/** A step is redone in halves at most this many times over. */
+const DEEPEST_LEVEL = 6;
+const TICKS = 1 << DEEPEST_LEVEL;
+const MOST_ITERATIONS = 20;
+/** Newton stops when no segment turns by more than this in radians; from the third iteration, by five times this. */
+const TURN_TOLERANCE = 3e-3;
+/** A longer correction is scaled down to this turn. */
+const LARGEST_TURN = 0.5;
+/** A stiff rod also iterates, up to a count, until its correction is this share of its motion. Otherwise it flutters. */
+const STIFF_SHARE = 0.2;
+const STIFF_ITERATIONS = 8;
+const NEGLIGIBLE_TURN = 1e-10;
+
+const [CONVERGED, UNCONVERGED, CROSSED, UNSOLVABLE, OVERFLOWED] = [0, 1, 2, 3, 4];
+
+/** Advances by one physics step. Any part of it that fails, or would let two things cross, is redone in halves. */
+export function stepRods(world: RodWorld, holds: HoldLinks): void {
+  const { state, troubles, border } = world;
+  for (let tick = 0; tick < TICKS && troubles.nonFinite + troubles.overflows === 0;) {
+    let level = state.scalars[Scalar.LEVEL] | 0;
+    if (level > 0 && tick % (TICKS >> (level - 1)) === 0) level--;
+    let outcome = attempt(world, holds, tick, level);
+    while (outcome !== CONVERGED && outcome !== OVERFLOWED && level < DEEPEST_LEVEL) {
+      border?.reject();
+      outcome = attempt(world, holds, tick, ++level);
+    }
+    if (outcome === UNCONVERGED) troubles.unconverged++;
+    if (outcome === CROSSED) troubles.tunnels++;
+    if (outcome === UNSOLVABLE) troubles.nonFinite++;
+    else if (outcome === OVERFLOWED) troubles.overflows++;
+    else commit(world, holds);
+    tick += TICKS >> level;
+  }
+}
+
+function attempt(world: RodWorld, holds: HoldLinks, tick: number, level: number): number {
+  setLevel(world, level);
+  moveBodies(world, tick, level);
+  predict(world);
+  holds.guide();
+  placeSegments(world);
+  world.system.clearLinks();
+  holds.create();
+  world.contacts.begin();
+  findContacts(world);
+  return minimise(world, holds);
+}
+
+/**
+ * Sets the step's length, and respaces the history if that has changed. A shorter step reads the parabola through
+ * the old history. A longer one only carries the last velocity on, since a parabola would magnify an impact.
+ */
+function setLevel({ model, state, work }: RodWorld, level: number): void {
+  const { scalars, velocity, lastVelocity, lastMove, strains } = state;
+  work.step = model.dt / model.substeps / (1 << level);
+  work.effectiveStep = (2 / 3) * work.step;
+  if (level === scalars[Scalar.LEVEL]) return;
+  const ratio = (1 << scalars[Scalar.LEVEL]) / (1 << level);
+  scalars[Scalar.LEVEL] = level;
+  for (let i = 0; i < velocity.length; i++) {
+    if (ratio > 1) lastMove[i] *= ratio;
+    else {
+      lastMove[i] = (1 - ratio) * work.step * velocity[i] + ratio * ratio * lastMove[i];
+      lastVelocity[i] = velocity[i] - ratio * (velocity[i] - lastVelocity[i]);
+    }
+  }
+  for (let at = 0; at < strains.length; at += 4) {
+    const length = strains[at + START_LENGTH];
+    strains[at + LAST_LENGTH] = length - ratio * (length - strains[at + LAST_LENGTH]);
+  }
+}
+
+/** Puts every body at its pose for the end of the step. */
+function moveBodies({ model, inputs, kinematic, state, work, border }: RodWorld, tick: number, level: number): void {
+  copyAt(work.poses, 0, state.poses, 0, state.poses.length);
+  border?.predict(level, work.poses);
+  if (kinematic.length === 0) return;
+  const share = (tick + (TICKS >> level)) / TICKS;
+  inputs.clock[Clock.SAMPLE] = inputs.clock[Clock.NOW] + (share * model.dt) / model.substeps;
+  inputs.sample();
+  for (let i = 0; i < kinematic.length; i++) {
+    copyAt(work.poses, POSE_SIZE * kinematic[i], inputs.bodies, Body.SIZE * kinematic[i] + Body.POS, POSE_SIZE);
+  }
+}
+
+/** Writes `coast` and the first guess. Only a soft rod in free flight gains from guessing its acceleration too. */
+function predict({ structure, properties, gravity, state, work, contacts }: RodWorld): void {
+  const { rodStart } = structure;
+  const { velocity, lastVelocity, lastMove, strains } = state;
+  const { move, coast, tension, step, effectiveStep } = work;
+  const fall = effectiveStep * effectiveStep;
+  for (let rod = 0; rod + 1 < rodStart.length; rod++) {
+    const stiff = properties.stiff[rod] !== 0;
+    const ofMove = stiff ? 1 : 0;
+    const ofVelocity = stiff ? 0 : step;
+    const ofChange = stiff || contacts.remembered > 0 ? 0 : step / 2;
+    for (let i = 4 * rodStart[rod], end = 4 * rodStart[rod + 1]; i < end; i++) {
+      const change = velocity[i] - lastVelocity[i];
+      coast[i] = lastMove[i] * (1 / 3) + effectiveStep * (velocity[i] + change * (1 / 3)) + fall * gravity[i & 3];
+      move[i] = ofMove * lastMove[i] + ofVelocity * velocity[i] + ofChange * change;
+    }
+  }
+  for (let node = 0; node < tension.length; node++) tension[node] = strains[4 * node + TENSION];
+}
+
+function minimise(world: RodWorld, holds: HoldLinks): number {
+  const { work, contacts } = world;
+  work.softens = true;
+  work.iteration = 0;
+  if (contacts.searches) work.guess.set(work.move);
+  activateContacts(world, 0);
+  for (;;) {
+    if (contacts.overflowed) return OVERFLOWED;
+    let status = solve(world, holds);
+    if (status === NOT_POSITIVE && work.softens) {
+      work.softens = false;
+      status = solve(world, holds);
+    }
+    if (status !== SOLVED) return status === NOT_POSITIVE ? UNSOLVABLE : OVERFLOWED;
+    work.iteration++;
+    let settled = correct(world);
+    if (!(work.correction < Infinity)) return UNSOLVABLE;
+    placeSegments(world);
+    if (!holds.update()) settled = false;
+    if (!updateContacts(world)) settled = false;
+
+    // Contacts are only ever added within a step: a list that is rebuilt makes Newton's method cycle.
+    const last = work.iteration === MOST_ITERATIONS;
+    if (hasStrayed(world) || ((settled || last) && contacts.narrowEscapes > 0)) {
+      const known = contacts.count;
+      findContacts(world);
+      if (activateContacts(world, known)) settled = false;
+    }
+    if (settled || last) return contacts.crossings > 0 ? CROSSED : settled ? CONVERGED : UNCONVERGED;
+  }
+}
+
+function solve(world: RodWorld, holds: HoldLinks): number {
+  evaluateJoints(world);
+  addSegmentForces(world);
+  addLoads(world);
+  holds.linearise();
+  lineariseContacts(world);
+  world.border?.assemble(world.system);
+  return world.system.solve();
+}
+
+/** Applies the solution, and says whether it was small enough to stop. */
+// prettier-ignore
+function correct({ structure, properties, work, system, border, tolerance }: RodWorld): boolean {
+  const { rodStart, restLength } = structure;
+  const { move, tension, stretchTension } = work;
+  const { vector, segments } = system;
+  let largest = 0;
+  let quiet = true;
+  for (let rod = 0; rod + 1 < rodStart.length; rod++) {
+    const last = rodStart[rod + 1] - 1;
+    const stiff = properties.stiff[rod] !== 0 && work.iteration < STIFF_ITERATIONS;
+    let own = 0, motion = 0;
+    for (let node = rodStart[rod]; node < last; node++) {
+      const at = 4 * node, record = SEGMENT_SIZE * node;
+      const x = vector[at + 4] - vector[at], y = vector[at + 5] - vector[at + 1], z = vector[at + 6] - vector[at + 2];
+      const twist = node + 1 < last ? 0.25 * (vector[at + 7] - vector[at + 3]) : 0;
+      const inverseSquared = 1 / (restLength[node] * restLength[node]);
+      const turn = (x * x + y * y + z * z) * inverseSquared + twist * twist;
+      if (!(turn <= own)) own = turn;
+      const stretch = x * segments[record + TANGENT] + y * segments[record + TANGENT + 1] + z * segments[record + TANGENT + 2];
+      tension[node] = stretchTension[node] + segments[record + AXIAL] * stretch;
+      if (!stiff) continue;
+      const edgeX = move[at + 4] - move[at] + x, edgeY = move[at + 5] - move[at + 1] + y, edgeZ = move[at + 6] - move[at + 2] + z;
+      motion = Math.max(motion, (edgeX * edgeX + edgeY * edgeY + edgeZ * edgeZ) * inverseSquared);
+    }
+    if (stiff && own > STIFF_SHARE * STIFF_SHARE * motion + NEGLIGIBLE_TURN * NEGLIGIBLE_TURN) quiet = false;
+    largest = Math.max(largest, own);
+  }
+  work.correction = Math.sqrt(largest);
+  const scale = (work.scale = Math.min(1, LARGEST_TURN / work.correction));
+  for (let i = 0; i < move.length; i++) move[i] += scale * vector[i];
+  border?.correct(system, work, work.poses);
+  return quiet && work.correction < tolerance * TURN_TOLERANCE * (work.iteration < 3 ? 1 : 5);
+}
+
+function commit(world: RodWorld, holds: HoldLinks): void {
+  const { state, work, system } = world;
+  const { velocity, lastVelocity, lastMove, strains } = state;
+  const { move, twist, tension } = work;
+  const rate = 1 / work.effectiveStep;
+  for (let i = 0; i < move.length; i++) {
+    lastVelocity[i] = velocity[i];
+    velocity[i] = (move[i] - lastMove[i] * (1 / 3)) * rate;
+    lastMove[i] = move[i];
+  }
+  for (let node = 0; node < twist.length; node++) {
+    const at = 4 * node;
+    strains[at + LAST_LENGTH] = strains[at + START_LENGTH];
+    strains[at + START_LENGTH] = system.segments[SEGMENT_SIZE * node + LENGTH];
+    strains[at + TWIST] = twist[node];
+    strains[at + TENSION] = tension[node];
+  }
+  state.position.set(work.points);
+  state.frames.set(work.frames);
+  copyAt(state.poses, 0, work.poses, 0, work.poses.length);
+  holds.commit();
+  bookWrenches(world);
+  absorbImpacts(world);
+  rememberContacts(world);
+  world.border?.accept();
+}
