@@ -61,6 +61,7 @@ export async function build(first?: unknown, second?: unknown): Promise<Sim> {
   const chooser = given.device ? 'device "auto"' : "ALLOY_DEVICE=auto";
   const runtime = new Runtime(withSceneOptions(isScene(first) ? specOf(first) : EMPTY_SPEC, overrides, "build"), {
     seed,
+    device: "cpu",
     threads: threads && Math.min(threads, MOST_THREADS),
     precise: profile === "precision",
     flags: resolveFlags(flags),

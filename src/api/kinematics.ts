@@ -4,7 +4,7 @@ import { unknownName } from "../math/names.ts";
 import { toWxyz, type Quat } from "../math/quat.ts";
 import { plainCopy, show } from "../math/validate.ts";
 import type { Vec3 } from "../math/vec3.ts";
-import { linkJacobian, linkPoses } from "../model/kinematics.ts";
+import { Chain } from "../model/kinematics.ts";
 import type { RobotModel } from "../model/robot.ts";
 
 /** Where a link is, in the world frame. */
@@ -42,14 +42,25 @@ export function kinematicsOf(robot: RobotModel): Kinematics {
     if (index < 0) throw unknownName(kind, name, known, kind === "link" ? "link" : "q");
     return index;
   };
+  const chains = new Map<string, Chain>();
+  const chainTo = (link: string): Chain => {
+    const chain = chains.get(link) ?? new Chain(robot, indexOf("link", links, link));
+    chains.set(link, chain);
+    return chain;
+  };
+  const isComplete = (q: unknown): q is number[] =>
+    (Array.isArray(q) || q instanceof Float64Array) &&
+    q.length === joints.length &&
+    joints.every((_, i) => Number.isFinite(q[i]));
   const positions = (q: JointPositions): number[] => {
+    if (isComplete(q)) return q;
     const given = plainCopy(q);
     let values = given as number[];
     if (typeof given === "object" && given !== null && !Array.isArray(given)) {
       values = robot.joints.map((joint) => joint.start);
       for (const [name, value] of Object.entries(given)) values[indexOf("joint", joints, name)] = value;
     }
-    if (Array.isArray(values) && values.length === joints.length && values.every(Number.isFinite)) return values;
+    if (isComplete(values)) return values;
     throw new SceneError(`kinematics "${robot.name}": q must be ${joints.length} finite numbers, got ${show(given)}.`, {
       field: "q",
       fix: "give one position for each of kinematics.joints, in that order.",
@@ -60,9 +71,9 @@ export function kinematicsOf(robot: RobotModel): Kinematics {
     links: [...links],
     limits: robot.joints.map(({ range }) => [...range]),
     pose(q, link) {
-      const { pos, quat } = linkPoses(robot, positions(q))[indexOf("link", links, link)];
+      const { pos, quat } = chainTo(link).pose(positions(q));
       return { pos, quat_xyzw: quat, quat_wxyz: toWxyz(quat) };
     },
-    jacobian: (q, link) => linkJacobian(robot, positions(q), indexOf("link", links, link)),
+    jacobian: (q, link) => chainTo(link).jacobian(positions(q)),
   };
 }

@@ -21,11 +21,11 @@ export interface SimNames {
   attachments: string[];
 }
 
-/** A name may belong to a robot whose file has not been read. A command then waits; a read fails with this. */
+/** A name may belong to a robot or mesh whose file has not been read. A command then waits; a read fails with this. */
 export class NotReadyError extends SimulationError {
-  constructor(robot: string) {
-    super(`robot "${robot}" is not loaded yet: await sim.ready() first.`, {
-      fix: "await sim.ready() after add_robot, before reading the robot.",
+  constructor(name: string) {
+    super(`"${name}" is not loaded yet: await sim.ready() first.`, {
+      fix: "await sim.ready() after add_robot or add_mesh, before this call.",
     });
   }
 }

@@ -8,7 +8,7 @@ import { Arguments, checkWorld } from "./arguments.ts";
 import type { StateKey } from "./keys.ts";
 import type { Mirror } from "./mirror.ts";
 import { castRay, type RayHit } from "./pick.ts";
-import type { Stage } from "./stage.ts";
+import { assertMeshLoaded, type Stage } from "./stage.ts";
 import { nest, type Nested, type StateArray } from "./state.ts";
 import { worldOption } from "./trajectory.ts";
 
@@ -68,12 +68,9 @@ export function readArray(
   return { data: gather(mirror, found, mirror.readouts, out), shape: [model.worlds, ...found.shape] };
 }
 
-export function pick(
-  { model, mirror }: Stage,
-  origin: unknown,
-  direction: unknown,
-  options: unknown,
-): RayHit | undefined {
+export function pick(stage: Stage, origin: unknown, direction: unknown, options: unknown): RayHit | undefined {
+  const { model, mirror } = stage;
+  assertMeshLoaded(stage);
   const world = chosenWorld(model.worlds, options, "pick") ?? 0;
   const args = new Arguments("pick", [0], undefined);
   const from = args.vector("origin", plainCopy(origin))(0);
@@ -81,4 +78,10 @@ export function pick(
   if (norm(towards) === 0)
     throw args.refuse("direction", "must not be zero", "give the way the ray runs, for example [0, 0, -1].");
   return castRay(mirror, world, { origin: from, direction: normalize(towards) });
+}
+
+export function readParams(stage: Stage, name: string, field: string): number[] {
+  const values = stage.variation.table.get(name, field);
+  if (field === "mass" || field === "density") assertMeshLoaded(stage, name);
+  return values;
 }

@@ -19,6 +19,7 @@ import { Turns } from "./turns.ts";
 /** `build`'s options, with the environment's variables and the defaults filled in. */
 export interface Settings {
   seed: number;
+  device: "cpu" | "gpu";
   /** Without it, the work and the cores decide. */
   threads: number | undefined;
   precise: boolean;

@@ -12,7 +12,7 @@ import type { SimEvents } from "./events.ts";
 import { kinematicsOf, type Kinematics } from "./kinematics.ts";
 import type { SimNames } from "./names.ts";
 import type { RayHit } from "./pick.ts";
-import { chosenWorld, pick, readArray, readState, readValue } from "./reads.ts";
+import { chosenWorld, pick, readArray, readParams, readState, readValue } from "./reads.ts";
 import * as robots from "./robot-commands.ts";
 import { run, settle, step } from "./run.ts";
 import type { Runtime } from "./runtime.ts";
@@ -68,7 +68,7 @@ export class Sim extends SceneBuilder {
 
   /** Where the worlds are stepped. */
   get device(): "cpu" | "gpu" {
-    return "cpu";
+    return this.#runtime.settings.device;
   }
 
   /** The flags in force, from `build`'s option and the environment. */
@@ -117,7 +117,7 @@ export class Sim extends SceneBuilder {
 
   /** Each world's value of one of `randomize`'s fields, including a change that waits for a reset. */
   params(name: string, field: ParamField): number[] {
-    return this.#runtime.stage.variation.table.get(name, field);
+    return readParams(this.#runtime.stage, name, field);
   }
 
   /** Sets `randomize`'s fields. A world that has been stepped takes them at its next reset, and any other at once. */

@@ -4,7 +4,7 @@ import type { SceneSpec } from "../model/spec.ts";
 import type { Model } from "../model/types.ts";
 import { Keys } from "./keys.ts";
 import { Mirror } from "./mirror.ts";
-import { Names } from "./names.ts";
+import { Names, NotReadyError } from "./names.ts";
 import { Variation } from "./variation.ts";
 
 export interface Stage {
@@ -17,7 +17,15 @@ export interface Stage {
   mirror: Mirror;
 }
 
-/** Robots and mesh files that `assets` lacks are in draft. Parameters carry over from the `earlier` stage. */
+/** Refuses what needs the shape of a mesh that is not loaded: the named one, or without a name any. */
+export function assertMeshLoaded({ spec, assets }: Stage, name?: string): void {
+  const draft = spec.objects.find(
+    (object) => object.add === "mesh" && object.name === (name ?? object.name) && !assets?.meshes.has(object.name),
+  );
+  if (draft) throw new NotReadyError(draft.name);
+}
+
+/** Robots and meshes that `assets` lacks are in draft. Parameters carry over from the `earlier` stage. */
 export function createStage(spec: SceneSpec, assets: Assets | undefined, seed: number, earlier?: Stage): Stage {
   const model = compileModel(spec, assets);
   const unloaded = model.robots.map(({ name }) => name).filter((name) => !assets?.robots.has(name));

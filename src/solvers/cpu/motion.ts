@@ -1,4 +1,5 @@
 /** How a kinematic body moves. A motion never changes once made, and sampling it allocates nothing. */
+import { multiplyInto, rotateInto } from "../../math/flat-quat.ts";
 import { conjugate, multiply, quatAt, toRotationVector, type Quat } from "../../math/quat.ts";
 import {
   findSample,
@@ -126,7 +127,7 @@ function sampleDrive(drive: Float64Array, io: Float64Array, bodies: Float64Array
   for (let k = 0; k < 3; k++) vector[k] = drive[Drive.ANGVEL + k] * time;
   exponentiate();
   multiplyInto(rotation, 0, drive, Drive.QUAT, bodies, at + Body.QUAT);
-  rotateArm(rotation, 0, drive, Drive.ARM);
+  rotateInto(rotation, 0, drive, Drive.ARM, arm, 0);
   for (let k = 0; k < 3; k++) {
     bodies[at + Body.POS + k] = drive[Drive.PIVOT + k] + drive[Drive.VEL + k] * time + arm[k];
     bodies[at + Body.VEL + k] = moving ? drive[Drive.VEL + k] : 0;
@@ -158,7 +159,7 @@ function samplePath({ pos, turns }: Path, io: Float64Array, bodies: Float64Array
 /** Fills the block at `at` for a body that is at `local` (a pose at `localAt`) on the body whose block is at `from`. */
 export function carry(bodies: Float64Array, from: number, local: Float64Array, localAt: number, at: number): void {
   multiplyInto(bodies, from + Body.QUAT, local, localAt + Body.QUAT, bodies, at + Body.QUAT);
-  rotateArm(bodies, from + Body.QUAT, local, localAt + Body.POS);
+  rotateInto(bodies, from + Body.QUAT, local, localAt + Body.POS, arm, 0);
   for (let k = 0; k < 3; k++) {
     bodies[at + Body.POS + k] = bodies[from + Body.POS + k] + arm[k];
     bodies[at + Body.VEL + k] = bodies[from + Body.VEL + k];
@@ -185,25 +186,6 @@ function writeSpin(out: Float64Array, at: number): void {
   for (let k = 0; k < 3; k++) {
     const skew = vector[(k + 1) % 3] * rate[(k + 2) % 3] - vector[(k + 2) % 3] * rate[(k + 1) % 3];
     out[at + k] = rate[k] + first * skew + second * (along * vector[k] - square * rate[k]);
-  }
-}
-
-/** The rotation `b` followed by `a`. */
-function multiplyInto(a: Float64Array, i: number, b: Float64Array, j: number, out: Float64Array, at: number): void {
-  for (let k = 0; k < 3; k++) {
-    const skew = a[i + ((k + 1) % 3)] * b[j + ((k + 2) % 3)] - a[i + ((k + 2) % 3)] * b[j + ((k + 1) % 3)];
-    out[at + k] = a[i + 3] * b[j + k] + a[i + k] * b[j + 3] + skew;
-  }
-  out[at + 3] = a[i + 3] * b[j + 3] - a[i] * b[j] - a[i + 1] * b[j + 1] - a[i + 2] * b[j + 2];
-}
-
-/** `arm` = v turned by the quaternion (u, w): v + 2 (w u × v + (u · v) u - (u · u) v). */
-function rotateArm(q: Float64Array, i: number, v: Float64Array, j: number): void {
-  const along = q[i] * v[j] + q[i + 1] * v[j + 1] + q[i + 2] * v[j + 2];
-  const square = q[i] * q[i] + q[i + 1] * q[i + 1] + q[i + 2] * q[i + 2];
-  for (let k = 0; k < 3; k++) {
-    const skew = q[i + ((k + 1) % 3)] * v[j + ((k + 2) % 3)] - q[i + ((k + 2) % 3)] * v[j + ((k + 1) % 3)];
-    arm[k] = v[j + k] + 2 * (q[i + 3] * skew + along * q[i + k] - square * v[j + k]);
   }
 }
 

@@ -31,10 +31,9 @@ class ThreadedBackend implements Backend {
   /** The estimated CPU seconds that large jobs may still take here before workers are started. */
   private patience: number;
   private current: Backend;
-  private starting: Backend | undefined;
   private orders: Order[] = [];
   private decided = false;
-  private closed = false;
+  private readonly closing = new AbortController();
 
   constructor(setup: Setup, threads: number | undefined, local: Backend) {
     const { model, plan, params } = setup;
@@ -78,8 +77,7 @@ class ThreadedBackend implements Backend {
   }
 
   close(): void {
-    this.closed = true;
-    this.starting?.close();
+    this.closing.abort();
     this.current.close();
   }
 
@@ -94,22 +92,22 @@ class ThreadedBackend implements Backend {
   private async spread(wanted: number): Promise<void> {
     const [{ PoolBackend }, { cores, spawn }] = await Promise.all([import("./pool.ts"), import("./platform.node.ts")]);
     const count = Math.min(wanted, this.setup.params.length, this.threads ?? cores());
-    const worlds = count > 1 && !this.closed ? await this.current.save() : undefined;
-    if (worlds && !this.closed) {
-      const pool = (this.starting = new PoolBackend());
+    const worlds = await this.current.save();
+    this.closing.signal.throwIfAborted();
+    if (count > 1) {
+      const pool = new PoolBackend();
+      this.closing.signal.onabort = pool.close.bind(pool);
       try {
         await pool.start(spawn, count, this.setup, worlds);
+        this.closing.signal.throwIfAborted();
         this.current.close();
         this.current = pool;
       } catch (error) {
         pool.close();
-        if (this.threads !== undefined || this.closed) throw error;
+        if (this.threads !== undefined || this.closing.signal.aborted) throw error;
         console.warn(`alloy-rods: stepping on one thread, because workers did not start. ${String(error)}`);
-      } finally {
-        this.starting = undefined;
       }
     }
-    if (this.closed) throw new Error("closed");
     this.decided = true;
   }
 }

@@ -7,17 +7,21 @@ import type { Spawn } from "./thread.ts";
 
 export const cores = (): number => availableParallelism();
 
+/** A worker inherits `--input-type`, which Node accepts only for code given as text. */
+function workerCode(): string {
+  const extension = extname(import.meta.url);
+  const load = (url: string): string => `import(${JSON.stringify(url)})`;
+  const entry = load(new URL(`worker.node${extension}`, import.meta.url).href);
+  if (extension !== ".ts") return entry;
+  // Run from the source, as in the tests. On Node 20, tsx does not reach workers by itself.
+  return `${load(import.meta.resolve("tsx/esm/api"))}.then((tsx) => tsx.register()).then(() => ${entry})`;
+}
+
 export const spawn: Spawn = (onDeath) => {
-  const entry = new URL(`worker.node${extname(import.meta.url)}`, import.meta.url);
   const { port1, port2 } = new MessageChannel();
-  // A worker inherits `--input-type`, which Node accepts only for code given as text.
-  const worker = new Worker(`import(${JSON.stringify(entry.href)});`, {
-    eval: true,
-    workerData: port2,
-    transferList: [port2],
-  });
+  const worker = new Worker(workerCode(), { eval: true, workerData: port2, transferList: [port2] });
   worker.on("error", (error) => onDeath(error.message));
-  worker.on("exit", (code) => onDeath(`it exited with code ${code}`));
+  worker.on("exit", (code) => onDeath(`it exited with code ${code}.`));
   return {
     endpoint: port1 as unknown as Endpoint,
     keepAlive: (alive) => {

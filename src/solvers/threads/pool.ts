@@ -1,4 +1,5 @@
 /** The back end whose worlds are spread over workers, an equal run of them to each. */
+import { SimulationError } from "../../math/errors.ts";
 import type { Backend, Job, Order, Outcome, Recording, SavedWorld, Setup } from "../backend.ts";
 import type { Contact } from "../engine.ts";
 import type { Reply } from "./service.ts";
@@ -13,7 +14,8 @@ export class PoolBackend implements Backend {
   /** Starts `count` workers and hands them `worlds`. If that fails, the caller has to close the pool. */
   async start(spawn: Spawn, count: number, setup: Setup, worlds: SavedWorld[]): Promise<void> {
     const bound = (index: number): number => Math.floor((index * worlds.length) / count);
-    for (let i = 0; i < count; i++) this.shares.push(new Share(spawn, bound(i), bound(i + 1)));
+    for (let i = 0; i < count; i++)
+      this.shares.push(new Share(spawn, bound(i), bound(i + 1), (error) => this.stop(error)));
     await this.each((share) => {
       const params = setup.params.slice(share.first, share.end);
       return share.call((service) => service.start({ ...setup, params }, worlds.slice(share.first, share.end)));
@@ -63,7 +65,12 @@ export class PoolBackend implements Backend {
   }
 
   close(): void {
-    for (const share of this.shares) share.close();
+    this.stop(new SimulationError("the sim is closed.", { fix: "build a new sim." }));
+  }
+
+  /** The worlds of a worker that died are lost, so the others stop too. */
+  private stop(error: SimulationError): void {
+    for (const share of this.shares) share.stop(error);
   }
 
   /** Waits for every worker even when one fails, so that none is still busy at the next call. */

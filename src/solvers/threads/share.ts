@@ -14,10 +14,18 @@ export class Share {
   private abandon: ((error: Error) => void) | undefined;
 
   /** Starts a worker for the worlds from `first` up to but not including `end`. */
-  constructor(spawn: Spawn, first: number, end: number) {
+  constructor(spawn: Spawn, first: number, end: number, onDeath: (error: SimulationError) => void) {
     this.first = first;
     this.end = end;
-    this.thread = spawn((reason) => this.die(reason));
+    this.thread = spawn((reason) => {
+      const fix = "build the sim again, with fewer worlds if memory ran out, or with threads: 1 to do without workers.";
+      onDeath(
+        new SimulationError(`the worker for worlds ${first} to ${end - 1} stopped: ${reason}`, {
+          field: "threads",
+          fix,
+        }),
+      );
+    });
     this.service = wrap<Service>(this.thread.endpoint);
   }
 
@@ -47,16 +55,10 @@ export class Share {
     }
   }
 
-  close(): void {
-    this.die("the sim was closed");
-    this.thread.terminate();
-  }
-
-  private die(reason: string): void {
-    this.death ??= new SimulationError(`the worker for worlds ${this.first} to ${this.end - 1} stopped: ${reason}.`, {
-      field: "threads",
-      fix: "build the sim again, with fewer worlds if memory ran out, or with threads: 1 to do without workers.",
-    });
+  /** Ends the worker. The call under way, and any later one, fails with `error`. */
+  stop(error: SimulationError): void {
+    this.death ??= error;
     this.abandon?.(this.death);
+    this.thread.terminate();
   }
 }
