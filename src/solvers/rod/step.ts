@@ -33,7 +33,7 @@ const LARGEST_TURN = 0.5;
 /** A stiff rod also iterates, up to a count, until its correction is this share of its motion. Otherwise it flutters. */
 const STIFF_SHARE = 0.2;
 const STIFF_ITERATIONS = 8;
-const NEGLIGIBLE_TURN = 1e-10;
+const NEGLIGIBLE_TURN = 1e-8;
 
 const [CONVERGED, UNCONVERGED, CROSSED, UNSOLVABLE, OVERFLOWED] = [0, 1, 2, 3, 4];
 

@@ -66,12 +66,14 @@ function createContact(world: RodWorld, capsule: number, partner: number, spot: 
   records[at + THINNER] = thinner;
   records[at + ROCKING] = pair[Pair.TOUCH] + spots[spot + Spot.ROUNDING];
 
-  // Stiffness is per length, so that depth and squeeze do not depend on the segment count. A point counts as a radius.
+  // Stiffness is per length, so that depth and squeeze do not depend on the segment count. A point counts as a radius,
+  // and at a node the two segments share that.
   const span = spots[spot + Spot.SPAN];
   const point = Math.min(thinner, structure.restLength[structure.endNode[capsule] - 1]);
   const own = properties.values[Property.SIZE * capsule + Property.CONTACT];
   const modulus = collider ? own : Math.min(own, properties.values[Property.SIZE * partner + Property.CONTACT]);
-  records[at + STIFFNESS] = modulus * (span > 0 ? Math.max(span, point / 2) : point);
+  const share = span > 0 || records[at + ALONG] === 0 || records[at + ALONG] === 1 ? 0.5 : 1;
+  records[at + STIFFNESS] = modulus * Math.max(span, share * point);
   const rods = structure.rods.length;
   const column = collider ? rods + ~partner : structure.rodOf[partner];
   records[at + MU] = contacts.friction[structure.rodOf[capsule] * (rods + contacts.colliders.length) + column];
