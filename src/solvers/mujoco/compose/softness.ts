@@ -1,0 +1,41 @@
+/** How soft MuJoCo's contacts are. Each is a spring and a damper per unit of effective mass. */
+
+/** The spring's angular frequency in rad/s: a 4 N squeeze sinks pads 0.1 mm into a USB cable's 0.7 g links. */
+const FREQUENCY = 1 / (0.00373 * 0.358);
+
+/** With less damping than this, a body on a floor keeps bouncing by micrometres and walks. */
+const RESTING_DAMPING = 0.7;
+
+/** A contact takes the softness of the geom with the higher priority. A robot's geoms have 0 unless their file says more. */
+export const Priority = { SHAPE: 1, LINK: 2 } as const;
+
+/** MuJoCo's `solref`: a time constant and a damping ratio. */
+export type Softness = readonly [number, number];
+
+/** That of a geom whose file sets none. */
+const MUJOCO_DEFAULT: Softness = [0.02, 1];
+
+const withDamping = (ratio: number): Softness => [1 / (FREQUENCY * ratio), ratio];
+
+/** The damping ratio at which a linear spring rebounds at `restitution` times its speed. */
+function dampingRatio(restitution: number): number {
+  if (restitution <= 0) return 1;
+  const decrement = -Math.log(Math.min(restitution, 0.9));
+  return decrement / Math.hypot(Math.PI, decrement);
+}
+
+/** A material's own softness, which a chain's links have between a robot's fingers. */
+export function gripSoftness(restitution: number): Softness {
+  return withDamping(dampingRatio(restitution));
+}
+
+/** What the links have against moving bodies when the chain-grip rule is off: MuJoCo's mean of theirs and its own. */
+export function unruledSoftness(restitution: number): Softness {
+  const [time, ratio] = gripSoftness(restitution);
+  return [(time + MUJOCO_DEFAULT[0]) / 2, (ratio + MUJOCO_DEFAULT[1]) / 2];
+}
+
+/** The same stiffness with enough damping to come to rest. */
+export function restingSoftness(restitution: number): Softness {
+  return withDamping(Math.max(RESTING_DAMPING, dampingRatio(restitution)));
+}

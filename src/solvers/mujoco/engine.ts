@@ -1,0 +1,277 @@
+/** One world of robots, free bodies and chain rods, stepped by MuJoCo. Rods on other routes are not in it. */
+import { Vital } from "../../health/vitals.ts";
+import { toWxyz } from "../../math/quat.ts";
+import type { Plan } from "../../model/plan.ts";
+import { readoutLayout, type ReadoutLayout } from "../../model/readout.ts";
+import type { Model } from "../../model/types.ts";
+import type { EngineCommand } from "../commands.ts";
+import { Clock, type Contact, type Engine, type Inputs } from "../engine.ts";
+import { tuneModel } from "./compose/tune.ts";
+import { StickAnchor } from "./step/anchor.ts";
+import { ContactRule, Overlap } from "./step/contacts.ts";
+import { Faults } from "./step/faults.ts";
+import { Forces, Total } from "./step/forces.ts";
+import { applyParams, copyNominal, type Nominal } from "./step/params.ts";
+import { modelMimics, placeFollower, PosedBodies } from "./step/posed.ts";
+import { fillReadout } from "./step/readout.ts";
+import { Servos } from "./step/servos.ts";
+import { bodySizes, measureMotion } from "./step/vitals.ts";
+import { Wrenches } from "./step/wrenches.ts";
+import { System } from "./system.ts";
+import { STAGE_VELOCITY } from "./wasm/enums.ts";
+import { guarded, MujocoError, type Mujoco } from "./wasm/module.ts";
+
+const NOTHING = new Float64Array(0);
+
+export class MujocoEngine implements Engine {
+  /** MuJoCo's model and data, their arrays, and the maps to the scene. */
+  readonly system: System;
+  readonly #layout: ReadoutLayout;
+  readonly #nominal: Nominal;
+  readonly #sizes: Float64Array;
+  readonly #posed: PosedBodies;
+  readonly #servos: Servos;
+  readonly #wrenches: Wrenches;
+  readonly #rule: ContactRule;
+  readonly #anchor: StickAnchor | undefined;
+  readonly #forces: Forces;
+  readonly #faults: Faults;
+  /** The outside work done since the built state. */
+  readonly #work = new Float64Array(1);
+  /** Whether the last solve's forces are still only in MuJoCo's data, and whether its poses are behind `qpos`. */
+  #forcesPending = false;
+  #posesStale = true;
+
+  constructor(mj: Mujoco, model: Model, plan: Plan, inputs: Inputs) {
+    const system = (this.system = new System(mj, model, plan, inputs));
+    tuneModel(system);
+    this.#layout = readoutLayout(model);
+    this.#nominal = copyNominal(system);
+    this.#sizes = bodySizes(system);
+    this.#posed = new PosedBodies(system);
+    this.#servos = new Servos(system);
+    this.#wrenches = new Wrenches(system);
+    this.#rule = new ContactRule(system);
+    this.#anchor = plan.anchor && new StickAnchor(system, plan.anchor);
+    this.#forces = new Forces(system, this.#rule, this.#anchor?.pairs);
+    this.#faults = new Faults(system);
+  }
+
+  step(): void {
+    this.applyInputs();
+    this.solve();
+    this.finish();
+  }
+
+  /**
+   * The first stage of a step. It samples the inputs at the step's end, sets the controls, and starts `qfrc_applied`
+   * afresh; another solver may add to that before {@link solve}.
+   */
+  applyInputs(): void {
+    this.system.arrays.qfrc_applied.fill(0);
+    this.#posed.drive();
+    this.#servos.drive();
+  }
+
+  /** Advances `qpos` and `qvel`. Poses, the mass matrix and the constraint rows stay those of the step's start. */
+  solve(): void {
+    this.#attempt(this.#advance);
+    this.#posed.snap();
+  }
+
+  /** Books the step's work. Another solver may have corrected `qpos` and `qvel` since {@link solve}. */
+  finish(): void {
+    this.#servos.finish(this.#work);
+    this.#wrenches.bookWork(this.#work);
+    this.#posed.bookWork(this.#work);
+    this.#posesStale = true;
+  }
+
+  /** Whether MuJoCo gave up on a step. Its arrays then mean nothing until a state is loaded; `measure` reports it. */
+  get broken(): boolean {
+    return this.#faults.broken;
+  }
+
+  /** Sets the length of the steps that follow. It is not part of the saved state. */
+  setTimeStep(seconds: number): void {
+    if (seconds !== this.system.timeStep) this.system.m.opt.timestep = this.system.timeStep = seconds;
+  }
+
+  /** Brings poses and velocities up to `qpos` and `qvel`, after keeping the last step's forces. */
+  updatePoses(): void {
+    this.#collectForces();
+    if (!this.#posesStale) return;
+    const { mj, m, d } = this.system;
+    mj.mj_kinematics(m, d);
+    mj.mj_comPos(m, d);
+    mj.mj_tendon(m, d);
+    mj.mj_comVel(m, d);
+    this.#posesStale = false;
+  }
+
+  configure(params: Float64Array): void {
+    this.#collectForces();
+    applyParams(this.system, this.#nominal, params);
+    this.#posesStale = true;
+  }
+
+  initialise(): void {
+    const { mj, m, d, model } = this.system;
+    mj.mj_resetData(m, d);
+    this.#faults.reset();
+    this.#work.fill(0);
+    this.#rule.overlap.fill(0);
+    if (this.#anchor) this.#anchor.pairs.records = NOTHING;
+    const { qpos } = this.system.arrays;
+    model.robots
+      .flatMap(({ joints }) => joints)
+      .forEach(({ start }, joint) => (qpos[this.system.ids.jointQpos[joint]] = start));
+    this.#posed.place();
+    this.#attempt(() => {
+      mj.mj_step1(m, d);
+      this.#servos.holdAll();
+      this.#servos.limit();
+      this.#wrenches.apply();
+      this.#rule.apply(d.ncon);
+      mj.mj_forwardSkip(m, d, STAGE_VELOCITY, 1);
+    });
+  }
+
+  command(command: EngineCommand): void {
+    this.#collectForces();
+    if (command.kind === "controls") {
+      command.actuators.forEach((actuator, i) => this.#servos.setControl(actuator, command.values[i]));
+    } else if (command.kind === "joints") {
+      this.#setJoints(command.joints, command.values);
+    } else if (command.kind === "placeFree") {
+      const { qpos, qvel, jnt_qposadr, jnt_dofadr, body_jntadr } = this.system.arrays;
+      const joint = body_jntadr[this.system.ids.body[command.body]];
+      if (command.pos) qpos.set(command.pos, jnt_qposadr[joint]);
+      if (command.quat) qpos.set(toWxyz(command.quat), jnt_qposadr[joint] + 3);
+      qvel.fill(0, jnt_dofadr[joint], jnt_dofadr[joint] + 6);
+    }
+    this.#posesStale = true;
+  }
+
+  teleported(body: number): void {
+    this.#posed.place(body);
+    this.#posesStale = true;
+  }
+
+  stateSize(): number {
+    const fixed = this.#stateParts().reduce((size, part) => size + part.length, 0);
+    return this.#recordLists().reduce((size, records) => size + 1 + records.length, fixed);
+  }
+
+  save(out: Float64Array, offset: number): void {
+    let at = offset;
+    for (const part of this.#stateParts()) {
+      out.set(part, at);
+      at += part.length;
+    }
+    for (const records of this.#recordLists()) {
+      out[at] = records.length;
+      out.set(records, at + 1);
+      at += 1 + records.length;
+    }
+  }
+
+  load(state: Float64Array, offset: number): void {
+    this.#forcesPending = this.#faults.broken = false;
+    this.#posesStale = true;
+    let at = offset;
+    for (const part of this.#stateParts()) part.set(state.subarray(at, (at += part.length)));
+    for (const holder of [this.#forces, this.#anchor?.pairs]) {
+      const length = state[at++];
+      if (holder) holder.records = state.subarray(at, (at += length));
+    }
+  }
+
+  measure(vitals: Float64Array): void {
+    const { overlap } = this.#rule;
+    const { totals } = this.#forces;
+    this.updatePoses();
+    this.#faults.report(vitals);
+    measureMotion(this.system, this.#sizes, vitals);
+    vitals[Vital.ENERGY] += totals[Total.CONSTRAINT_ENERGY];
+    vitals[Vital.ENERGY_SCALE] += totals[Total.CONSTRAINT_ENERGY];
+    vitals[Vital.WORK] += this.#work[0];
+    vitals[Vital.PENETRATION] = Math.max(vitals[Vital.PENETRATION], totals[Total.PENETRATION]);
+    vitals[Vital.PEAK_PENETRATION] = Math.max(vitals[Vital.PEAK_PENETRATION], overlap[Overlap.PEAK]);
+    vitals[Vital.PENETRATION_RATIO] = Math.max(vitals[Vital.PENETRATION_RATIO], overlap[Overlap.PEAK_RATIO]);
+    overlap.fill(0);
+  }
+
+  read(readout: Float64Array): void {
+    this.updatePoses();
+    fillReadout(this.system, this.#layout, this.#forces.totals, readout);
+  }
+
+  contacts(): Contact[] {
+    this.#collectForces();
+    return this.#forces.contacts();
+  }
+
+  close(): void {
+    this.system.close();
+  }
+
+  /** MuJoCo's step, with our contacts between its halves. */
+  readonly #advance = (): void => {
+    const { mj, m, d, inputs } = this.system;
+    d.time = inputs.clock[Clock.NOW];
+    mj.mj_step1(m, d);
+    const contactCount = d.ncon;
+    this.#servos.limit();
+    this.#wrenches.apply();
+    this.#rule.apply(contactCount);
+    this.#anchor?.pull(contactCount, this.#work);
+    mj.mj_step2(m, d);
+    this.#anchor?.update();
+    this.#faults.checkSolve();
+  };
+
+  #attempt(solve: () => void): void {
+    this.#posesStale = true;
+    if (this.#faults.broken) return;
+    try {
+      guarded(this.system.mj, solve);
+    } catch (error) {
+      if (!(error instanceof MujocoError)) throw error;
+      this.#faults.fail(error);
+    }
+    this.#forcesPending = !this.#faults.broken;
+  }
+
+  #collectForces(): void {
+    if (this.#forcesPending) this.#forces.collect();
+    this.#forcesPending = false;
+  }
+
+  #setJoints(joints: number[], values: number[]): void {
+    const { ids, arrays } = this.system;
+    const moved = new Set(joints);
+    joints.forEach((joint, i) => (arrays.qpos[ids.jointQpos[joint]] = values[i]));
+    for (const mimic of modelMimics(this.system)) {
+      if (!moved.has(mimic.leader)) continue;
+      placeFollower(this.system, mimic, arrays.qpos);
+      moved.add(mimic.follower);
+    }
+    for (const joint of moved) {
+      arrays.qvel[ids.jointDof[joint]] = 0;
+      this.#servos.hold(joint);
+    }
+  }
+
+  /** The state's parts of fixed size. */
+  #stateParts(): Float64Array[] {
+    this.#collectForces();
+    const { qpos, qvel, qacc_warmstart, act, history, plastic } = this.system.arrays;
+    return [qpos, qvel, qacc_warmstart, act, history, plastic, this.#servos.state, this.#work, this.#forces.totals];
+  }
+
+  /** Those that grow with the contacts. Each is saved after its length. */
+  #recordLists(): Float64Array[] {
+    return [this.#forces.records, this.#anchor?.pairs.records ?? NOTHING];
+  }
+}

@@ -1,0 +1,22 @@
+/** Robots, free bodies and chain rods on MuJoCo. Nothing loads this folder unless a scene needs it. */
+import { BuildError } from "../../math/errors.ts";
+import type { Plan } from "../../model/plan.ts";
+import type { Model } from "../../model/types.ts";
+import type { Inputs } from "../engine.ts";
+import { MujocoEngine } from "./engine.ts";
+import { loadMujoco, MujocoError } from "./wasm/module.ts";
+
+export { describeRobot } from "./robot/describe.ts";
+export type { MujocoEngine };
+
+export async function createMujocoEngine(model: Model, plan: Plan, inputs: Inputs): Promise<MujocoEngine> {
+  try {
+    return new MujocoEngine(await loadMujoco(), model, plan, inputs);
+  } catch (cause) {
+    if (!(cause instanceof MujocoError)) throw cause;
+    const fix = /memory/i.test(cause.message)
+      ? 'close the simulations that are no longer needed, or give long rods route: "rod_vbd".'
+      : "check the sizes and masses of the scene's free bodies and chain rods.";
+    throw new BuildError(`MuJoCo cannot build the scene: ${cause.message}.`, { cause, fix });
+  }
+}

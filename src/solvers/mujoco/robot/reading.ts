@@ -1,0 +1,37 @@
+/** What the readers of URDF and MJCF share. */
+import type { Element } from "@xmldom/xmldom";
+import type { Files } from "../wasm/module.ts";
+import { parseXml } from "../xml.ts";
+import type { Finder } from "./finder.ts";
+import { FileProblem } from "./problem.ts";
+
+/** Bodies nested much deeper than this overflow MuJoCo's stack. */
+export const MOST_NESTED = 128;
+
+/** Gathers what reading one robot yields beside its MJCF. */
+export interface Reading {
+  finder: Finder;
+  /** The files that the MJCF names. */
+  files: Files;
+  /** Sentences for `routes()`. */
+  notes: string[];
+  /** The visual meshes that were left out, each with the reason. */
+  skipped: Set<string>;
+  /** Meshes that could not be read, by their name in the MJCF. That is an error only if something collides with one. */
+  unreadable: Map<string, { reference: string; problem: Error }>;
+}
+
+export function tooDeep(): FileProblem {
+  return new FileProblem(`its links are nested more than ${MOST_NESTED} deep`, "model a long chain as a rod instead.");
+}
+
+/** The root element of a file in UTF-8 or UTF-16. `what` names it in an error. */
+export function readXml(contents: Uint8Array | string, what: string): Element {
+  const decode = (bytes: Uint8Array): string =>
+    new TextDecoder(bytes[0] === 0xff ? "utf-16le" : bytes[0] === 0xfe ? "utf-16be" : "utf-8").decode(bytes);
+  try {
+    return parseXml(typeof contents === "string" ? contents : decode(contents));
+  } catch (error) {
+    throw new FileProblem(`${what} is not valid XML: ${(error as Error).message}`, "give a whole MJCF or URDF file.");
+  }
+}

@@ -1,0 +1,61 @@
+/** Decides which joints get servos, and their gains. */
+import type { ServoOptions } from "../../../model/options.ts";
+import { JointType } from "../wasm/enums.ts";
+import type { Instance } from "../wasm/instance.ts";
+import { actuatorsOn, isServo } from "./mechanism.ts";
+import type { ServoSource } from "./source.ts";
+
+/** A default servo is at least this quick, in rad/s, with the inertia that its joint has at the start. */
+const BANDWIDTH = 100;
+/** Gravity or dry friction moves it by no more than this, in radians or metres. */
+const DROOP = { hinge: 1e-3, slide: 1e-4 };
+/** It reaches its largest effort within this error, so that a light finger still grips. */
+const FULL_EFFORT = { hinge: 1, slide: 0.02 };
+/** It closes an error in about this many seconds. Any quicker, and a motor at its limit overshoots a large step. */
+const RESPONSE_TIME = 0.04;
+
+/** A joint of the description with its id in the compiled robot. */
+export interface ServoRequest {
+  id: number;
+  name: string;
+  /** What `servos` says of it by name, and of every joint. */
+  own: ServoOptions | undefined;
+  all: ServoOptions | undefined;
+  governed: boolean;
+}
+
+/** The instance's data must be at the start pose, after `mj_forward`. */
+function defaultGains({ arrays: a, d, m }: Instance, id: number, asked: ServoOptions): { kp: number; kv: number } {
+  const dof = a.jnt_dofadr[id];
+  const kind = a.jnt_type[id] === JointType.SLIDE ? "slide" : "hinge";
+  // The diagonal is the last entry of its row of the mass matrix.
+  const inertia = a.M[m.M_rowadr[dof] + m.M_rownnz[dof] - 1];
+  const effort = asked.max_effort ?? (a.jnt_actfrclimited[id] ? a.jnt_actfrcrange[2 * id + 1] : 0);
+  const load = Math.abs(d.qfrc_bias[dof]) + a.dof_frictionloss[dof];
+  const kp = asked.kp ?? Math.max(inertia * BANDWIDTH ** 2, load / DROOP[kind], effort / FULL_EFFORT[kind]);
+  const critical = 2 * Math.sqrt(kp * inertia);
+  return { kp, kv: asked.kv ?? (asked.kp === undefined ? Math.max(critical, RESPONSE_TIME * kp) : critical) };
+}
+
+/**
+ * A joint with a position or velocity actuator keeps it, with any gains asked for. One without an actuator gets a
+ * servo unless something else governs it. `actuators` holds the file's names, and gains those of the added servos.
+ */
+export function planServos(instance: Instance, joints: ServoRequest[], actuators: string[]): ServoSource[] {
+  return joints.flatMap(({ id, name, own, all, governed }, joint): ServoSource[] => {
+    const asked = { ...all, ...own };
+    const present = actuatorsOn(instance, id);
+    const servo =
+      present.find((actuator) => isServo(instance, actuator, 1)) ??
+      present.find((actuator) => isServo(instance, actuator, 2));
+    if (servo !== undefined) {
+      return [{ joint, actuator: servo, added: false, kp: asked.kp, kv: asked.kv, maxEffort: asked.max_effort }];
+    }
+    const wanted = own !== undefined || (present.length > 0 ? all !== undefined : !governed);
+    const { kp, kv } = defaultGains(instance, id, asked);
+    if (!wanted || kp + kv === 0) return [];
+    let actuatorName = name;
+    while (actuators.includes(actuatorName)) actuatorName += "_servo";
+    return [{ joint, actuator: actuators.push(actuatorName) - 1, added: true, kp, kv, maxEffort: asked.max_effort }];
+  });
+}

@@ -1,0 +1,140 @@
+/**
+ * Gives each contact its pair's friction and softness, and measures its depth.
+ *
+ * MuJoCo mixes these from two geoms by fixed rules. Under the discrete integrator it builds a contact's reference and
+ * regularisation in the second half of the step, so writing to the contact between the halves is exact.
+ */
+import { fixedFriction, pairFriction, Param } from "../../../model/params.ts";
+import { gripSoftness, unruledSoftness, type Softness } from "../compose/softness.ts";
+import type { System } from "../system.ts";
+import { Raw, RawInt } from "../wasm/contact.ts";
+import { GeomType, MIN_FRICTION } from "../wasm/enums.ts";
+
+/** A contact that looks deeper than this share of the thinner part may be one that MuJoCo only foresees. */
+const SUSPECT_DEPTH = 0.1;
+
+/** Offsets into {@link ContactRule.overlap}. */
+export const Overlap = { NOW: 0, PEAK: 1, PEAK_RATIO: 2, SIZE: 3 } as const;
+
+/** For each of MuJoCo's bodies, the half thickness of its thickest geom. */
+function halfThickness({ arrays: { geom_bodyid, geom_type, geom_aabb }, nbody }: System): Float64Array {
+  const thickness = new Float64Array(nbody);
+  geom_bodyid.forEach((body, geom) => {
+    const unbounded = geom_type[geom] === GeomType.PLANE || geom_type[geom] === GeomType.HEIGHT_FIELD;
+    const own = unbounded ? Infinity : Math.min(...geom_aabb.subarray(6 * geom + 3, 6 * geom + 6));
+    thickness[body] = Math.max(thickness[body], own);
+  });
+  return thickness;
+}
+
+/** Whether the chain-grip rule covers a chain, and its links' softness against what moves. */
+interface ChainContact {
+  gripped: boolean;
+  softness: Softness;
+}
+
+export class ContactRule {
+  /** The deepest overlaps: of the last step, and since the peaks were cleared. */
+  readonly overlap = new Float64Array(Overlap.SIZE);
+  /** Each contact's true depth in the last step. */
+  depths = new Float64Array(64);
+  readonly #system: System;
+  readonly #thickness: Float64Array;
+  /** By object. */
+  readonly #isRobot: boolean[];
+  readonly #chain: (ChainContact | undefined)[];
+
+  constructor(system: System) {
+    const { model, plan, ids } = system;
+    this.#system = system;
+    this.#thickness = halfThickness(system);
+    this.#isRobot = model.objects.map((_, object) => model.robots.some((robot) => robot.object === object));
+    this.#chain = model.objects.map(() => undefined);
+    for (const { rod } of ids.chains) {
+      const { object, restitution } = model.rods[rod];
+      const gripped = plan.chainGrip[rod];
+      this.#chain[object] = { gripped, softness: gripped ? gripSoftness(restitution) : unruledSoftness(restitution) };
+    }
+  }
+
+  /** Call it after `mj_step1`. */
+  apply(count: number): void {
+    const { ids, arrays } = this.#system;
+    const { contacts, contactInts } = arrays;
+    if (count > this.depths.length) this.depths = new Float64Array(2 * count);
+    this.overlap[Overlap.NOW] = 0;
+    for (let contact = 0; contact < count; contact++) {
+      const first = contactInts[RawInt.SIZE * contact + RawInt.GEOM];
+      const second = contactInts[RawInt.SIZE * contact + RawInt.GEOM + 1];
+      this.depths[contact] = 0;
+      if (first < 0 || second < 0 || contactInts[RawInt.SIZE * contact + RawInt.ROW] < 0) continue;
+      this.#setFriction(contact, first, second);
+      const chain = this.#softened(first, second);
+      if (chain) {
+        contacts[Raw.SIZE * contact + Raw.SOLREF] = chain.softness[0];
+        contacts[Raw.SIZE * contact + Raw.SOLREF + 1] = chain.softness[1];
+      }
+      const ofRobots = this.#isRobot[ids.geomObject[first]] && this.#isRobot[ids.geomObject[second]];
+      this.#measure(contact, first, second, ofRobots || chain?.gripped === false);
+    }
+  }
+
+  /** `set_friction`'s; else against a robot's geom the larger, and between shapes and rods the harmonic mean. */
+  #setFriction(contact: number, first: number, second: number): void {
+    const { model, params, ids, arrays } = this.#system;
+    const a = ids.geomObject[first];
+    const b = ids.geomObject[second];
+    let friction: number | undefined;
+    if (!this.#isRobot[a] && !this.#isRobot[b]) {
+      friction = pairFriction(model, params, a, b);
+    } else if (this.#isRobot[a] && this.#isRobot[b]) {
+      friction = fixedFriction(model, a, b);
+    } else {
+      const robots = arrays.geom_friction[3 * (this.#isRobot[a] ? first : second)];
+      const others = params[Param.SIZE * (this.#isRobot[a] ? b : a) + Param.FRICTION];
+      friction = fixedFriction(model, a, b) ?? Math.max(robots, others);
+    }
+    if (friction === undefined) return;
+    const at = Raw.SIZE * contact + Raw.FRICTION;
+    arrays.contacts[at] = arrays.contacts[at + 1] = Math.max(friction, MIN_FRICTION);
+  }
+
+  /** The chain whose softness a contact takes in place of its geom's, which is for resting. */
+  #softened(first: number, second: number): ChainContact | undefined {
+    const { ids, arrays } = this.#system;
+    const firstChain = this.#chain[ids.geomObject[first]];
+    const secondChain = this.#chain[ids.geomObject[second]];
+    const chain = firstChain ?? secondChain;
+    const partner = firstChain ? second : first;
+    if (!chain || (firstChain && secondChain) || ids.lastDof[arrays.geom_bodyid[partner]] < 0) return undefined;
+    return !chain.gripped || this.#isRobot[ids.geomObject[partner]] ? chain : undefined;
+  }
+
+  /** A fast geom gets a contact a step before it arrives, with a made-up depth that brakes it. */
+  #measure(contact: number, first: number, second: number, soft: boolean): void {
+    const { mj, m, d, arrays } = this.#system;
+    const { overlap } = this;
+    const thinner = Math.min(this.#thickness[arrays.geom_bodyid[first]], this.#thickness[arrays.geom_bodyid[second]]);
+    let depth = -arrays.contacts[Raw.SIZE * contact + Raw.DIST];
+    if (depth > SUSPECT_DEPTH * thinner)
+      depth = Math.min(depth, -mj.mj_geomDistance(m, d, first, second, thinner, null));
+    this.depths[contact] = depth;
+    overlap[Overlap.NOW] = Math.max(overlap[Overlap.NOW], depth);
+    overlap[Overlap.PEAK] = Math.max(overlap[Overlap.PEAK], depth);
+    // A robot's file, or the chain-grip rule turned off, may ask for contacts that sink in: they warn, but never fail.
+    overlap[Overlap.PEAK_RATIO] = Math.max(overlap[Overlap.PEAK_RATIO], Math.min(depth / thinner, soft ? 1 : Infinity));
+  }
+}
+
+/** Whether a contact's solved force is strictly inside its friction cone. `row` is its normal row. */
+export function insideCone(
+  contacts: Float64Array,
+  contact: number,
+  force: Float64Array,
+  row: number,
+  dim: number,
+): boolean {
+  let squared = 0;
+  for (let k = 1; k < dim; k++) squared += (force[row + k] / contacts[Raw.SIZE * contact + Raw.FRICTION + k - 1]) ** 2;
+  return dim > 1 && Math.sqrt(squared) < (1 - 1e-6) * force[row];
+}

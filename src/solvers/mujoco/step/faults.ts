@@ -1,0 +1,74 @@
+/** Turns what MuJoCo does silently, or by throwing, into vitals. */
+import { Vital } from "../../../health/vitals.ts";
+import type { System } from "../system.ts";
+import { Warning } from "../wasm/enums.ts";
+
+/** The vital that each of MuJoCo's warnings raises. It drops constraints that do not fit, and zeroes bad controls. */
+const WARNINGS = [
+  [Warning.INERTIA, Vital.UNCONVERGED],
+  [Warning.CONTACTS_FULL, Vital.CONTACT_OVERFLOW],
+  [Warning.ROWS_FULL, Vital.CONTACT_OVERFLOW],
+  [Warning.BAD_ACCELERATION, Vital.NONFINITE_QD],
+  [Warning.BAD_CONTROL, Vital.NONFINITE_QD],
+] as const;
+
+/** MuJoCo's own bound on a sane number. */
+const HUGE = 1e10;
+
+function allSane(values: Float64Array, bound: number): boolean {
+  for (let i = 0; i < values.length; i++) if (!(Math.abs(values[i]) < bound)) return false;
+  return true;
+}
+
+export class Faults {
+  /** Whether a step failed, which leaves MuJoCo's data unusable until a state is loaded. */
+  broken = false;
+  readonly #system: System;
+  readonly #iterationLimit: number;
+  readonly #counts = new Float64Array(Vital.SIZE);
+  readonly #warningsSeen = new Float64Array(WARNINGS.length);
+
+  constructor(system: System) {
+    this.#system = system;
+    this.#iterationLimit = system.m.opt.iterations;
+  }
+
+  /** Call it after each solve. MuJoCo's solver swallows a NaN in an applied force and keeps its last answer. */
+  checkSolve(): void {
+    const { solver_niter, qfrc_applied } = this.#system.arrays;
+    if (!allSane(qfrc_applied, Infinity)) this.#counts[Vital.NONFINITE_QD]++;
+    for (let island = 0; island < solver_niter.length; island++) {
+      if (solver_niter[island] >= this.#iterationLimit) this.#counts[Vital.UNCONVERGED]++;
+      solver_niter[island] = 0;
+    }
+  }
+
+  /** Records an error that MuJoCo threw, and pops what the step left on the data's stack. */
+  fail(error: Error): void {
+    const { d } = this.#system;
+    d.pstack = d.pbase = 0;
+    this.broken = true;
+    this.#counts[/memory|overflow|arena/i.test(error.message) ? Vital.CONTACT_OVERFLOW : Vital.NONFINITE_QD]++;
+  }
+
+  /** Call it when `mj_resetData` has cleared MuJoCo's own counts. */
+  reset(): void {
+    this.broken = false;
+    this.#counts.fill(0);
+    this.#warningsSeen.fill(0);
+  }
+
+  /** Adds what happened since the last report. */
+  report(vitals: Float64Array): void {
+    const { qpos, qvel } = this.#system.arrays;
+    WARNINGS.forEach(([warning, vital], i) => {
+      const count = this.#system.warningCount(warning);
+      vitals[vital] += count - this.#warningsSeen[i];
+      this.#warningsSeen[i] = count;
+    });
+    if (!allSane(qpos, HUGE)) vitals[Vital.NONFINITE_Q]++;
+    if (!allSane(qvel, HUGE)) vitals[Vital.NONFINITE_QD]++;
+    for (let vital = 0; vital < Vital.SIZE; vital++) vitals[vital] += this.#counts[vital];
+    this.#counts.fill(0);
+  }
+}

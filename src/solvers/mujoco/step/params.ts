@@ -1,0 +1,95 @@
+/** Writes one world's parameters into MuJoCo's model. */
+import { Param } from "../../../model/params.ts";
+import { Hinge } from "../compose/chain.ts";
+import type { System } from "../system.ts";
+import { JointType } from "../wasm/enums.ts";
+import { guarded } from "../wasm/module.ts";
+
+/** How deep a shape or a chain's link may land, as a share of its half thickness. */
+const FORESEEN_DEPTH = 0.4;
+
+const VARIED = [
+  "qpos0",
+  "body_pos",
+  "body_mass",
+  "body_inertia",
+  "jnt_stiffness",
+  "dof_damping",
+  "dof_armature",
+  "geom_aabb",
+] as const;
+
+/** The arrays that parameters change, as they were compiled. */
+export type Nominal = Record<(typeof VARIED)[number], Float64Array>;
+
+export function copyNominal({ arrays }: System): Nominal {
+  return Object.fromEntries(VARIED.map((name) => [name, arrays[name].slice()])) as Nominal;
+}
+
+function scaleAndShiftBodies({ arrays: a, ids, params, nbody }: System): void {
+  for (let body = 1; body < nbody; body++) {
+    const block = Param.SIZE * ids.bodyObject[body];
+    const parent = a.body_parentid[body];
+    const startsObject = parent === 0 || ids.bodyObject[parent] !== ids.bodyObject[body];
+    const joint = a.body_jntadr[body];
+    a.body_mass[body] *= params[block + Param.MASS_SCALE];
+    for (let k = 0; k < 3; k++) {
+      a.body_inertia[3 * body + k] *= params[block + Param.MASS_SCALE];
+      if (!startsObject) continue;
+      a.body_pos[3 * body + k] += params[block + Param.SHIFT + k];
+      if (joint >= 0 && a.jnt_type[joint] === JointType.FREE)
+        a.qpos0[a.jnt_qposadr[joint] + k] = a.body_pos[3 * body + k];
+    }
+  }
+}
+
+function scaleChains({ arrays: a, ids, params, model }: System): void {
+  for (const { rod, firstJoint, firstDof } of ids.chains) {
+    const block = Param.SIZE * model.rods[rod].object;
+    for (let hinge = 0; hinge < Hinge.COUNT * (model.rods[rod].segments - 1); hinge++) {
+      const twists = hinge % Hinge.COUNT === Hinge.TWIST;
+      a.jnt_stiffness[firstJoint + hinge] *= params[block + (twists ? Param.TWIST_SCALE : Param.BEND_SCALE)];
+      a.dof_damping[firstDof + hinge] *=
+        params[block + (twists ? Param.TWIST_DAMPING_SCALE : Param.BEND_DAMPING_SCALE)];
+      a.dof_armature[firstDof + hinge] *= params[block + Param.MASS_SCALE];
+    }
+  }
+}
+
+/** The solver's tolerance scales with this, so it must leave out the inertia that stands in for a command. */
+function meanFreeInertia({ arrays: { dof_M0, dof_bodyid }, ids }: System): number {
+  const free = dof_M0.filter((_, dof) => !ids.posed[dof_bodyid[dof]]);
+  return free.length > 0 ? free.reduce((sum, inertia) => sum + inertia) / free.length : 1;
+}
+
+/**
+ * MuJoCo foresees a geom's contacts only when it moves by more than its bounding box's half thickness in a step, so a
+ * little under that speed it lands a whole radius deep. Thinning the box lowers the threshold, and the same amount
+ * added to the geom's gap keeps the search for contacts as wide as it was.
+ */
+function foreseeSlowerImpacts({ arrays: { geom_aabb, geom_gap, geom_bodyid, body_margin }, ids, model }: System): void {
+  const robots = new Set(model.robots.map(({ object }) => object));
+  geom_bodyid.forEach((body, geom) => {
+    if (ids.lastDof[body] < 0 || robots.has(ids.geomObject[geom])) return;
+    const halfSizes = geom_aabb.subarray(6 * geom + 3, 6 * geom + 6);
+    const thinnest = Math.min(...halfSizes);
+    geom_gap[geom] = body_margin[body] = (1 - FORESEEN_DEPTH) * thinnest;
+    halfSizes[halfSizes.indexOf(thinnest)] -= geom_gap[geom];
+  });
+}
+
+/** The result depends on `params` alone, not on the world that was loaded before. */
+export function applyParams(system: System, nominal: Nominal, params: Float64Array): void {
+  const { mj, m, d, arrays } = system;
+  system.params = params.slice();
+  for (const name of VARIED) arrays[name].set(nominal[name]);
+  scaleAndShiftBodies(system);
+  scaleChains(system);
+  const qpos = arrays.qpos.slice();
+  guarded(mj, () => mj.mj_setConst(m, d));
+  system.arrays.qpos.set(qpos);
+  // These replace what mj_setConst derives.
+  m.stat.meaninertia = meanFreeInertia(system);
+  m.flg_surfacevel ||= system.plan.anchor !== undefined;
+  foreseeSlowerImpacts(system);
+}

@@ -1,0 +1,77 @@
+/** Fills the readout from MuJoCo's data, whose poses and velocities must be up to date. */
+import { Body, Joint, type ReadoutLayout, type RodLayout } from "../../../model/readout.ts";
+import { Hinge } from "../compose/chain.ts";
+import type { ChainIds } from "../compose/ids.ts";
+import type { System } from "../system.ts";
+import { Total } from "./forces.ts";
+
+/** MuJoCo keeps a body's velocity as that of the point at its tree's centre of mass. */
+export function readBody({ arrays }: System, body: number, out: Float64Array, at: number): void {
+  const { xpos, xquat, cvel, subtree_com, body_rootid } = arrays;
+  const centre = 3 * body_rootid[body];
+  for (let k = 0; k < 3; k++) {
+    const i = (k + 1) % 3;
+    const j = (k + 2) % 3;
+    const swept =
+      cvel[6 * body + i] * (xpos[3 * body + j] - subtree_com[centre + j]) -
+      cvel[6 * body + j] * (xpos[3 * body + i] - subtree_com[centre + i]);
+    out[at + Body.POS + k] = xpos[3 * body + k];
+    out[at + Body.QUAT + k] = xquat[4 * body + 1 + k];
+    out[at + Body.VEL + k] = cvel[6 * body + 3 + k] + swept;
+    out[at + Body.ANGVEL + k] = cvel[6 * body + k];
+  }
+  out[at + Body.QUAT + 3] = xquat[4 * body];
+}
+
+/** The turn about z that is left of conj(q) q' after its bend, on the branch nearest to the twist hinge's angle. */
+function twistBetween(xquat: Float64Array, body: number, hinge: number): number {
+  const a = 4 * body;
+  const b = a + 4;
+  const w =
+    xquat[a] * xquat[b] + xquat[a + 1] * xquat[b + 1] + xquat[a + 2] * xquat[b + 2] + xquat[a + 3] * xquat[b + 3];
+  const z =
+    xquat[a] * xquat[b + 3] - xquat[a + 3] * xquat[b] - xquat[a + 1] * xquat[b + 2] + xquat[a + 2] * xquat[b + 1];
+  const angle = 2 * Math.atan2(z, w);
+  return angle + 2 * Math.PI * Math.round((hinge - angle) / (2 * Math.PI));
+}
+
+function readChain(
+  system: System,
+  { rod, firstBody, firstQpos }: ChainIds,
+  layout: RodLayout,
+  out: Float64Array,
+): void {
+  const { xpos, xmat, xquat, qpos } = system.arrays;
+  const { segments, restLength } = system.model.rods[rod];
+  for (let i = 0; i < segments; i++) {
+    const body = firstBody + i;
+    readBody(system, body, out, layout.segments + Body.SIZE * i);
+    for (let k = 0; k < 3; k++) {
+      const half = (xmat[9 * body + 3 * k + 2] * restLength[i]) / 2;
+      if (i === 0) out[layout.points + k] = xpos[3 * body + k] - half;
+      out[layout.points + 3 * (i + 1) + k] = xpos[3 * body + k] + half;
+    }
+    if (i + 1 < segments)
+      out[layout.twist + i] = twistBetween(xquat, body, qpos[firstQpos + Hinge.COUNT * i + Hinge.TWIST]);
+  }
+}
+
+/** `totals` are those of `Forces`. */
+export function fillReadout(system: System, layout: ReadoutLayout, totals: Float64Array, out: Float64Array): void {
+  const { model, ids, arrays } = system;
+  model.bodies.forEach(({ carrier }, body) => {
+    const { kind } = model.bodies[carrier];
+    if (kind === "free" || kind === "link") readBody(system, ids.body[body], out, layout.bodies + Body.SIZE * body);
+  });
+  for (let joint = 0; joint < model.joints.length; joint++) {
+    const at = layout.joints + Joint.SIZE * joint;
+    out[at + Joint.Q] = arrays.qpos[ids.jointQpos[joint]];
+    out[at + Joint.QD] = arrays.qvel[ids.jointDof[joint]];
+    out[at + Joint.LOAD] = totals[Total.LOADS + joint];
+  }
+  let tension = Total.LOADS + model.joints.length;
+  for (const chain of ids.chains) {
+    readChain(system, chain, layout.rods[chain.rod], out);
+    out.set(totals.subarray(tension, (tension += model.rods[chain.rod].segments)), layout.rods[chain.rod].tension);
+  }
+}

@@ -1,0 +1,82 @@
+/** Held wrenches on chain rods and on the bodies that MuJoCo moves. */
+import type { RodModel } from "../../../model/types.ts";
+import type { Wrench } from "../../commands.ts";
+import type { ChainIds } from "../compose/ids.ts";
+import { PointWrench, type System } from "../system.ts";
+
+/** The segment at a share of the arc length, and how far along it from its midpoint. */
+export function locate({ restLength, length, segments }: RodModel, at: number): { segment: number; offset: number } {
+  let rest = at * length;
+  let segment = 0;
+  while (segment < segments - 1 && rest > restLength[segment]) rest -= restLength[segment++];
+  return { segment, offset: rest - restLength[segment] / 2 };
+}
+
+export class Wrenches {
+  readonly #system: System;
+  readonly #chains: Map<number, ChainIds>;
+  readonly #wrench = new Float64Array(PointWrench.SIZE);
+  /** Their generalised force in this step. */
+  readonly #generalised: Float64Array;
+  #applied = false;
+
+  constructor(system: System) {
+    this.#system = system;
+    this.#chains = new Map(system.ids.chains.map((chain) => [chain.rod, chain]));
+    this.#generalised = new Float64Array(system.nv);
+  }
+
+  /** Fills `xfrc_applied`, which acts at each body's own centre of mass. Poses must be up to date. */
+  apply(): void {
+    const system = this.#system;
+    const { xfrc_applied, xipos } = system.arrays;
+    if (this.#applied) {
+      xfrc_applied.fill(0);
+      this.#generalised.fill(0);
+      this.#applied = false;
+    }
+    for (const held of system.inputs.wrenches) {
+      const body = this.#findPoint(held);
+      if (body < 0 || system.ids.posed[body]) continue;
+      const wrench = this.#wrench;
+      const { force, torque } = held;
+      wrench.set(force, PointWrench.FORCE);
+      wrench.set(torque, PointWrench.TORQUE);
+      for (let k = 0; k < 3; k++) {
+        const i = (k + 1) % 3;
+        const j = (k + 2) % 3;
+        const moment = (wrench[i] - xipos[3 * body + i]) * force[j] - (wrench[j] - xipos[3 * body + j]) * force[i];
+        xfrc_applied[6 * body + k] += force[k];
+        xfrc_applied[6 * body + 3 + k] += torque[k] + moment;
+      }
+      system.addWrench(this.#generalised, body, wrench, 1);
+      this.#applied = true;
+    }
+  }
+
+  /** Adds to `work[0]` what they did in this step. */
+  bookWork(work: Float64Array): void {
+    if (!this.#applied) return;
+    const { arrays, nv, timeStep } = this.#system;
+    for (let dof = 0; dof < nv; dof++) work[0] += this.#generalised[dof] * arrays.qvel[dof] * timeStep;
+  }
+
+  /** Notes the point that a wrench acts at, and gives MuJoCo's body, or -1 for another solver's. */
+  #findPoint({ on, index, at }: Wrench): number {
+    const { ids, model, arrays } = this.#system;
+    const point = this.#wrench;
+    if (on === "body") {
+      const body = ids.body[index];
+      // A free shape and its children are one rigid body.
+      const centres = model.bodies[index].kind === "free" ? arrays.subtree_com : arrays.xipos;
+      for (let k = 0; k < 3 && body >= 0; k++) point[k] = centres[3 * body + k];
+      return body;
+    }
+    const chain = this.#chains.get(index);
+    if (!chain) return -1;
+    const { segment, offset } = locate(model.rods[index], at);
+    const body = chain.firstBody + segment;
+    for (let k = 0; k < 3; k++) point[k] = arrays.xpos[3 * body + k] + offset * arrays.xmat[9 * body + 3 * k + 2];
+    return body;
+  }
+}

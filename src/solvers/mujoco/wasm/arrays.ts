@@ -1,0 +1,48 @@
+/** Typed views of a model's and its data's arrays. Fetching one from the bindings costs ten times as much as using it. */
+import type { MjData, MjModel } from "@mujoco/mujoco";
+
+const words = <Text extends string>(text: Text): Words<Text>[] => text.split(" ") as Words<Text>[];
+type Words<Text> = Text extends `${infer First} ${infer Rest}` ? First | Words<Rest> : Text;
+
+const MODEL_FLOATS = [
+  ...words("qpos0 body_pos body_quat body_mass body_inertia body_subtreemass"),
+  ...words("jnt_pos jnt_axis jnt_range jnt_stiffness jnt_actfrcrange eq_data"),
+  ...words("dof_armature dof_damping dof_frictionloss dof_invweight0 dof_M0"),
+  ...words("geom_pos geom_quat geom_size geom_aabb geom_gap body_margin geom_rbound geom_friction"),
+  ...words("actuator_gainprm actuator_biasprm actuator_gear actuator_forcerange"),
+];
+const MODEL_INTS = [
+  ...words("body_parentid body_rootid body_weldid body_jntadr body_jntnum body_dofadr body_dofnum"),
+  ...words("body_contype body_conaffinity geom_condim geom_priority jnt_type jnt_bodyid jnt_qposadr jnt_dofadr"),
+  ...words("dof_bodyid dof_jntid dof_parentid geom_type geom_bodyid geom_dataid geom_contype geom_conaffinity"),
+  ...words("eq_type eq_objtype eq_obj1id eq_obj2id wrap_type wrap_objid tendon_adr tendon_num"),
+  ...words("actuator_trntype actuator_trnid actuator_dyntype actuator_gaintype actuator_biastype"),
+  ...words("actuator_ctrladr actuator_outadr actuator_actadr"),
+];
+const MODEL_FLAGS = words("jnt_limited jnt_actfrclimited jnt_actgravcomp actuator_forcelimited");
+const DATA_FLOATS = [
+  ...words("qpos qvel qacc qacc_warmstart act ctrl history plastic M energy"),
+  ...words("qfrc_applied xfrc_applied qfrc_actuator qfrc_gravcomp qfrc_constraint actuator_length actuator_force"),
+  ...words("xpos xquat xmat xipos geom_xpos geom_xmat subtree_com cdof cvel cinert cfrc_int"),
+];
+
+/** The arrays by MuJoCo's own names. The `efc_` arrays move at every step: fetch those from the data each time. */
+export type Arrays = Record<(typeof MODEL_FLOATS | typeof DATA_FLOATS)[number], Float64Array> &
+  Record<(typeof MODEL_INTS)[number] | "solver_niter", Int32Array> &
+  Record<(typeof MODEL_FLAGS)[number], Uint8Array> & {
+    /** The contacts, by the offsets in `contact.ts`. */
+    contacts: Float64Array;
+    contactInts: Int32Array;
+  };
+
+/** The views hold until the module's heap grows, which empties them all. */
+export function fetchArrays(m: MjModel, d: MjData): Arrays {
+  const { buffer, byteOffset, length } = d.arena as Uint8Array;
+  return Object.fromEntries([
+    ...[...MODEL_FLOATS, ...MODEL_INTS, ...MODEL_FLAGS].map((name) => [name, m[name]]),
+    ...DATA_FLOATS.map((name) => [name, d[name]]),
+    ["solver_niter", d.solver_niter],
+    ["contacts", new Float64Array(buffer, byteOffset, length >> 3)],
+    ["contactInts", new Int32Array(buffer, byteOffset, length >> 2)],
+  ]);
+}
