@@ -9,3 +9,11 @@ export { flying_knot, type FlyingKnot, type FlyingKnotOptions, type KnotResult }
 export type { KnotTrial } from "./flying-knot/trial.ts";
 export type * from "./flying-knot/types.ts";
 export { cable_on_ground, cantilever, swinging_rope, type ReferenceSceneOptions } from "./reference.ts";
+export {
+  grip_rig,
+  read_grip,
+  twist_grip,
+  type GripReading,
+  type GripRigOptions,
+  type TwistOptions,
+} from "./grip-rig.ts";
