@@ -17,7 +17,8 @@ export const Chart = {
 /** Overlaps as shares of the thinner part's radius. */
 const START_OVERLAP = 0.1;
 const WARN_OVERLAP = 0.5;
-const FAIL_OVERLAP = 1;
+/** A centre line built exactly on a surface is at 1, and rounding must not decide its fate. */
+const FAIL_OVERLAP = 1 + 1e-9;
 /** A period may gain this many times its work on top of that work: solvers book an abrupt start only roughly. */
 const WORK_SLACK = 2;
 /** A gain is never a fault while it could not set the whole scene moving at this speed, in m/s. */
