@@ -41,6 +41,25 @@ export function linking(first, second) {
   return sum(pairwise(first, (p, q) => sum(pairwise(second, (r, s) => swept(p, q, r, s))))) / (4 * Math.PI);
 }
 
+function segmentDistance(p, q, r, s) {
+  const [u, v, w] = [subtract(q, p), subtract(s, r), subtract(p, r)];
+  const [uu, uv, vv, uw, vw] = [dot(u, u), dot(u, v), dot(v, v), dot(u, w), dot(v, w)];
+  const clamp = (share) => Math.min(1, Math.max(0, share || 0));
+  const onSecond = clamp((uv * clamp((uv * vw - vv * uw) / (uu * vv - uv * uv)) + vw) / vv);
+  return distance(lerp(p, q, clamp((uv * onSecond - uw) / uu)), lerp(r, s, onSecond));
+}
+
+/** The least distance between two segments of a polyline that are not neighbours. */
+export function selfDistance(points) {
+  let least = Infinity;
+  for (let i = 0; i + 1 < points.length; i++) {
+    for (let j = i + 2; j + 1 < points.length; j++) {
+      least = Math.min(least, segmentDistance(points[i], points[i + 1], points[j], points[j + 1]));
+    }
+  }
+  return least;
+}
+
 /** The largest change from one value to the next. */
 export const largestJump = (values) => largest(pairwise(values, (a, b) => Math.abs(b - a)));
 

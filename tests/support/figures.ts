@@ -25,7 +25,7 @@ export class Figures {
   below(label: string, value: number, limit: number, unit?: string) {
     this.#judge(
       label,
-      `${show(value, unit)} (under ${show(limit)})`,
+      `${show(value, unit)} (under ${show(limit, "", 4)})`,
       (value - limit) / Math.abs(limit || 1),
       value < limit,
     );
@@ -34,7 +34,7 @@ export class Figures {
   above(label: string, value: number, limit: number, unit?: string) {
     this.#judge(
       label,
-      `${show(value, unit)} (over ${show(limit)})`,
+      `${show(value, unit)} (over ${show(limit, "", 4)})`,
       (limit - value) / Math.abs(limit || 1),
       value > limit,
     );

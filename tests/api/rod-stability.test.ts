@@ -1,0 +1,120 @@
+import {
+  addHandle,
+  addSpringSteel,
+  between,
+  G,
+  largest,
+  law,
+  limp,
+  loadEnd,
+  moved,
+  NO_GRAVITY,
+  spread,
+  steel,
+  sum,
+  usb,
+  watch,
+} from "../support/index.ts";
+
+const LENGTH = 0.1;
+/** The steel keeps the default damping, at which a poor solver flutters. */
+const COLUMNS = { usb: { ...usb(), damping_ratio: 0.2 }, steel: { ...steel(0.001), damping_ratio: 0.02 } };
+const eulerLoad = ({ EI }) => (Math.PI ** 2 * EI) / (4 * LENGTH ** 2);
+
+async function buildColumn(trial, { options, damping_ratio }, scene = NO_GRAVITY) {
+  const sim = await trial.build(scene);
+  addSpringSteel(sim);
+  sim.add_rod("rod", { ...options, length: LENGTH, segments: 20, clamp: "start", damping_ratio });
+  return sim;
+}
+
+/** The tip's distance from the column's axis over half a second, after `wait` seconds. */
+async function tipDeflections(sim, wait) {
+  await sim.run(wait);
+  return watch(sim, 0.5, () => Math.hypot(...sim.get("rod.points").at(-1).slice(1)));
+}
+
+/** Loads a column with `share` of Euler's load, nudges it sideways, and lets it find its rest. */
+async function nudgedColumn(trial, column, share) {
+  const load = share * eulerLoad(COLUMNS[column]);
+  const sim = await buildColumn(trial, COLUMNS[column]);
+  await loadEnd(sim, "rod", { force: [-load, 6e-4 * load, 8e-4 * load] });
+  await sim.run(0.3);
+  sim.apply_wrench("rod", { force: [-load, 0, 0], at: "end" });
+  return tipDeflections(sim, 2.5);
+}
+
+const BOTH = { fixed: [{ column: "usb" }, { column: "steel" }] };
+
+law("R15 a clamped column stays straight at 0.95 of Euler's load", BOTH, async (trial, { column }) => {
+  trial.below("deflection over length", largest(await nudgedColumn(trial, column, 0.95)) / LENGTH, 1e-5);
+});
+
+law("R15 a clamped column buckles at 1.05 of Euler's load, without flutter", BOTH, async (trial, { column }) => {
+  const deflections = await nudgedColumn(trial, column, 1.05);
+  // The elastica has P / Euler's load = (2K/π)² and deflection / L = 2k/K, with K the elliptic integral of modulus k.
+  trial.near("deflection over length", deflections.at(-1) / LENGTH, 0.381, { relative: 0.03 });
+  trial.below("flutter over length", spread(deflections) / LENGTH, 1e-5);
+});
+
+law(
+  "a compressed steel rod bends under a side load as a beam-column does, without flutter",
+  { fixed: [{ share: 0.5 }, { share: 0.9 }], ranges: { share: between(0.2, 0.9) } },
+  async (trial, { share }) => {
+    const load = share * eulerLoad(COLUMNS.steel);
+    const side = 1e-3 * load;
+    const sim = await buildColumn(trial, COLUMNS.steel);
+    await loadEnd(sim, "rod", { force: [-load, side, 0] });
+    const deflections = await tipDeflections(sim, 0.5);
+    const k = Math.sqrt(load / COLUMNS.steel.EI);
+    const expected = (side / (load * k)) * (Math.tan(k * LENGTH) - k * LENGTH);
+    trial.near("deflection", deflections.at(-1), expected, { relative: 0.01, unit: "m" });
+    trial.below("flutter over deflection", spread(deflections) / expected, 1e-3);
+  },
+);
+
+law(
+  "a steel rod twisted between two clamps stays straight below Greenhill's torque, without flutter",
+  { fixed: [{ share: 0.5 }, { share: 0.9 }], ranges: { share: between(0.2, 0.9) }, draws: [0, 6] },
+  async (trial, { share }) => {
+    const { EI, GJ } = COLUMNS.steel;
+    // Its own weight is the imperfection.
+    const sim = await buildColumn(trial, COLUMNS.steel, {});
+    addHandle(sim, "chuck", [LENGTH, 0, 0]);
+    sim.attach("jaws", { rod: "rod", at: "end", to: "chuck", joint: "weld" });
+    const angle = (share * 8.987 * EI) / GJ;
+    sim.drive("chuck", { angular_velocity: [angle, 0, 0], duration: 1 });
+    await sim.run(1.5);
+    const shapes = await watch(sim, 0.5, () => sim.get("rod.points"));
+    trial.near("twist", sum(sim.get("rod.twist")), angle, { relative: 1e-4, unit: "rad" });
+    trial.below("distance from the axis", largest(shapes.flat().map(([, y, z]) => Math.hypot(y, z))), 1e-5, "m");
+    trial.below("flutter", largest(shapes.map((shape) => moved(shapes[0], shape))), 1e-8, "m");
+  },
+);
+
+law(
+  "a slack rope that snaps taut under 1,000 times its weight gains no energy",
+  { fixed: { span: 0.3 }, ranges: { span: between(0.1, 0.45) }, draws: [1, 8] },
+  async (trial, { span }) => {
+    const [length, mass] = [0.5, 0.01];
+    const dip = Math.sqrt(length ** 2 - span ** 2) / 2;
+    const points = [
+      [0, 0, 0],
+      [span / 2, 0.01, -dip],
+      [span, 0, 0],
+    ];
+    const tip = { mass: 1000 * mass, radius: 0.02 };
+    const sim = await trial.build();
+    sim.add_rod("rope", { ...limp(mass, length), radius: 0.002, points, segments: 30, tip });
+    sim.attach("hook", { rod: "rope", at: "start", to: "world" });
+    await sim.ready();
+    const [start, ...later] = await watch(sim, 2, () => ({
+      energy: sim.get("energy"),
+      z: sim.get("rope.points").at(-1)[2],
+    }));
+    const gain = largest(later.map(({ energy }) => energy - start.energy));
+    trial.below("energy gained over the fall's", gain / (tip.mass * G * length), 0.001);
+    trial.below("highest point of the weight", largest(later.map(({ z }) => z)), 0.001, "m");
+    trial.above("deepest point of the weight", largest(later.map(({ z }) => -z)), 0.9 * length, "m");
+  },
+);
