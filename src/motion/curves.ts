@@ -84,9 +84,8 @@ export function fit_bezier(times: ArrayLike<number>, points: Rows, options: FitO
     });
   }
   const duration = times[times.length - 1] - times[0];
-  const basis = samples.times.map((time) => bernstein(count, (time - times[0]) / duration));
-  const undamped = new Array<number>(count).fill(0);
-  const control_points = transpose(transpose(samples.points).map((values) => leastSquares(basis, values, undamped)));
+  const basis = transpose(samples.times.map((time) => bernstein(count, (time - times[0]) / duration)));
+  const control_points = transpose(transpose(samples.points).map((values) => leastSquares(basis, values)));
   const curve = bezier(control_points, { duration });
   const residual = (point: number[], i: number): number =>
     Math.hypot(...curve.position(times[i] - times[0]).map((x, k) => x - point[k]));

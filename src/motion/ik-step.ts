@@ -2,7 +2,7 @@
 import type { Kinematics } from "../index.ts";
 import { fromWxyz, rotate } from "../math/quat.ts";
 import { add, cross, scale, subtract, type Vec3 } from "../math/vec3.ts";
-import { leastSquares } from "./least-squares.ts";
+import { innerProduct, leastSquares } from "./least-squares.ts";
 
 /** What stays the same along a path. Weights are in metres per radian. */
 export interface IkProblem {
@@ -27,6 +27,8 @@ const LIMIT_WEIGHT = 0.03;
 const MOST_ITERATIONS = 200;
 /** The solve ends when no joint would move further than this. */
 const SETTLED = 1e-6;
+/** It also ends when the objective changes by less than this share, as it does at a target out of reach. */
+const STALLED = 1e-8;
 /** The most that one iteration turns a joint, in radians. A longer stride could reach another branch. */
 const LONGEST_STRIDE = 0.3;
 
@@ -40,6 +42,50 @@ export function toolPose(
   return { position: add(pos, lever), axis: rotate(turn, localAxis), lever };
 }
 
+/** The objective at some joint values, and its quadratic model there. */
+interface Guess {
+  q: number[];
+  tool: ReturnType<typeof toolPose>;
+  /** The tool's weighted errors. */
+  misses: number[];
+  /** Of each joint's own terms, half the curvature and half the downhill slope. */
+  stiffness: number[];
+  pull: number[];
+  cost: number;
+}
+
+function evaluate(problem: IkProblem, target: ToolPose, q: number[], start: number[], anchor: number): Guess {
+  const { kinematics, axisWeight, posture = start, limitMargin } = problem;
+  const tool = toolPose(problem, q);
+  const misses: number[] = subtract(target.position, tool.position);
+  if (target.axis) misses.push(...scale(subtract(target.axis, tool.axis), axisWeight));
+  const guess: Guess = { q, tool, misses, stiffness: [], pull: [], cost: innerProduct(misses, misses) };
+  const byStart = anchor * anchor;
+  const byPosture = problem.posture ? problem.postureWeight * problem.postureWeight : 0;
+  for (let j = 0; j < q.length; j++) {
+    const range = kinematics.limits[j];
+    const margin = Math.min(limitMargin, (range[1] - range[0]) / 2);
+    const toSafety = Math.min(Math.max(q[j], range[0] + margin), range[1] - margin) - q[j];
+    const toStart = start[j] - q[j];
+    const toPosture = posture[j] - q[j];
+    const bySafety = toSafety === 0 ? 0 : LIMIT_WEIGHT * LIMIT_WEIGHT;
+    guess.stiffness.push(byStart + byPosture + bySafety);
+    guess.pull.push(byStart * toStart + byPosture * toPosture + bySafety * toSafety);
+    guess.cost += byStart * toStart * toStart + byPosture * toPosture * toPosture + bySafety * toSafety * toSafety;
+  }
+  return guess;
+}
+
+/** For each joint, how fast it changes the tool's point and weighted axis. */
+function linearise({ kinematics, link, axisWeight }: IkProblem, { q, tool, misses }: Guess): number[][] {
+  const jacobian = kinematics.jacobian(q, link);
+  return q.map((_, j) => {
+    const spin: Vec3 = [jacobian[3][j], jacobian[4][j], jacobian[5][j]];
+    const velocity = add([jacobian[0][j], jacobian[1][j], jacobian[2][j]], cross(spin, tool.lever));
+    return misses.length > 3 ? [...velocity, ...scale(cross(spin, tool.axis), axisWeight)] : velocity;
+  });
+}
+
 /**
  * The joint values within their limits, reached downhill from `start`, that minimise
  *
@@ -50,65 +96,25 @@ export function toolPose(
  * for the tool's point p and axis a. The anchor keeps a path on one branch, and its speed finite at a singularity.
  */
 export function solveStep(problem: IkProblem, target: ToolPose, start: number[], anchor: number): number[] {
-  const { kinematics, link, axisWeight, posture, postureWeight, limitMargin } = problem;
-  const { limits } = kinematics;
-
-  /** The three terms of one joint, as the weight and the residual of one that has the same slope and curvature. */
-  function jointTerm(value: number, j: number): { weight: number; pull: number; cost: number } {
-    const margin = Math.min(limitMargin, (limits[j][1] - limits[j][0]) / 2);
-    const toSafety = Math.min(Math.max(value, limits[j][0] + margin), limits[j][1] - margin) - value;
-    const terms = [
-      [anchor, start[j] - value],
-      [posture ? postureWeight : 0, posture ? posture[j] - value : 0],
-      [toSafety === 0 ? 0 : LIMIT_WEIGHT, toSafety],
-    ];
-    const moment = (power: number): number => terms.reduce((sum, [w, gap]) => sum + w * w * gap ** power, 0);
-    const weight = Math.sqrt(moment(0));
-    return { weight, pull: weight > 0 ? moment(1) / weight : 0, cost: moment(2) };
-  }
-
-  function evaluate(q: number[]) {
-    const tool = toolPose(problem, q);
-    const turn = target.axis ? scale(subtract(target.axis, tool.axis), axisWeight) : [];
-    const misses = [...subtract(target.position, tool.position), ...turn];
-    const joints = q.map(jointTerm);
-    const cost = misses.reduce((sum, x) => sum + x * x, 0) + joints.reduce((sum, term) => sum + term.cost, 0);
-    return { q, tool, joints, cost, wanted: [...misses, ...joints.map(({ pull }) => pull)] };
-  }
-
-  function linearise({ q, tool, joints }: ReturnType<typeof evaluate>): number[][] {
-    const jacobian = kinematics.jacobian(q, link);
-    const columns = q.map((_, j) => {
-      const spin: Vec3 = [jacobian[3][j], jacobian[4][j], jacobian[5][j]];
-      const velocity = add([jacobian[0][j], jacobian[1][j], jacobian[2][j]], cross(spin, tool.lever));
-      return target.axis ? [...velocity, ...scale(cross(spin, tool.axis), axisWeight)] : velocity;
-    });
-    const toolRows = columns[0].map((_, row) => columns.map((column) => column[row]));
-    return [...toolRows, ...joints.map(({ weight }, j) => q.map((_, k) => (k === j ? weight : 0)))];
-  }
-
-  let best = evaluate(start);
-  let matrix: number[][] | undefined;
+  const { limits } = problem.kinematics;
+  let best = evaluate(problem, target, start, start, anchor);
+  let linear: number[][] | undefined;
   let damping = 1e-6;
-  for (let iteration = 0; iteration < MOST_ITERATIONS && best.cost > 0; iteration++) {
-    const { q, wanted } = best;
-    const rows = (matrix ??= linearise(best));
+  for (let iteration = 0; iteration < MOST_ITERATIONS; iteration++) {
+    const { q, misses, pull, cost } = best;
+    const columns = (linear ??= linearise(problem, best));
     // A joint that presses against its limit sits this iteration out.
-    const downhill = (j: number): number => rows.reduce((sum, row, r) => sum + row[j] * wanted[r], 0);
-    const pressing = (j: number): boolean => q[j] === limits[j][downhill(j) > 0 ? 1 : 0];
-    const stride = leastSquares(
-      rows,
-      wanted,
-      q.map((_, j) => (pressing(j) ? Infinity : damping)),
-    );
-    const longest = Math.max(...stride.map(Math.abs));
+    const pressing = (j: number): boolean => q[j] === limits[j][innerProduct(columns[j], misses) + pull[j] > 0 ? 1 : 0];
+    const stiffness = best.stiffness.map((own, j) => (pressing(j) ? Infinity : own + damping));
+    const stride = leastSquares(columns, misses, stiffness, pull);
+    const longest = stride.reduce((most, turn) => Math.max(most, Math.abs(turn)), 0);
     if (longest < SETTLED) break;
     const share = Math.min(1, LONGEST_STRIDE / longest);
-    const next = evaluate(
-      q.map((value, j) => Math.min(Math.max(value + share * stride[j], limits[j][0]), limits[j][1])),
-    );
-    if (next.cost < best.cost) [best, matrix, damping] = [next, undefined, Math.max(damping / 3, 1e-9)];
+    const moved = q.map((value, j) => Math.min(Math.max(value + share * stride[j], limits[j][0]), limits[j][1]));
+    const next = evaluate(problem, target, moved, start, anchor);
+    if (next.cost < cost) [best, linear, damping] = [next, undefined, Math.max(damping / 3, 1e-9)];
     else damping *= 8;
+    if (Math.abs(cost - next.cost) < STALLED * cost) break;
   }
   return best.q;
 }

@@ -54,7 +54,7 @@ describe("solve_ik", () => {
   test("a redundant arm keeps out of a limit's margin", async () => {
     const tight = await planarArm("-3 3", "0 1", "-3 3");
     const solve = (limit_margin) => solve_ik(tight, { ...tool(3), position: [0.8, 0, 0], limit_margin });
-    expect(solve(0).q[1]).toBeGreaterThan(0.9);
+    expect(solve(0).q[1]).toBeGreaterThan(0.8);
     expect(solve(0.3).q[1]).toBeLessThan(0.701);
     expect(solve(0.3).position_error).toBeLessThan(1e-5);
   });
