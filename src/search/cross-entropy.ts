@@ -52,10 +52,13 @@ const searchOptions = z.strictObject({
   on_progress: callback,
 });
 
-/** The elite is this share of a generation, or all that succeed if they are more. */
+/** The elite is this share of a generation, or, if success is the goal, all that succeed when they are more. */
 const ELITE_SHARE = 1 / 6;
 /** How far the standard deviations move to the elite's in one generation. */
 const SIGMA_RATE = 0.4;
+/** If success is the goal and has been found, they also narrow by this factor until WANTED_SUCCESS succeed. */
+const NARROWING = 0.88;
+const WANTED_SUCCESS = 0.8;
 
 /**
  * Searches for the parameters that maximise a task's score. The same seed gives the same result.
@@ -95,7 +98,9 @@ export async function cross_entropy<Name extends string>(
       .sort((a, b) => b.score - a.score);
     const winners = ranked.filter(({ success }) => success);
     const least = Math.max(2, Math.round(ELITE_SHARE * population));
-    const elite = winners.length >= least ? winners : ranked.slice(0, least);
+    const found = task.goal === "success" ? winners.length : 0;
+    const elite = found >= least ? winners : ranked.slice(0, least);
+    const narrowing = found > 1 && found < WANTED_SUCCESS * population ? NARROWING : 1;
     if (elite.length > 0) {
       // Among mere good scores the best count most; successes count alike.
       const weights = elite.map((_, rank) => (elite === winners ? 1 : Math.log((elite.length + 1) / (rank + 1))));
@@ -104,7 +109,7 @@ export async function cross_entropy<Name extends string>(
         elite.reduce((sum, { values }, rank) => sum + (weights[rank] / total) * of(values), 0);
       sigma = each((name) => {
         const spread = Math.sqrt(mean((values) => (values[name] - params[name]) ** 2));
-        return Math.max(sigma[name] + SIGMA_RATE * (spread - sigma[name]), ranges[name].min_sigma ?? 0);
+        return Math.max(narrowing * (sigma[name] + SIGMA_RATE * (spread - sigma[name])), ranges[name].min_sigma ?? 0);
       });
       params = each((name) =>
         clamp(

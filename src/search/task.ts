@@ -25,7 +25,7 @@ export type Params<Name extends string = string> = Record<Name, number>;
 export interface Outcome {
   /** Higher is better. NaN ranks last. */
   score: number;
-  /** Whether it did the job. Every candidate that does shapes the next generation. */
+  /** Whether it did the job. */
   success?: boolean;
 }
 
@@ -47,6 +47,11 @@ export interface Task<Name extends string = string> {
   name: string;
   /** The numbers to vary. */
   params: Record<Name, Parameter>;
+  /**
+   * With `"success"` the score only leads the way to the first successes. From there on all successes count alike, and
+   * the search looks for the middle of their region. @defaultValue "score"
+   */
+  goal?: "score" | "success";
   /** The scene for one candidate. The search builds it, and closes it after the rollout. */
   scene?(params: Params<Name>): Scene | Promise<Scene>;
   /** Steps the scene and scores it. If a world ends INVALID the candidate ranks last. */
@@ -76,6 +81,7 @@ const taskSchema = z.strictObject({
     .record(z.string(), parameter)
     .refine((params) => Object.keys(params).length > 0, "an object with at least one parameter")
     .describe("the numbers to vary, for example { speed: { start: 2, sigma: 0.5 } }"),
+  goal: z.enum(["score", "success"]).optional(),
   scene: callback,
   rollout: callback,
   evaluate: callback,

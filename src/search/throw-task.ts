@@ -113,5 +113,5 @@ export function throw_search(options: ThrowSearchOptions = {}): ThrowSearch {
     }
     return candidates.flatMap((candidate) => outcomes.get(candidate) ?? []);
   }
-  return { task: { name: "flying knot", params, evaluate }, command: commandOf };
+  return { task: { name: "flying knot", goal: "success", params, evaluate }, command: commandOf };
 }

@@ -25,12 +25,13 @@ test("it keeps within bounds, and ranks NaN last", async () => {
   expect(params).toEqual({ x: expect.closeTo(2, 1), y: expect.closeTo(1, 1) });
 });
 
-test("with min_sigma it ends amid the successes, although the score is best at their edge", async () => {
+test("it ends at the best score, or amid the successes if they are the goal", async () => {
   const task = scoring({ x: { ...wide, min_sigma: 0.5 } }, ({ x }) => {
     const success = x > 1 && x < 3;
     return { score: success ? x : -Math.abs(x - 2), success };
   });
-  const { params, success } = await cross_entropy(task, { generations: 40 });
+  expect((await cross_entropy(task)).params.x).toBeGreaterThan(2.6);
+  const { params, success } = await cross_entropy({ ...task, goal: "success" }, { generations: 40 });
   expect(Math.abs(params.x - 2)).toBeLessThan(0.25);
   expect(success).toBe(true);
 });
