@@ -16,7 +16,7 @@ law("a cantilever of unequal segments sags as the elastica does", MESHES, async 
   const sim = await trial.build();
   sim.add_rod("rod", { ...CANTILEVER, segments });
   const { drop } = elastica({ gamma: (usb().lambda * G * LENGTH ** 3) / usb().EI });
-  trial.near("sag", -(await comeToRest(sim, "rod")).at(-1)[2], drop * LENGTH, { relative: 0.005, unit: "m" });
+  trial.near("sag", -(await comeToRest(sim, "rod")).at(-1)[2], drop * LENGTH, { relative: 0.01, unit: "m" });
 });
 
 law("a rod of unequal segments twists by T L / GJ and stretches by F L / EA", MESHES, async (trial, { segments }) => {

@@ -13,6 +13,7 @@ import {
   sample,
   selfDistance,
   smallest,
+  spread,
   steel,
   sum,
   usb,
@@ -109,7 +110,35 @@ law("U9 a cable fed into a pile never crosses itself", COARSE, async (trial, { s
 });
 
 law(
-  "U9 a cable pressed into a hairpin tighter than its segments never crosses itself",
+  "U9 a cable fed through a hairpin tighter than its segments never crosses itself",
+  COARSE,
+  async (trial, { segments }) => {
+    const sim = await trial.build({ dt: 0.0025 });
+    // It hangs by both ends, 8 mm apart. One rises as the other sinks, so segment after segment tumbles through the fold.
+    const points = [
+      [0, 0, 0],
+      [-0.02, 0.001, -0.2],
+      [0.004, 0, -0.24],
+      [0.02, -0.001, -0.2],
+      [0.008, 0, 0.52],
+    ];
+    sim.add_rod("rod", { ...usb().options, EI: 1e-6, GJ: 1e-6, points, segments, rest: "straight" });
+    for (const [at, pos] of [
+      ["start", points[0]],
+      ["end", points.at(-1)],
+    ]) {
+      addHandle(sim, `${at} hand`, pos);
+      sim.attach(at, { rod: "rod", at, to: `${at} hand` });
+    }
+    glide(sim, "start hand", [0, 0, 0.5], 1.5);
+    glide(sim, "end hand", [0, 0, -0.5], 1.5);
+    await expectNoCrossing(trial, sim, 2);
+    trial.below("width", spread(sim.get("rod.points").map(([x]) => x)), 0.1, "m");
+  },
+);
+
+law(
+  "a cable pressed into a hairpin tighter than its segments never crosses itself",
   COARSE,
   async (trial, { segments }) => {
     const [open, closed] = [0.06, 2.2 * usb().radius];
@@ -123,6 +152,8 @@ law(
         pos: [side * (open + 0.02), -0.2, 0],
         kinematic: true,
       });
+      // Rough jaws can catch the fold's segment square between them, and nothing stops a kinematic body crushing it.
+      sim.set_friction("rod", `jaw ${side}`, 0);
       glide(sim, `jaw ${side}`, [side * (closed - open), 0, 0], 1.5);
     }
     await expectNoCrossing(trial, sim, 2);
