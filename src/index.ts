@@ -29,6 +29,7 @@ export {
 export type { ErrorData, ErrorDetails } from "./math/errors.ts";
 export type { Quat } from "./math/quat.ts";
 export type { Vec3 } from "./math/vec3.ts";
+export type { RodGeometry, SceneGeometry, ShapeGeometry } from "./model/geometry.ts";
 export { materials, type MaterialCard, type MaterialValue } from "./model/materials.ts";
 export type * from "./model/options.ts";
 export type { AnchorSettings, RodRoute } from "./model/plan.ts";

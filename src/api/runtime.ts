@@ -42,6 +42,8 @@ export class Runtime {
   periods = 0;
   /** Whether the routes of this scene, and a failure that nobody listened for, have been announced. */
   readonly announced = { routes: false, failure: false };
+  /** True while the `step` listeners run. */
+  betweenPeriods = false;
   /** Why the worlds' states cannot be trusted until the next full reset or restore. */
   fault: unknown;
 
@@ -106,10 +108,7 @@ export class Runtime {
 
   /** Reads files and compiles. The caller holds the turn. */
   async ready(): Promise<void> {
-    if (!this.compiled) {
-      this.assets = await loadAssets(this.spec, this.assets);
-      await this.compile();
-    }
+    if (!this.compiled) await this.compile(await loadAssets(this.spec, this.assets));
     const refusal = this.lateRefusal;
     this.lateRefusal = undefined;
     if (refusal) throw refusal;
@@ -182,11 +181,11 @@ export class Runtime {
     this.events.removeAllListeners();
   }
 
-  private async compile(): Promise<void> {
+  private async compile(assets: Assets): Promise<void> {
     const { plan } = this.route();
-    const stage = createStage(this.spec, this.assets, this.settings.seed, this.staged);
+    const stage = createStage(this.spec, assets, this.settings.seed, this.staged);
     const { model, mirror } = stage;
-    const unavailable = unavailableFeature(model, plan);
+    const unavailable = unavailableFeature(model);
     if (unavailable) {
       this.compiled = { unavailable };
     } else {
@@ -202,6 +201,7 @@ export class Runtime {
       abandoned.register(this, backend, backend);
       this.compiled = { backend };
     }
+    this.assets = assets;
     this.staged = stage;
     this.orders = [];
     this.replay();

@@ -1,6 +1,7 @@
 import { checkOf, healthOf, type Check, type Health } from "../health/report.ts";
 import { SceneError } from "../math/errors.ts";
 import { unknownName } from "../math/names.ts";
+import type { SceneGeometry } from "../model/geometry.ts";
 import type { ParamField } from "../model/options.ts";
 import { substepsOf, type SceneSpec } from "../model/spec.ts";
 import type { FlagsInForce } from "../routes/flags.ts";
@@ -9,6 +10,7 @@ import type { Contact } from "../solvers/engine.ts";
 import * as bodies from "./body-commands.ts";
 import { SceneBuilder } from "./builder.ts";
 import type { SimEvents } from "./events.ts";
+import { geometryOf } from "./geometry.ts";
 import { kinematicsOf, type Kinematics } from "./kinematics.ts";
 import type { SimNames } from "./names.ts";
 import type { RayHit } from "./pick.ts";
@@ -16,6 +18,7 @@ import { chosenWorld, pick, readArray, readParams, readState, readValue } from "
 import * as robots from "./robot-commands.ts";
 import { run, settle, step } from "./run.ts";
 import type { Runtime } from "./runtime.ts";
+import { writeScene } from "./scene-file.ts";
 import type * as Options from "./sim-options.ts";
 import { restore, snapshot, type Snapshot } from "./snapshot.ts";
 import type { State, StateArray, StateValue, WorldState } from "./state.ts";
@@ -84,6 +87,17 @@ export class Sim extends SceneBuilder {
   /** The names that commands and state keys use. */
   names(): SimNames {
     return this.#runtime.stage.names.list();
+  }
+
+  /** Its scene, as the text of a scene file. */
+  to_json(): string {
+    return writeScene(this.#runtime.spec);
+  }
+
+  /** What there is to draw: rods' radii, shapes, and robots' links with their visual meshes. */
+  async geometry(): Promise<SceneGeometry> {
+    if (!this.#runtime.isReady) await this.ready();
+    return geometryOf(this.#runtime.stage);
   }
 
   /** Reads files, loads what is needed and compiles what was added. Whatever steps calls it. */
@@ -224,10 +238,11 @@ export class Sim extends SceneBuilder {
     return pick(this.#runtime.stage, origin, direction, options);
   }
 
-  /** One world's contacts in its last physics step. */
+  /** One world's contacts in its last physics step. Called by a `step` listener, it gives those of that period. */
   async contacts(options?: Options.WorldOption): Promise<Contact[]> {
     const runtime = this.#runtime;
     const world = chosenWorld(this.worlds, options, "contacts") ?? 0;
+    if (runtime.betweenPeriods) return runtime.backend.contacts(world);
     return runtime.turns.take("contacts", false, async () => {
       await runtime.ready();
       await runtime.sync();

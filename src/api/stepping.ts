@@ -46,7 +46,7 @@ export async function advance(
     done += periods;
     recorder?.add(outcome.frames);
     if (outcome.events.length > 0) announce(runtime, outcome.events, before);
-    if (events.listenerCount("step") > 0) events.emit("step", { t: runtime.periods * stage.model.dt });
+    if (events.listenerCount("step") > 0) announceStep(runtime);
     if (watched && (done % reportEvery === 0 || done === total)) events.emit("progress", { done, total });
     if (settings.precise) throwIfInvalid(runtime);
     if (done === total) return;
@@ -80,6 +80,15 @@ function stepFailure(error: unknown): SimulationError {
     fix: "call sim.reset() or restore a snapshot before stepping again.",
     cause: error,
   });
+}
+
+function announceStep(runtime: Runtime): void {
+  runtime.betweenPeriods = true;
+  try {
+    runtime.events.emit("step", { t: runtime.periods * runtime.stage.model.dt });
+  } finally {
+    runtime.betweenPeriods = false;
+  }
 }
 
 function announceRoutes(runtime: Runtime): void {

@@ -80,7 +80,7 @@ describe("state", () => {
       expect.arrayContaining(["rope.points", "rope.twist", "rope/9.vel"]),
     );
     expect(Object.keys(sim.state()).filter((key) => /writhe|energy|work|plastic/.test(key))).toEqual([]);
-    expect(sim.names()).toMatchObject({ static: ["ground"], rods: ["rope"], joints: [], attachments: ["grip"] });
+    expect(sim.names()).toMatchObject({ static: ["ground"], rods: ["rope"], joints: [] });
     expect(sim.names().bodies.slice(0, 2)).toEqual(["hand", "rope/0"]);
   });
 

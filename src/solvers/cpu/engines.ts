@@ -18,23 +18,19 @@ export function needsMujoco(model: Model, plan: Plan): boolean {
 }
 
 /** The error that the first step of this scene has to raise, if any. */
-export function unavailableFeature(model: Model, plan: Plan): FeatureUnavailableError | undefined {
+export function unavailableFeature(model: Model): FeatureUnavailableError | undefined {
   for (const rod of model.rods) {
     const [field, , what, fix = ""] = MISSING.find(([, used]) => used(rod)) ?? [];
     if (field) return new FeatureUnavailableError(`rod "${rod.name}": ${what} cannot be stepped yet.`, { field, fix });
-  }
-  const elastic = model.rods.find((_, index) => plan.routes[index] !== "chain");
-  if (elastic && needsMujoco(model, plan)) {
-    return new FeatureUnavailableError(
-      `rod "${elastic.name}": an elastic rod cannot be stepped beside a robot, a free body or a chain yet.`,
-      { field: "route", fix: 'make the other bodies static or kinematic, or give every rod route: "chain".' },
-    );
   }
   return undefined;
 }
 
 /** Loads only the solver that the scene needs. */
 export async function createEngine(model: Model, plan: Plan, inputs: Inputs): Promise<Engine> {
-  if (needsMujoco(model, plan)) return (await import("../mujoco/index.ts")).createMujocoEngine(model, plan, inputs);
-  return new (await import("../rod/engine.ts")).RodEngine(model, plan, inputs);
+  if (!needsMujoco(model, plan)) return new (await import("../rod/engine.ts")).RodEngine(model, plan, inputs);
+  if (plan.routes.every((route) => route === "chain")) {
+    return (await import("../mujoco/index.ts")).createMujocoEngine(model, plan, inputs);
+  }
+  return (await import("../coupled/engine.ts")).createCoupledEngine(model, plan, inputs);
 }

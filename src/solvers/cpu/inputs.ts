@@ -13,7 +13,7 @@ import { reference, sampleReference, trackSpline, type Reference } from "./refer
 
 /** One world's inputs, as plain data. */
 export interface InputState {
-  /** A `Body` block for each body: where it stands while it has no motion, and a child's pose on its carrier. */
+  /** A `Body` block for each body: where it stands while it has no motion, or its pose on a kinematic carrier. */
   poses: Float64Array;
   /** One for each body. */
   motions: (Motion | undefined)[];
@@ -28,6 +28,12 @@ const JUMP = 1e-9;
 export function builtInputs(model: Model, params: Float64Array): InputState {
   const poses = new Float64Array(Body.SIZE * model.bodies.length);
   model.bodies.forEach((_, body) => writeAtRest(poses, body * Body.SIZE, builtFrame(model, params, body)));
+  const placed = poses.slice();
+  placeChildren(model, params, placed);
+  for (const [body, { carrier }] of model.bodies.entries()) {
+    const at = body * Body.SIZE;
+    if (model.bodies[carrier].kind === "static") writeAtRest(poses, at, frameAt(placed, at));
+  }
   return {
     poses,
     motions: model.bodies.map(() => undefined),
@@ -68,15 +74,14 @@ export class WorldInputs implements Inputs {
     this.bodies = new Float64Array(Body.SIZE * model.bodies.length);
     this.targets = new Float64Array(Target.SIZE * model.joints.length);
     this.state = builtInputs(model, params);
-    this.load(this.state, params, 0);
+    this.load(this.state, 0);
   }
 
   /** Switches to a world that has stepped `period` periods. Commands then change `state` in place. */
-  load(state: InputState, params: Float64Array, period: number): void {
+  load(state: InputState, period: number): void {
     this.state = state;
     this.bodies.set(state.poses);
-    placeChildren(this.model, params, this.bodies);
-    this.wrenches.splice(0, Infinity, ...state.wrenches);
+    if (this.wrenches.length + state.wrenches.length > 0) this.wrenches.splice(0, Infinity, ...state.wrenches);
     this.stopAt(period);
   }
 

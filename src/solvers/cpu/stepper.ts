@@ -185,7 +185,7 @@ export class Stepper {
   private enter(world: World): void {
     if (!sameNumbers(world.params, this.configured)) this.engine.configure(world.params);
     this.configured = world.params;
-    this.inputs.load(world.inputs, world.params, world.period);
+    this.inputs.load(world.inputs, world.period);
     this.loaded = world;
   }
 
