@@ -41,6 +41,10 @@ export class MujocoEngine implements Engine {
   /** Whether the last solve's forces are still only in MuJoCo's data, and whether its poses are behind `qpos`. */
   #forcesPending = false;
   #posesStale = true;
+  /** The arrays that a step changes, and their copies from the last checkpoint. */
+  #stepped: Float64Array[] = [];
+  readonly #kept: Float64Array[] = [];
+  #keptAnchors = NOTHING;
 
   constructor(mj: Mujoco, model: Model, plan: Plan, inputs: Inputs) {
     const system = (this.system = new System(mj, model, plan, inputs));
@@ -95,6 +99,33 @@ export class MujocoEngine implements Engine {
   /** Sets the length of the steps that follow. It is not part of the saved state. */
   setTimeStep(seconds: number): void {
     if (seconds !== this.system.timeStep) this.system.m.opt.timestep = this.system.timeStep = seconds;
+  }
+
+  /** Keeps what the next step changes, so that {@link rollBack} can undo it. Unlike `save`, it leaves out the forces. */
+  checkpoint(): void {
+    this.#copyCheckpoint(true);
+    const records = this.#anchor?.pairs.records ?? NOTHING;
+    if (records.length !== this.#keptAnchors.length) this.#keptAnchors = new Float64Array(records.length);
+    this.#keptAnchors.set(records);
+  }
+
+  rollBack(): void {
+    this.#copyCheckpoint(false);
+    if (this.#anchor) this.#anchor.pairs.records = this.#keptAnchors;
+  }
+
+  #copyCheckpoint(keeping: boolean): void {
+    const { qpos, qvel, qacc_warmstart, act, history, plastic } = this.system.arrays;
+    if (this.#stepped[0] !== qpos) {
+      this.#stepped = [qpos, qvel, qacc_warmstart, act, history, plastic, this.#servos.state, this.#work];
+    }
+    for (let i = 0; i < this.#stepped.length; i++) {
+      const [live, kept] = [this.#stepped[i], (this.#kept[i] ??= this.#stepped[i].slice())];
+      for (let k = 0; k < live.length; k++) {
+        if (keeping) kept[k] = live[k];
+        else live[k] = kept[k];
+      }
+    }
   }
 
   /** Brings poses and velocities up to `qpos` and `qvel`, after keeping the last step's forces. */

@@ -11,7 +11,7 @@ import { Memory } from "./contact/contact-set.ts";
 import { rememberContacts } from "./contact/memory.ts";
 import { findContacts } from "./contact/search.ts";
 import { createWorld } from "./create-world.ts";
-import { copyAt, POSE_QUAT, POSE_SIZE } from "./flat.ts";
+import { copyAt, POSE_QUAT, POSE_SIZE } from "../../math/flat.ts";
 import { HoldLinks } from "./hold-links.ts";
 import { Grip, keepGripInPlace, markRigid, takeHold } from "./hold.ts";
 import { evaluateAtRest, listContacts, measureRods, readRods } from "./report.ts";

@@ -3,7 +3,7 @@
  * path serves the world, kinematic bodies and the border, and the spring's force is the reaction.
  */
 import { WRENCH_ROW } from "./border.ts";
-import { copyAt, crossInto, dotAt, normalizeAt, POSE_QUAT, POSE_SIZE, productInto, toWorld } from "./flat.ts";
+import { copyAt, crossInto, dotAt, normalizeAt, POSE_QUAT, POSE_SIZE, productInto, toWorld } from "../../math/flat.ts";
 import { Grip, Held, type Hold } from "./hold.ts";
 import {
   LINK_FORCE,

@@ -7,7 +7,7 @@ import { IDENTITY } from "../../math/quat.ts";
 import type { Vec3 } from "../../math/vec3.ts";
 import { WORLD, type Model, type RodModel } from "../../model/types.ts";
 import { overlapsGroup } from "./contact/search.ts";
-import { POSE_QUAT, POSE_SIZE, productInto, toLocal, toWorld } from "./flat.ts";
+import { POSE_QUAT, POSE_SIZE, productInto, toLocal, toWorld } from "../../math/flat.ts";
 import { locate } from "./structure.ts";
 import type { RodWorld } from "./world.ts";
 

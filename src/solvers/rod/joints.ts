@@ -11,7 +11,7 @@
  *
  * The stiffness is Gauss-Newton's, so it is always positive.
  */
-import { crossInto, normalizeAt, productInto, rotateInto } from "./flat.ts";
+import { crossInto, normalizeAt, productInto, rotateInto } from "../../math/flat.ts";
 import * as Layout from "./linear/layout.ts";
 import { Property } from "./properties.ts";
 import { Strain } from "./state.ts";

@@ -1,5 +1,5 @@
 /** Loads on single segments: wrenches from outside, and the tip ball's resistance to turning. */
-import { crossInto, dotAt } from "./flat.ts";
+import { crossInto, dotAt } from "../../math/flat.ts";
 import { INVERSE_LENGTH, SEGMENT_SIZE, TANGENT } from "./linear/layout.ts";
 import { Property } from "./properties.ts";
 import { addEdgeSpring, edgeSpring } from "./segments.ts";

@@ -4,7 +4,7 @@ import { Vital } from "../../health/vitals.ts";
 import { Body, type ReadoutLayout } from "../../model/readout.ts";
 import type { Contact } from "../engine.ts";
 import { Memory } from "./contact/contact-set.ts";
-import { copyAt, crossInto, dotAt } from "./flat.ts";
+import { copyAt, crossInto, dotAt } from "../../math/flat.ts";
 import { Grip, Held } from "./hold.ts";
 import { evaluateJoints } from "./joints.ts";
 import * as Layout from "./linear/layout.ts";

@@ -8,6 +8,8 @@ import type { RodWorld } from "./world.ts";
 const { AXIAL, INVERSE_LENGTH, JOINT_MOMENT, LATERAL, LENGTH, SEGMENT_SIZE, TANGENT } = Layout;
 const { BEND_X, MASS, SIZE: PROPERTY_SIZE, SPIN_INERTIA, STRETCH, STRETCH_DAMPING } = Property;
 const { LAST_LENGTH, LENGTH: START_LENGTH } = Strain;
+/** The gyroscopic force is not in the matrix, so it is kept under this share of the node's inertia. */
+const GYROSCOPIC_LIMIT = 0.05;
 
 /**
  * Places the nodes at `move`, and gives each segment its tangent, length and frame. The frame is the one that the
@@ -68,7 +70,8 @@ export function placeSegments({ structure, state, work, system }: RodWorld): voi
  *
  *   inertia     -m (move - coast) / h'²                     h' = 2h/3
  *   tension     T = k (L - l) + c dL/dt                     L length, l rest length, t unit tangent
- *   edge force  T t + M x t / L, and M . t on the spin      M the start joint's moment minus the end joint's
+ *   edge force  T t + M x t / L, and M . t on the spin      M the start joint's moment minus the end joint's,
+ *                                                           plus the gyroscopic I ω dt/dt of a spinning segment
  *   stiffness   k + c/h' along t, and T'/L across it
  *
  * T' is the tension that the last solve predicted. The iterate's own is far off for a stiff segment that has turned.
@@ -78,7 +81,7 @@ export function placeSegments({ structure, state, work, system }: RodWorld): voi
 export function addSegmentForces({ structure, properties, state, work, system }: RodWorld): void {
   const { rodStart, restLength } = structure;
   const { values } = properties;
-  const { strains } = state;
+  const { strains, lastMove } = state;
   const { move, coast, tension, stretchTension } = work;
   const { segments, diagonal, vector } = system;
   const rate = 1 / work.effectiveStep, rateSquared = rate * rate;
@@ -107,6 +110,16 @@ export function addSegmentForces({ structure, properties, state, work, system }:
         forceY = pull * ty + (mz * tx - mx * tz) * inverse;
         forceZ = pull * tz + (mx * ty - my * tx) * inverse;
         torque = mx * tx + my * ty + mz * tz;
+
+        const spin = (move[at + 3] - lastMove[at + 3] * (1 / 3)) * values[own + SPIN_INERTIA] * inverse * inverse;
+        const most = GYROSCOPIC_LIMIT * values[own + MASS];
+        const gyroscopic = (spin > most ? most : spin < -most ? -most : spin) * rateSquared;
+        const swingX = move[at + 4] - move[at] - (lastMove[at + 4] - lastMove[at]) * (1 / 3);
+        const swingY = move[at + 5] - move[at + 1] - (lastMove[at + 5] - lastMove[at + 1]) * (1 / 3);
+        const swingZ = move[at + 6] - move[at + 2] - (lastMove[at + 6] - lastMove[at + 2]) * (1 / 3);
+        forceX += gyroscopic * (swingY * tz - swingZ * ty);
+        forceY += gyroscopic * (swingZ * tx - swingX * tz);
+        forceZ += gyroscopic * (swingX * ty - swingY * tx);
       }
       const inertia = values[own + MASS] * rateSquared, spinInertia = values[own + SPIN_INERTIA] * rateSquared;
       diagonal[at] = diagonal[at + 1] = diagonal[at + 2] = inertia;

@@ -1,5 +1,5 @@
 /** What a world carries from step to step, and the scratch of one step. Vectors hold four numbers a node. */
-import { POSE_SIZE } from "./flat.ts";
+import { POSE_SIZE } from "../../math/flat.ts";
 
 /** Offsets into each node's four numbers of {@link RodState.strains}. */
 export const Strain = {

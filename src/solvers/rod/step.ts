@@ -10,7 +10,7 @@ import { absorbImpacts } from "./contact/impact.ts";
 import { activateContacts, lineariseContacts, updateContacts } from "./contact/law.ts";
 import { rememberContacts } from "./contact/memory.ts";
 import { findContacts, hasStrayed } from "./contact/search.ts";
-import { copyAt, POSE_SIZE } from "./flat.ts";
+import { copyAt, POSE_SIZE } from "../../math/flat.ts";
 import type { HoldLinks } from "./hold-links.ts";
 import { evaluateJoints } from "./joints.ts";
 import * as Layout from "./linear/layout.ts";
@@ -59,7 +59,7 @@ export function stepRods(world: RodWorld, holds: HoldLinks): void {
 
 function attempt(world: RodWorld, holds: HoldLinks, tick: number, level: number): number {
   setLevel(world, level);
-  moveBodies(world, tick, level);
+  moveBodies(world, tick);
   predict(world);
   holds.guide();
   placeSegments(world);
@@ -95,13 +95,15 @@ function setLevel({ model, state, work }: RodWorld, level: number): void {
 }
 
 /** Puts every body at its pose for the end of the step. */
-function moveBodies({ model, inputs, kinematic, state, work, border }: RodWorld, tick: number, level: number): void {
+function moveBodies({ model, inputs, kinematic, state, work, border }: RodWorld, tick: number): void {
+  const { clock } = inputs;
+  const now = clock[Clock.NOW];
   copyAt(work.poses, 0, state.poses, 0, state.poses.length);
-  border?.predict(level, work.poses);
-  if (kinematic.length === 0) return;
-  const share = (tick + (TICKS >> level)) / TICKS;
-  inputs.clock[Clock.SAMPLE] = inputs.clock[Clock.NOW] + (share * model.dt) / model.substeps;
-  inputs.sample();
+  clock[Clock.NOW] = now + (tick * model.dt) / (TICKS * model.substeps);
+  border?.predict(work);
+  clock[Clock.SAMPLE] = clock[Clock.NOW] + work.step;
+  clock[Clock.NOW] = now;
+  if (kinematic.length > 0) inputs.sample();
   for (let i = 0; i < kinematic.length; i++) {
     copyAt(work.poses, POSE_SIZE * kinematic[i], inputs.bodies, Body.SIZE * kinematic[i] + Body.POS, POSE_SIZE);
   }
@@ -165,7 +167,7 @@ function solve(world: RodWorld, holds: HoldLinks): number {
   addLoads(world);
   holds.linearise();
   lineariseContacts(world);
-  world.border?.assemble(world.system);
+  world.border?.assemble(world.system, world.work);
   return world.system.solve();
 }
 
@@ -200,7 +202,7 @@ function correct({ structure, properties, work, system, border, tolerance }: Rod
   work.correction = Math.sqrt(largest);
   const scale = (work.scale = Math.min(1, LARGEST_TURN / work.correction));
   for (let i = 0; i < move.length; i++) move[i] += scale * vector[i];
-  border?.correct(system, work, work.poses);
+  border?.correct(system, work);
   return quiet && work.correction < tolerance * TURN_TOLERANCE * (work.iteration < 3 ? 1 : 5);
 }
 
@@ -226,7 +228,7 @@ function commit(world: RodWorld, holds: HoldLinks): void {
   copyAt(state.poses, 0, work.poses, 0, work.poses.length);
   holds.commit();
   bookWrenches(world);
+  world.border?.accept();
   absorbImpacts(world);
   rememberContacts(world);
-  world.border?.accept();
 }

@@ -7,7 +7,7 @@ type Words<Text> = Text extends `${infer First} ${infer Rest}` ? First | Words<R
 const MODEL_FLOATS = [
   ...words("qpos0 body_pos body_quat body_mass body_inertia body_subtreemass"),
   ...words("jnt_pos jnt_axis jnt_range jnt_stiffness jnt_actfrcrange eq_data"),
-  ...words("dof_armature dof_damping dof_frictionloss dof_invweight0 dof_M0"),
+  ...words("dof_armature dof_damping dof_frictionloss dof_invweight0 dof_M0 body_invweight0"),
   ...words("geom_pos geom_quat geom_size geom_aabb geom_gap body_margin geom_rbound geom_friction"),
   ...words("actuator_gainprm actuator_biasprm actuator_gear actuator_forcerange"),
 ];
@@ -20,15 +20,16 @@ const MODEL_INTS = [
   ...words("actuator_ctrladr actuator_outadr actuator_actadr"),
 ];
 const MODEL_FLAGS = words("jnt_limited jnt_actfrclimited jnt_actgravcomp actuator_forcelimited");
+const DATA_INTS = words("solver_niter moment_rowadr moment_rownnz moment_colind");
 const DATA_FLOATS = [
-  ...words("qpos qvel qacc qacc_warmstart act ctrl history plastic M energy"),
+  ...words("qpos qvel qacc qacc_warmstart act ctrl history plastic M energy actuator_moment"),
   ...words("qfrc_applied xfrc_applied qfrc_actuator qfrc_gravcomp qfrc_constraint actuator_length actuator_force"),
   ...words("xpos xquat xmat xipos geom_xpos geom_xmat subtree_com cdof cvel cinert cfrc_int"),
 ];
 
 /** The arrays by MuJoCo's own names. The `efc_` arrays move at every step: fetch those from the data each time. */
 export type Arrays = Record<(typeof MODEL_FLOATS | typeof DATA_FLOATS)[number], Float64Array> &
-  Record<(typeof MODEL_INTS)[number] | "solver_niter", Int32Array> &
+  Record<(typeof MODEL_INTS | typeof DATA_INTS)[number], Int32Array> &
   Record<(typeof MODEL_FLAGS)[number], Uint8Array> & {
     /** The contacts, by the offsets in `contact.ts`. */
     contacts: Float64Array;
@@ -40,8 +41,7 @@ export function fetchArrays(m: MjModel, d: MjData): Arrays {
   const { buffer, byteOffset, length } = d.arena as Uint8Array;
   return Object.fromEntries([
     ...[...MODEL_FLOATS, ...MODEL_INTS, ...MODEL_FLAGS].map((name) => [name, m[name]]),
-    ...DATA_FLOATS.map((name) => [name, d[name]]),
-    ["solver_niter", d.solver_niter],
+    ...[...DATA_FLOATS, ...DATA_INTS].map((name) => [name, d[name]]),
     ["contacts", new Float64Array(buffer, byteOffset, length >> 3)],
     ["contactInts", new Int32Array(buffer, byteOffset, length >> 2)],
   ]);

@@ -30,9 +30,11 @@ export const Touch = {
   DRIVEN: 25,
   /** The distance from the rod's axis to what it would rock about. */
   ROCKING: 28,
-  /** Whether it can be an impact: it carried nothing in the last step, and its partner is not in the border. */
+  /** Whether it can be an impact: it carried nothing in the last step. */
   FRESH: 29,
-  SIZE: 30,
+  /** The overlap that the step began with. */
+  START_DEPTH: 30,
+  SIZE: 31,
 } as const;
 
 /** Offsets into a remembered contact. */

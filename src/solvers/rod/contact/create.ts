@@ -6,7 +6,7 @@
  * and the tilt de gives axial friction its moment.
  */
 import { WRENCH_ROW } from "../border.ts";
-import { copyAt, crossInto, dotAt, POSE_QUAT, POSE_SIZE, rotateInto, toLocal, toWorld } from "../flat.ts";
+import { copyAt, crossInto, dotAt, POSE_QUAT, POSE_SIZE, rotateInto, toLocal, toWorld } from "../../../math/flat.ts";
 import * as Layout from "../linear/layout.ts";
 import { Property } from "../properties.ts";
 import type { RodWorld } from "../world.ts";
@@ -16,7 +16,7 @@ import { pair, Pair, Spot, spots } from "./pair.ts";
 
 const { INVERSE_LENGTH, SEGMENT_SIZE, TANGENT } = Layout;
 const { ALLOWANCE, ALONG, ALONG_PARTNER, ANCHOR, AXES, DRIVEN, DUAL, FRESH, FRICTION_STIFFNESS, GAP } = Touch;
-const { LIMIT_LOAD, LOAD, MU, ROCKING, SIZE, SLIP, STIFFNESS, THINNER } = Touch;
+const { LIMIT_LOAD, LOAD, MU, ROCKING, SIZE, SLIP, START_DEPTH, STIFFNESS, THINNER } = Touch;
 
 /** A pair that has contacts gets another when they miss its true overlap by this many radii. */
 const MISSED_DEPTH = 0.1;
@@ -87,8 +87,7 @@ function createContact(world: RodWorld, capsule: number, partner: number, spot: 
   if (collider) addBodyMotion(world, at, capsule, collider.placement.frame);
   records[at + SLIP] = scratch[MOVED + 1];
   records[at + SLIP + 1] = scratch[MOVED + 2];
-  // Until `settleAllowance` needs it, this holds the overlap that the step began with.
-  records[at + LIMIT_LOAD] = scratch[MOVED] - records[at + GAP];
+  records[at + START_DEPTH] = scratch[MOVED] - records[at + GAP];
 }
 
 /** Writes two unit tangents after a unit normal, without branching on its direction (Duff et al. 2017). */
@@ -158,9 +157,7 @@ function addBodyMotion(world: RodWorld, at: number, capsule: number, frame: numb
       crossInto(rows, WRENCH_ROW * row + 3, scratch, POINT, rows, WRENCH_ROW * row);
     }
   }
-  if (!carried) return;
-  border.addTerms(system, frame, rows);
-  records[at + FRESH] = 0;
+  if (carried) border.addTerms(system, frame, rows);
 }
 
 /** Hands each of the pair's remembered forces to the new contact that lies nearest to it. */
@@ -188,7 +185,7 @@ function recall({ contacts }: RodWorld, capsule: number, partner: number, first:
 
 function settleAllowance({ contacts, work }: RodWorld, at: number): void {
   const { records } = contacts;
-  const startDepth = records[at + LIMIT_LOAD];
+  const startDepth = records[at + START_DEPTH];
   let allowance = records[at + ALLOWANCE];
   if (contacts.forgiving) allowance = Math.max(0, startDepth - Math.max(allowance, KNEE * records[at + THINNER]));
   else if (allowance > 0) {

@@ -1,6 +1,6 @@
 /** The distance from a point to a convex mesh, found by walking downhill over its faces. */
 import { cross, dot, norm, scale, subtract, vec3At, type Vec3 } from "../../../math/vec3.ts";
-import { dotAt } from "../flat.ts";
+import { dotAt } from "../../../math/flat.ts";
 import { probe, Probe } from "./probe.ts";
 
 const { DISTANCE, NORMAL, POINT } = Probe;

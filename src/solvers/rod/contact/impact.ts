@@ -3,45 +3,67 @@
  * by its own history, to anything from a tenth of its drop to more than all of it. Here a contact that has just
  * closed loses the normal part of that history, by equal and opposite impulses.
  */
+import { dotAt } from "../../../math/flat.ts";
 import { Property } from "../properties.ts";
 import { Scalar } from "../state.ts";
 import type { RodWorld } from "../world.ts";
 import { Touch } from "./contact-set.ts";
 
-const { ALONG, AXES, DRIVEN, FRESH, LOAD, SIZE } = Touch;
+const { ALLOWANCE, ALONG, AXES, DRIVEN, FRESH, GAP, LOAD, SIZE, START_DEPTH } = Touch;
 
 /** The up to four nodes of a contact, their signed weights in it, and those weights over their masses. */
 const nodes = new Int32Array(4);
 const weights = new Float64Array(4);
 const responses = new Float64Array(4);
+/** A point and an impulse, for the border. */
+const reaction = new Float64Array(6);
 
-export function absorbImpacts({ structure, properties, state, work, contacts }: RodWorld): void {
-  const { records } = contacts;
-  for (let index = 0; index < contacts.count; index++) {
-    const at = SIZE * index;
-    if (records[at + FRESH] === 0 || records[at + LOAD] === 0) continue;
-    const count = contacts.partners[index] < 0 ? 2 : 4;
-    let mobility = 0;
-    for (let i = 0; i < count; i++) {
-      const capsule = i < 2 ? contacts.capsules[index] : contacts.partners[index];
-      const along = records[at + ALONG + (i >> 1)];
-      nodes[i] = i & 1 ? structure.endNode[capsule] : capsule;
-      weights[i] = (i < 2 ? 1 : -1) * (i & 1 ? along : 1 - along);
-      responses[i] = weights[i] / properties.values[Property.SIZE * nodes[i] + Property.MASS];
-      mobility += weights[i] * responses[i];
-    }
-    for (let part = 0; part < 3; part++) {
-      const history = part === 0 ? state.velocity : part === 1 ? state.lastVelocity : state.lastMove;
-      const partner = part === 2 ? records[at + DRIVEN] : records[at + DRIVEN] / work.step;
-      let relative = -partner;
-      for (let i = 0; i < count; i++) {
-        for (let k = 0; k < 3; k++) relative += weights[i] * records[at + AXES + k] * history[4 * nodes[i] + k];
-      }
-      const impulse = -relative / mobility;
-      for (let i = 0; i < count; i++) {
-        for (let k = 0; k < 3; k++) history[4 * nodes[i] + k] += impulse * responses[i] * records[at + AXES + k];
-      }
-      if (part === 0) state.scalars[Scalar.WORK] += impulse * partner;
-    }
+export function absorbImpacts(world: RodWorld): void {
+  const { records, count } = world.contacts;
+  for (let index = 0; index < count; index++) {
+    if (records[SIZE * index + FRESH] !== 0 && records[SIZE * index + LOAD] > 0) absorb(world, index);
   }
+}
+
+function absorb({ structure, properties, state, work, contacts, border }: RodWorld, index: number): void {
+  const { records } = contacts;
+  const at = SIZE * index;
+  const partner = contacts.partners[index];
+  const count = partner < 0 ? 2 : 4;
+  const frame = partner < 0 ? contacts.colliders[~partner].placement.frame : -1;
+  const carried = border !== undefined && frame >= 0 && border.carries(frame);
+  let mobility = carried ? border.mobility(frame) : 0;
+  let moved = 0;
+  for (let i = 0; i < count; i++) {
+    const capsule = i < 2 ? contacts.capsules[index] : partner;
+    const along = records[at + ALONG + (i >> 1)];
+    nodes[i] = i & 1 ? structure.endNode[capsule] : capsule;
+    weights[i] = (i < 2 ? 1 : -1) * (i & 1 ? along : 1 - along);
+    responses[i] = weights[i] / properties.values[Property.SIZE * nodes[i] + Property.MASS];
+    mobility += weights[i] * responses[i];
+    moved += weights[i] * dotAt(records, at + AXES, work.move, 4 * nodes[i]);
+  }
+  const opened = records[at + GAP] - records[at + ALLOWANCE] + records[at + START_DEPTH];
+  const bodyMoved = carried ? moved - opened : records[at + DRIVEN];
+
+  // BDF2 conserves the momentum m (3 v_n - v_n-1) / 2.
+  let momentum = 0;
+  for (let part = 0; part < 3; part++) {
+    const history = part === 0 ? state.velocity : part === 1 ? state.lastVelocity : state.lastMove;
+    const wanted = part === 2 ? bodyMoved : bodyMoved / work.step;
+    let relative = -wanted;
+    for (let i = 0; i < count; i++) relative += weights[i] * dotAt(records, at + AXES, history, 4 * nodes[i]);
+    const impulse = -relative / mobility;
+    for (let i = 0; i < count; i++) {
+      for (let k = 0; k < 3; k++) history[4 * nodes[i] + k] += impulse * responses[i] * records[at + AXES + k];
+    }
+    momentum += impulse * (part === 0 ? 1.5 : part === 1 ? -0.5 : 0);
+    if (part === 0 && !carried) state.scalars[Scalar.WORK] += impulse * wanted;
+  }
+  if (!carried) return;
+  for (let k = 0; k < 3; k++) {
+    reaction[k] = weights[0] * work.points[4 * nodes[0] + k] + weights[1] * work.points[4 * nodes[1] + k];
+    reaction[3 + k] = momentum * records[at + AXES + k];
+  }
+  border.addImpulse(frame, reaction);
 }

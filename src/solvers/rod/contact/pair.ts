@@ -6,7 +6,7 @@
  * segment that lies flat, so the two points where d has the slopes -ε and +ε are taken instead. They mark the ends of
  * the stretch that lies on a face, whatever the shape, and they fall together on a peg or an edge.
  */
-import { copyAt, dotAt, normalizeAt } from "../flat.ts";
+import { copyAt, dotAt, normalizeAt } from "../../../math/flat.ts";
 import type { Collider } from "./collider.ts";
 import { probe, Probe } from "./probe.ts";
 

@@ -4,7 +4,7 @@
  * It needs no grid. A rod is a connected line, so if one of its segments is a distance d out of reach, so are the
  * next d / l of them. Whatever replaces it must visit the pairs in an order that depends on the state alone.
  */
-import { copyAt, dotAt, POSE_QUAT, POSE_SIZE, rotateInto, toLocal } from "../flat.ts";
+import { copyAt, dotAt, POSE_QUAT, POSE_SIZE, rotateInto, toLocal } from "../../../math/flat.ts";
 import { Grip } from "../hold.ts";
 import * as Layout from "../linear/layout.ts";
 import { Strain } from "../state.ts";
