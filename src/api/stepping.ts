@@ -67,11 +67,20 @@ class Pacer {
     const fitting = this.jobStart === undefined ? 1 : Math.floor((periods * SLICE_MS) / (now - this.jobStart + 1e-3));
     this.periods = Math.max(1, Math.min(2 * this.periods, fitting));
     if (now - (this.sliceStart ??= now) > SLICE_MS / 2) {
-      await new Promise((resume) => (globalThis.setImmediate ?? setTimeout)(resume));
+      await nextTask();
       this.sliceStart = performance.now();
     }
     this.jobStart = performance.now();
   }
+}
+
+/** Waits one turn of the event loop. A timer would not do: browsers stretch it to 4 ms, and to 1 s in a hidden tab. */
+function nextTask(): Promise<void> {
+  return new Promise((resume) => {
+    const { port1, port2 } = new MessageChannel();
+    port1.onmessage = () => resume(port1.close());
+    port2.postMessage(0);
+  });
 }
 
 function stepFailure(error: unknown): SimulationError {

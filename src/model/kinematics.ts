@@ -1,5 +1,5 @@
 /** Forward kinematics and Jacobians of a robot's description. Ball and free joints stay at their described pose. */
-import { multiplyInto, rotateInto } from "../math/flat-quat.ts";
+import { productInto, rotateInto } from "../math/flat.ts";
 import { conjugate, fromRotationVector, IDENTITY, multiply, quatAt, rotate, type Quat } from "../math/quat.ts";
 import { add, scale, subtract, vec3At, type Vec3 } from "../math/vec3.ts";
 import type { JointDescription, RobotModel } from "./robot.ts";
@@ -114,7 +114,7 @@ export class Chain {
     for (let k = 0; k < 4; k++) quat[k] = moves[Move.QUAT + k];
     for (let i = 0, at = 0; i < joints.length; i++) {
       const travel = q[joints[i].index] - moves[at + Move.REFERENCE];
-      rotateInto(quat, 0, moves, at + Move.AXIS, screws, 6 * i + 3);
+      rotateInto(screws, 6 * i + 3, quat, 0, moves, at + Move.AXIS, 1);
       for (let k = 0; k < 3; k++) screws[6 * i + k] = pos[k];
       if (joints[i].slides) {
         for (let k = 0; k < 3; k++) pos[k] += travel * screws[6 * i + 3 + k];
@@ -122,12 +122,12 @@ export class Chain {
         const sine = Math.sin(travel / 2);
         for (let k = 0; k < 3; k++) turn[k] = sine * moves[at + Move.AXIS + k];
         turn[3] = Math.cos(travel / 2);
-        multiplyInto(quat, 0, turn, 0, quat, 0);
+        productInto(quat, 0, quat, 0, turn, 0, 1);
       }
       at += Move.SIZE;
-      rotateInto(quat, 0, moves, at + Move.POS, turned, 0);
+      rotateInto(turned, 0, quat, 0, moves, at + Move.POS, 1);
       for (let k = 0; k < 3; k++) pos[k] += turned[k];
-      multiplyInto(quat, 0, moves, at + Move.QUAT, quat, 0);
+      productInto(quat, 0, quat, 0, moves, at + Move.QUAT, 1);
     }
   }
 }

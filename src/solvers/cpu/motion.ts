@@ -1,5 +1,5 @@
 /** How a kinematic body moves. A motion never changes once made, and sampling it allocates nothing. */
-import { multiplyInto, rotateInto } from "../../math/flat-quat.ts";
+import { productInto, rotateInto } from "../../math/flat.ts";
 import { conjugate, multiply, quatAt, toRotationVector, type Quat } from "../../math/quat.ts";
 import {
   findSample,
@@ -126,8 +126,8 @@ function sampleDrive(drive: Float64Array, io: Float64Array, bodies: Float64Array
   const time = moving ? io[Sample.TIME] : drive[Drive.DURATION];
   for (let k = 0; k < 3; k++) vector[k] = drive[Drive.ANGVEL + k] * time;
   exponentiate();
-  multiplyInto(rotation, 0, drive, Drive.QUAT, bodies, at + Body.QUAT);
-  rotateInto(rotation, 0, drive, Drive.ARM, arm, 0);
+  productInto(bodies, at + Body.QUAT, rotation, 0, drive, Drive.QUAT, 1);
+  rotateInto(arm, 0, rotation, 0, drive, Drive.ARM, 1);
   for (let k = 0; k < 3; k++) {
     bodies[at + Body.POS + k] = drive[Drive.PIVOT + k] + drive[Drive.VEL + k] * time + arm[k];
     bodies[at + Body.VEL + k] = moving ? drive[Drive.VEL + k] : 0;
@@ -152,14 +152,14 @@ function samplePath({ pos, turns }: Path, io: Float64Array, bodies: Float64Array
     rate[k] = a + s * (2 * b + 3 * s * c);
   }
   exponentiate();
-  multiplyInto(rotation, 0, turns, turn + Turn.QUAT, bodies, at + Body.QUAT);
+  productInto(bodies, at + Body.QUAT, rotation, 0, turns, turn + Turn.QUAT, 1);
   writeSpin(bodies, at + Body.ANGVEL);
 }
 
 /** Fills the block at `at` for a body that is at `local` (a pose at `localAt`) on the body whose block is at `from`. */
 export function carry(bodies: Float64Array, from: number, local: Float64Array, localAt: number, at: number): void {
-  multiplyInto(bodies, from + Body.QUAT, local, localAt + Body.QUAT, bodies, at + Body.QUAT);
-  rotateInto(bodies, from + Body.QUAT, local, localAt + Body.POS, arm, 0);
+  productInto(bodies, at + Body.QUAT, bodies, from + Body.QUAT, local, localAt + Body.QUAT, 1);
+  rotateInto(arm, 0, bodies, from + Body.QUAT, local, localAt + Body.POS, 1);
   for (let k = 0; k < 3; k++) {
     bodies[at + Body.POS + k] = bodies[from + Body.POS + k] + arm[k];
     bodies[at + Body.VEL + k] = bodies[from + Body.VEL + k];
