@@ -21,8 +21,19 @@ const reaction = new Float64Array(6);
 export function absorbImpacts(world: RodWorld): void {
   const { records, count } = world.contacts;
   for (let index = 0; index < count; index++) {
-    if (records[SIZE * index + FRESH] !== 0 && records[SIZE * index + LOAD] > 0) absorb(world, index);
+    const closed = records[SIZE * index + FRESH] !== 0 && records[SIZE * index + LOAD] > 0;
+    if (closed && !isPinched(world, index)) absorb(world, index);
   }
+}
+
+/** Between two things that close on it a segment cannot rebound, and taking on the speed of either would kick it. */
+function isPinched({ contacts }: RodWorld, index: number): boolean {
+  const { records } = contacts;
+  for (let other = contacts.head[contacts.capsules[index]]; other >= 0; other = contacts.next[other]) {
+    const opposed = dotAt(records, SIZE * index + AXES, records, SIZE * other + AXES) < -0.5;
+    if (opposed && records[SIZE * other + LOAD] > 0) return true;
+  }
+  return false;
 }
 
 function absorb({ structure, properties, state, work, contacts, border }: RodWorld, index: number): void {

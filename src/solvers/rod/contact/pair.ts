@@ -5,6 +5,7 @@
  * Along A the distance d(s) to anything convex is convex. A single nearest point would jump from end to end of a
  * segment that lies flat, so the two points where d has the slopes -ε and +ε are taken instead. They mark the ends of
  * the stretch that lies on a face, whatever the shape, and they fall together on a peg or an edge.
+ * A segment that is tilted against a face by more than ε also gets that face's far end, or it would rock between the two.
  */
 import { copyAt, dotAt, normalizeAt } from "../../../math/flat.ts";
 import type { Collider } from "./collider.ts";
@@ -50,12 +51,14 @@ const { MOTION, NOW, RANGE, START, THINNER, TIME } = Pair;
 const { ALONG, ALONG_PARTNER, DISTANCE, NORMAL, ROUNDING, SIZE, SLOPE, SPAN } = Spot;
 const [FIRST, SECOND, HEAD, TAIL, SPARE] = [0, SIZE, 2 * SIZE, 3 * SIZE, 4 * SIZE];
 const FLAT_SLOPE = 0.01;
+/** A face that falls away more steeply than this is not looked along. */
+const STEEPEST_FACE = 0.25;
 /** Two capsules lie side by side when the sine of their angle is under the root of this. */
 const PARALLEL = 0.04;
 
-/** A's unit tangent and its length. */
-const axis = new Float64Array(4);
-const LENGTH = 3;
+/** A's unit tangent, its length, and the slope that {@link findSlope} looks for. */
+const axis = new Float64Array(5);
+const [LENGTH, WANTED] = [3, 4];
 
 /** Finds the spots at `TIME`, and gives how many there are: one or two. */
 export function findSpots(collider: Collider | undefined): number {
@@ -72,13 +75,26 @@ export function findSpots(collider: Collider | undefined): number {
   if (axis[LENGTH] === 0) return only(HEAD);
   spots[TAIL + ALONG] = 1;
   measureAt(TAIL, collider);
+  if (findLowest(collider) === 2) return 2;
+  const mayLieFlat = spots[ROUNDING] === 0 || Math.abs(axis[2]) > 1 - PARALLEL;
+  return mayLieFlat && spots[DISTANCE] < pair[RANGE] ? addFarEnd(collider) : 1;
+}
+
+/** The ends of the stretch where the slope is within ε, or its middle if it is short. */
+function findLowest(collider: Collider | undefined): number {
   const flat = dotAt(spots, HEAD + NORMAL, spots, TAIL + NORMAL) > 1 - FLAT_SLOPE * FLAT_SLOPE;
   if (!flat && spots[HEAD + SLOPE] >= FLAT_SLOPE) return only(HEAD);
   if (!flat && spots[TAIL + SLOPE] <= -FLAT_SLOPE) return only(TAIL);
   if (flat || spots[HEAD + SLOPE] >= -FLAT_SLOPE) copyAt(spots, FIRST, spots, HEAD, SIZE);
-  else findSlope(FIRST, -1, collider);
+  else {
+    axis[WANTED] = -FLAT_SLOPE;
+    findSlope(FIRST, collider);
+  }
   if (flat || spots[TAIL + SLOPE] <= FLAT_SLOPE) copyAt(spots, SECOND, spots, TAIL, SIZE);
-  else findSlope(SECOND, 1, collider);
+  else {
+    axis[WANTED] = FLAT_SLOPE;
+    findSlope(SECOND, collider);
+  }
 
   const span = (spots[SECOND + ALONG] - spots[FIRST + ALONG]) * axis[LENGTH];
   spots[FIRST + SPAN] = spots[SECOND + SPAN] = span / 2;
@@ -87,6 +103,30 @@ export function findSpots(collider: Collider | undefined): number {
   for (let k = 0; k < SIZE; k++) spots[FIRST + k] = (spots[FIRST + k] + spots[SECOND + k]) / 2;
   normalizeAt(spots, FIRST + NORMAL, 3);
   return only(FIRST);
+}
+
+/** Looks a little to each side of the one spot, and follows the gentler side to where its slope changes. */
+function addFarEnd(collider: Collider | undefined): number {
+  const stride = Math.min(pair[THINNER] / axis[LENGTH], 0.5);
+  let gentlest = STEEPEST_FACE;
+  let side = 0;
+  for (let way = -1; way <= 1; way += 2) {
+    const along = (spots[SPARE + ALONG] = spots[ALONG] + way * stride);
+    if (along < 0 || along > 1) continue;
+    measureAt(SPARE, collider);
+    if (way * spots[SPARE + SLOPE] >= gentlest) continue;
+    gentlest = way * spots[SPARE + SLOPE];
+    side = way;
+  }
+  if (side === 0) return 1;
+  const far = side < 0 ? FIRST : SECOND;
+  const end = side < 0 ? HEAD : TAIL;
+  copyAt(spots, SECOND, spots, FIRST, SIZE);
+  axis[WANTED] = side * (Math.max(gentlest, 0) + FLAT_SLOPE);
+  if (side * (spots[end + SLOPE] - axis[WANTED]) <= 0) copyAt(spots, far, spots, end, SIZE);
+  else findSlope(far, collider);
+  spots[FIRST + SPAN] = spots[SECOND + SPAN] = ((spots[SECOND + ALONG] - spots[FIRST + ALONG]) * axis[LENGTH]) / 2;
+  return 2;
 }
 
 function only(spot: number): number {
@@ -173,12 +213,12 @@ function measurePartner(spot: number): void {
 }
 
 /**
- * Finds where the slope is `side` times ε. Secants alternate with halving, since beside an edge the slope is flat on
+ * Finds where the slope is `WANTED`. Secants alternate with halving, since beside an edge the slope is flat on
  * one side and steep on the other. The normal is then made square to A, as it is for any contact between the nodes.
  */
 // prettier-ignore
-function findSlope(spot: number, side: 1 | -1, collider: Collider | undefined): void {
-  const wanted = side * FLAT_SLOPE;
+function findSlope(spot: number, collider: Collider | undefined): void {
+  const wanted = axis[WANTED];
   let low = 0, high = 1, lowError = spots[HEAD + SLOPE] - wanted, highError = spots[TAIL + SLOPE] - wanted;
   let last = 1, lastError = highError, next = lowError / (lowError - highError);
   for (let round = 0; round < 24; round++) {
