@@ -1,0 +1,66 @@
+// Timing. Every figure is the median of several warm rollouts.
+import { build } from "alloy-rods";
+
+export const OURS = "alloy-rods";
+/** The optimising compiler needs about this many CPU seconds to settle. */
+const WARM_UP = 1.5;
+const MEASURE = 1.5;
+const FEWEST_ROLLOUTS = 5;
+
+export function cpuSeconds() {
+  const { user, system } = process.cpuUsage();
+  return (user + system) / 1e6;
+}
+
+export const wallSeconds = () => performance.now() / 1e3;
+
+export const buildOnOneCore = (scene, options = {}) => build(scene, { device: "cpu", threads: 1, ...options });
+
+/** Seconds of `clock` per simulated second that `rollout(sim)` takes, once, on a `sim` that has not stepped. */
+export async function timeRollout(sim, rollout, clock = cpuSeconds) {
+  await sim.ready();
+  const began = clock();
+  await rollout(sim);
+  const cost = (clock() - began) / sim.t;
+  // A failed world is frozen and costs nothing.
+  const { ok, problems } = sim.check();
+  if (!ok) throw new Error(`The timed rollout is not valid: ${problems[0].what}`);
+  return cost;
+}
+
+/** The median of `timeOnce()` after warming up. */
+export async function warmMedian(timeOnce) {
+  const repeat = async (seconds, fewest) => {
+    const costs = [];
+    for (const until = cpuSeconds() + seconds; cpuSeconds() < until || costs.length < fewest;)
+      costs.push(await timeOnce());
+    return costs;
+  };
+  await repeat(WARM_UP, 2);
+  const costs = (await repeat(MEASURE, FEWEST_ROLLOUTS)).sort((a, b) => a - b);
+  return costs[Math.floor(costs.length / 2)];
+}
+
+/** The warm cost of `rollout(sim)` from a reset. It leaves `sim` at a rollout's end. */
+export function costOf(sim, rollout, clock = cpuSeconds) {
+  return warmMedian(() => {
+    sim.reset();
+    return timeRollout(sim, rollout, clock);
+  });
+}
+
+/** Our row of a table: the cost of `rollout` on `scene`, and what `accuracy(sim)` says once it has run. */
+export async function ourRow(scene, rollout, accuracy, options = {}) {
+  const sim = await buildOnOneCore(scene, options);
+  const cost = await costOf(sim, rollout);
+  const row = { name: OURS, step: sim.physics_step, cost, ...(await accuracy(sim)) };
+  sim.close();
+  return row;
+}
+
+/** A peer's row, in a list that is empty without the peer. */
+export function peerRows(result, accuracy) {
+  if (!result) return [];
+  const { name, step, cost, stable } = result;
+  return [{ name, step, cost, ...(stable ? accuracy(result) : { note: "unstable" }) }];
+}

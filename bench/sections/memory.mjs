@@ -1,0 +1,66 @@
+import { GCProfiler, getHeapStatistics, setFlagsFromString } from "node:v8";
+import { runInNewContext } from "node:vm";
+import { cable_on_ground, flying_knot, swinging_rope } from "alloy-rods/scenes";
+import { buildOnOneCore, timeRollout, warmMedian } from "../measure.mjs";
+
+export const title = "Memory, with 36 segments";
+
+setFlagsFromString("--expose-gc");
+const collectGarbage = runInNewContext("gc");
+
+const MANY_WORLDS = 65;
+
+/** The heap, plus the typed arrays and WebAssembly memory outside it. */
+async function bytesInUse() {
+  // Array buffers are released some time after the collection that finds them dead.
+  for (let pass = 0; pass < 3; pass++) {
+    collectGarbage();
+    await new Promise((resolve) => setTimeout(resolve, 20));
+  }
+  const { heapUsed, external } = process.memoryUsage();
+  return heapUsed + external;
+}
+
+/** What the heap gained while `job` ran, counting what was collected on the way. */
+async function bytesAllocatedBy(job) {
+  const profiler = new GCProfiler();
+  profiler.start();
+  const before = getHeapStatistics().used_heap_size;
+  await job();
+  const kept = getHeapStatistics().used_heap_size - before;
+  const freed = ({ beforeGC, afterGC }) => beforeGC.heapStatistics.usedHeapSize - afterGC.heapStatistics.usedHeapSize;
+  return profiler.stop().statistics.reduce((total, collection) => total + freed(collection), kept);
+}
+
+/** `start(worlds)` builds a scene with its commands queued. */
+async function memoryRow(name, start, seconds) {
+  const withSim = async (worlds, use) => {
+    const sim = await start(worlds);
+    const result = await use(sim);
+    sim.close();
+    return result;
+  };
+  const rollout = (sim) => sim.run(seconds);
+  await warmMedian(() => withSim(1, (sim) => timeRollout(sim, rollout)));
+  const perStep = await withSim(1, async (sim) => {
+    // The first period sets up the world.
+    await sim.step();
+    const before = sim.physics_steps;
+    return (await bytesAllocatedBy(() => rollout(sim))) / (sim.physics_steps - before);
+  });
+  const bytesWith = (worlds) => withSim(worlds, (sim) => rollout(sim).then(bytesInUse));
+  const one = await bytesWith(1);
+  const perWorld = ((await bytesWith(MANY_WORLDS)) - one) / (MANY_WORLDS - 1);
+  return { name, "kB a world": perWorld / 1e3, "bytes allocated a physics step": perStep };
+}
+
+export async function measure() {
+  const knot = async (trials) => (await flying_knot({ trials, device: "cpu", threads: 1 })).sim;
+  const rows = [
+    await memoryRow("swinging rope", (worlds) => buildOnOneCore(swinging_rope({ worlds })), 1),
+    await memoryRow("cable on the ground", (worlds) => buildOnOneCore(cable_on_ground({ segments: 36, worlds })), 1),
+    await memoryRow("flying knot", knot, 4),
+  ];
+  const most = Math.max(...rows.map((row) => row["kB a world"]));
+  return { rows, targets: [{ what: "kB for a world of 36 segments", value: most, at_most: 100 }] };
+}
