@@ -2,8 +2,9 @@
  * Follows a pair along the straight path of a step, to choose its contact and to prove that it does not cross.
  *
  * A pair whose axes stay well apart gets its contact where the step ends, so that a sliding rope feels no drag.
- * One that would come closer gets the contact of its first touch, which knows the side that it came from.
+ * One that would come closer, or pass by, gets the contact of its first touch, which knows the side that it came from.
  */
+import { copyAt, dotAt } from "../../../math/flat.ts";
 import type { Collider } from "./collider.ts";
 import { findSpots, pair, Pair, Spot, spots } from "./pair.ts";
 
@@ -16,15 +17,17 @@ export const MARGIN = 0.5;
 export const STRAY = 0.25;
 /** A path is safe while the axes keep this share of the touching distance. Straying cannot use that up. */
 const SAFE = 0.3;
+/** A pair whose normal turns by more than the angle with this cosine has gone round to another side. */
+const SAME_SIDE = 0.5;
 const MOST_ADVANCES = 40;
 
 /** What a sweep found, beside its spots. */
 export const Sweep = { SAFE: 0, NARROW_ESCAPE: 1, CROSSING: 2 } as const;
 export const sweepResult = { verdict: Sweep.SAFE as number };
 
-/** The distance that {@link reaches} looks for, and what {@link bound} gives. */
-const figures = new Float64Array(4);
-const [LEVEL, NEAREST, AT_START, AT_END] = [0, 1, 2, 3];
+/** The distance that {@link reaches} looks for, what {@link bound} gives, and the normal at the step's end. */
+const figures = new Float64Array(7);
+const [LEVEL, NEAREST, AT_START, AT_END, END_NORMAL] = [0, 1, 2, 3, 4];
 
 /** Gives the number of spots that need a contact, with their distances as they will be at the end of the step. */
 export function sweepPair(collider: Collider | undefined): number {
@@ -36,20 +39,24 @@ export function sweepPair(collider: Collider | undefined): number {
   const inRange = figures[NEAREST] < pair[RANGE];
   if (figures[NEAREST] >= safe && figures[AT_START] >= safe) return inRange ? count : 0;
 
+  copyAt(figures, END_NORMAL, spots, NORMAL, 3);
   figures[LEVEL] = safe;
-  if (!reaches(collider)) {
-    pair[TIME] = 1;
-    return inRange ? findSpots(collider) : 0;
-  }
-  // A pair that began closer than is safe crosses if it halves its distance. One that began crossed is left to health.
-  pair[TIME] = 0;
-  bound(findSpots(collider), collider);
-  figures[LEVEL] = Math.min(safe, figures[NEAREST] / 2);
-  const crossing = figures[LEVEL] > 0.01 * pair[THINNER] && reaches(collider);
-  sweepResult.verdict = crossing ? Sweep.CROSSING : Sweep.NARROW_ESCAPE;
+  if (reaches(collider)) {
+    // A pair that began closer than is safe crosses if it halves its distance. One that began crossed is left to health.
+    pair[TIME] = 0;
+    bound(findSpots(collider), collider);
+    figures[LEVEL] = Math.min(safe, figures[NEAREST] / 2);
+    const crossing = figures[LEVEL] > 0.01 * pair[THINNER] && reaches(collider);
+    sweepResult.verdict = crossing ? Sweep.CROSSING : Sweep.NARROW_ESCAPE;
+  } else if (!inRange) return 0;
 
   figures[LEVEL] = pair[TOUCH];
-  reaches(collider);
+  const touches = reaches(collider);
+  if (sweepResult.verdict === Sweep.SAFE && dotAt(figures, END_NORMAL, spots, NORMAL) > SAME_SIDE) {
+    pair[TIME] = 1;
+    return findSpots(collider);
+  }
+  if (!touches) return 0;
   count = findSpots(collider);
   for (let spot = 0; spot < SIZE * count; spot += SIZE) {
     const s = spots[spot + ALONG];
