@@ -1,5 +1,4 @@
 /** What a worker offers: a CPU back end for its share of the worlds, which it numbers from 0. */
-import { transfer } from "comlink";
 import { AlloyError } from "../../math/errors.ts";
 import { readoutLayout } from "../../model/readout.ts";
 import type { Job, Order, Outcome, SavedWorld, Setup } from "../backend.ts";
@@ -12,21 +11,24 @@ export interface Reply extends Outcome {
 
 export class Service {
   private backend!: CpuBackend;
-  private readoutSize = 0;
+  private readouts = new Float64Array(0);
 
   async start(setup: Setup, worlds: SavedWorld[]): Promise<void> {
     this.backend = await CpuBackend.create(setup).catch(rethrow);
     this.backend.restore(worlds);
-    this.readoutSize = worlds.length * readoutLayout(setup.model).size;
+    this.readouts = new Float64Array(worlds.length * readoutLayout(setup.model).size);
   }
 
-  /** One message does it all: commands in, periods stepped, readouts back. */
+  /**
+   * One message does it all: commands in, periods stepped, readouts back. The reply is copied and not transferred.
+   * Once a thread has detached any buffer, V8 checks every typed-array access in it, which slows the solver by a sixth.
+   */
   advance(orders: Order[], job: Job): Reply {
     try {
       this.backend.command(orders);
-      const reply = { ...this.backend.advance(job), readouts: new Float64Array(this.readoutSize) };
-      this.backend.read(reply.readouts);
-      return transfer(reply, [reply.readouts.buffer, ...(reply.frames.length > 0 ? [reply.frames.buffer] : [])]);
+      const outcome = this.backend.advance(job);
+      this.backend.read(this.readouts);
+      return { ...outcome, readouts: this.readouts };
     } catch (error) {
       return rethrow(error);
     }

@@ -10,8 +10,8 @@ export class Share {
   private readonly thread: Thread;
   private readonly service: Remote<Service>;
   private death: SimulationError | undefined;
-  /** Ends the call under way. */
-  private abandon: ((error: Error) => void) | undefined;
+  /** For each call under way, what ends it. A `step` listener's reads overlap the next job. */
+  private readonly calls = new Set<(error: Error) => void>();
 
   /** Starts a worker for the worlds from `first` up to but not including `end`. */
   constructor(spawn: Spawn, first: number, end: number, onDeath: (error: SimulationError) => void) {
@@ -41,24 +41,25 @@ export class Share {
   /** Waits for the worker, which keeps the process alive for just that long. It rejects if the worker dies. */
   async call<Result>(request: (service: Remote<Service>) => Promise<Result>): Promise<Result> {
     if (this.death) throw this.death;
+    let abandon: ((error: Error) => void) | undefined;
     try {
       return await new Promise<Result>((resolve, reject) => {
-        this.abandon = reject;
+        this.calls.add((abandon = reject));
         request(this.service).then(resolve, reject);
         this.thread.keepAlive(true);
       });
     } catch (error) {
       throw error instanceof Error ? error : errorFromData(error as ErrorData);
     } finally {
-      this.abandon = undefined;
-      this.thread.keepAlive(false);
+      if (abandon) this.calls.delete(abandon);
+      this.thread.keepAlive(this.calls.size > 0);
     }
   }
 
-  /** Ends the worker. The call under way, and any later one, fails with `error`. */
+  /** Ends the worker. The calls under way, and any later one, fail with `error`. */
   stop(error: SimulationError): void {
     this.death ??= error;
-    this.abandon?.(this.death);
+    for (const abandon of this.calls) abandon(this.death);
     this.thread.terminate();
   }
 }
