@@ -49,6 +49,8 @@ const searchOptions = throwOptions.extend({
 const DURATION_SPREAD = 0.4;
 /** The curve passes through its last control point, so that one moves it most and varies least. */
 const END_SPREAD = 0.5;
+/** The seventh joint only spins the handle about its own axis, so a search in joint space leaves it alone. */
+const MOVING_JOINTS = 6;
 /** The rope is built hanging, so a rollout needs hardly any time to settle. */
 const SHORT_SETTLE = 0.1;
 
@@ -82,7 +84,9 @@ export function throw_search(options: ThrowSearchOptions = {}): ThrowSearch {
   };
   for (const leader of new Set(ties.filter((index) => index > 0))) {
     const share = leader === ties.at(-1) ? END_SPREAD : 1;
-    start.control_points[leader].forEach((value, k) => (params[`point${leader}_${k}`] = spread(value, share)));
+    start.control_points[leader]
+      .slice(0, MOVING_JOINTS)
+      .forEach((value, k) => (params[`point${leader}_${k}`] = spread(value, share)));
   }
 
   const round = (value: number): number => Number(value.toFixed(4));
