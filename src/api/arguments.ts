@@ -23,6 +23,14 @@ export const perWorld = z.unknown().optional();
 /** Far above anything physical, and small enough that products of a few stay finite. */
 const LARGEST = 1e30;
 
+export function checkName(name: unknown, method: string, field = "name"): string {
+  if (typeof name === "string") return name;
+  throw new SceneError(`${method}: ${field} must be text, got ${show(name)}.`, {
+    field,
+    fix: `give ${field} as a string, before any options.`,
+  });
+}
+
 export function checkWorld(world: number, count: number, subject: string, field = "world"): number {
   if (Number.isInteger(world) && world >= 0 && world < count) return world;
   throw new SceneError(`${subject}: ${field} must be from 0 to ${count - 1}, got ${show(world)}.`, {

@@ -6,7 +6,7 @@ import { parseOptions } from "../math/validate.ts";
 import type { Vec3 } from "../math/vec3.ts";
 import type { BodyKind, RodModel } from "../model/types.ts";
 import type { Wrench } from "../solvers/commands.ts";
-import { Arguments, perWorld, worldList, type Request, type Varying } from "./arguments.ts";
+import { Arguments, checkName, perWorld, worldList, type Request, type Varying } from "./arguments.ts";
 import type { Names } from "./names.ts";
 
 const orientation = { quat_wxyz: perWorld, quat_xyzw: perWorld, rpy: perWorld };
@@ -45,13 +45,7 @@ export function readCommand<Schema extends typeof commandOptions>(
   name: string,
   options: unknown,
 ): [given: z.output<Schema>, args: Arguments] {
-  if (typeof name !== "string") {
-    throw new SceneError(`${method}: the first argument must be a name.`, {
-      field: "name",
-      fix: `call ${method}(name, options); sim.names() lists the names.`,
-    });
-  }
-  const subject = `${method} "${name}"`;
+  const subject = `${method} "${checkName(name, method)}"`;
   const given = parseOptions(schema, options, subject);
   return [given, new Arguments(subject, all, given.worlds)];
 }

@@ -2,6 +2,7 @@
 import { unknownName } from "../math/names.ts";
 import { writheColumn } from "../model/columns.ts";
 import { Body, Header, Joint, type ReadoutLayout } from "../model/readout.ts";
+import { checkName } from "./arguments.ts";
 import type { Names } from "./names.ts";
 
 export interface StateKey {
@@ -46,11 +47,11 @@ export class Keys {
   }
 
   get(key: string): StateKey {
-    const found = typeof key === "string" ? this.find(key) : undefined;
+    const found = this.find(checkName(key, "reading the state", "key"));
     if (found) return found;
     const writhes = this.names.model.rods.map(({ name }) => `${name}.writhe`);
     const all = [...WORLD_KEYS.keys(), ...writhes, ...this.owners().flatMap((owner) => this.loadedKeysOf(owner))];
-    const own = all.filter((other) => other.startsWith(`${String(key)}.`));
+    const own = all.filter((other) => other.startsWith(`${key}.`));
     throw unknownName("state key", key, own.length > 0 ? own : all, "key");
   }
 

@@ -6,6 +6,7 @@ import { plainCopy, show } from "../math/validate.ts";
 import type { Vec3 } from "../math/vec3.ts";
 import { Chain } from "../model/kinematics.ts";
 import type { RobotModel } from "../model/robot.ts";
+import { checkName } from "./arguments.ts";
 
 /** Where a link is, in the world frame. */
 export interface LinkPose {
@@ -44,7 +45,7 @@ export function kinematicsOf(robot: RobotModel): Kinematics {
   };
   const chains = new Map<string, Chain>();
   const chainTo = (link: string): Chain => {
-    const chain = chains.get(link) ?? new Chain(robot, indexOf("link", links, link));
+    const chain = chains.get(link) ?? new Chain(robot, indexOf("link", links, checkName(link, "kinematics", "link")));
     chains.set(link, chain);
     return chain;
   };

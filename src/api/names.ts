@@ -17,6 +17,8 @@ export interface SimNames {
   static: string[];
   /** The rods. */
   rods: string[];
+  /** The attachments. */
+  attachments: string[];
 }
 
 /** A name may belong to a robot or mesh whose file has not been read. A command then waits; a read fails with this. */
@@ -56,7 +58,7 @@ export class Names {
 
   list(): SimNames {
     this.assertLoaded();
-    const { bodies, rods, joints, actuators } = this.model;
+    const { bodies, rods, joints, actuators, attachments } = this.model;
     const named = (still: boolean): string[] =>
       bodies.filter(({ carrier }) => (bodies[carrier].kind === "static") === still).map(({ name }) => name);
     return {
@@ -65,6 +67,7 @@ export class Names {
       actuators: [...actuators],
       static: named(true),
       rods: rods.map(({ name }) => name),
+      attachments: attachments.map(({ name }) => name),
     };
   }
 

@@ -4,7 +4,7 @@ import { SceneError } from "../math/errors.ts";
 import { parseOptions, plainCopy } from "../math/validate.ts";
 import { norm, normalize } from "../math/vec3.ts";
 import { readColumns } from "../model/columns.ts";
-import { Arguments, checkWorld } from "./arguments.ts";
+import { Arguments, checkName, checkWorld } from "./arguments.ts";
 import type { StateKey } from "./keys.ts";
 import type { Mirror } from "./mirror.ts";
 import { castRay, type RayHit } from "./pick.ts";
@@ -81,7 +81,7 @@ export function pick(stage: Stage, origin: unknown, direction: unknown, options:
 }
 
 export function readParams(stage: Stage, name: string, field: string): number[] {
-  const values = stage.variation.table.get(name, field);
+  const values = stage.variation.table.get(checkName(name, "params"), checkName(field, "params", "field"));
   if (field === "mass" || field === "density") assertMeshLoaded(stage, name);
   return values;
 }

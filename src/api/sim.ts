@@ -7,6 +7,7 @@ import { substepsOf, type SceneSpec } from "../model/spec.ts";
 import type { FlagsInForce } from "../routes/flags.ts";
 import type { RouteReport } from "../routes/router.ts";
 import type { Contact } from "../solvers/engine.ts";
+import { checkName } from "./arguments.ts";
 import * as bodies from "./body-commands.ts";
 import { SceneBuilder } from "./builder.ts";
 import type { SimEvents } from "./events.ts";
@@ -176,7 +177,7 @@ export class Sim extends SceneBuilder {
   /** A robot's forward kinematics, on its mount in one world. */
   kinematics(robot: string, options?: Options.WorldOption): Kinematics {
     const { names, mirror } = this.#runtime.stage;
-    const model = names.robot(robot);
+    const model = names.robot(checkName(robot, "kinematics", "robot"));
     return kinematicsOf({ ...model, ...mirror.mount(chosenWorld(this.worlds, options, "kinematics") ?? 0, model) });
   }
 
@@ -291,7 +292,7 @@ export class Sim extends SceneBuilder {
   }
 
   #listen(method: "on" | "once" | "off", name: keyof SimEvents, listener: unknown): this {
-    if (!EVENT_NAMES.includes(name)) throw unknownName("event", name, EVENT_NAMES, "name");
+    if (!EVENT_NAMES.includes(name)) throw unknownName("event", checkName(name, method), EVENT_NAMES, "name");
     if (typeof listener !== "function") {
       throw new SceneError(`${method}: the listener must be a function.`, {
         field: "listener",

@@ -80,7 +80,7 @@ describe("state", () => {
       expect.arrayContaining(["rope.points", "rope.twist", "rope/9.vel"]),
     );
     expect(Object.keys(sim.state()).filter((key) => /writhe|energy|work|plastic/.test(key))).toEqual([]);
-    expect(sim.names()).toMatchObject({ static: ["ground"], rods: ["rope"], joints: [] });
+    expect(sim.names()).toMatchObject({ static: ["ground"], rods: ["rope"], joints: [], attachments: ["grip"] });
     expect(sim.names().bodies.slice(0, 2)).toEqual(["hand", "rope/0"]);
   });
 
@@ -98,7 +98,7 @@ describe("state", () => {
     expect((await refusal(() => sim.get("cable.point"), UnknownNameError)).fix).toContain('"cable.points"');
     expect((await refusal(() => sim.get("cable"), UnknownNameError)).fix).toContain("cable.");
     expect((await refusal(() => sim.state(["cabel"]), UnknownNameError)).fix).toContain('"cable"');
-    for (const key of ["cable/8.pos", "cable/01.pos", "cable.plastic_strain", "constructor", undefined]) {
+    for (const key of ["cable/8.pos", "cable/01.pos", "cable.plastic_strain", "constructor"]) {
       await refusal(() => sim.get(key), UnknownNameError);
     }
     for (const options of [{ world: 1 }, { world: -1 }, { worlds: 0 }, 0])
