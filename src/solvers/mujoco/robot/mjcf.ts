@@ -11,7 +11,7 @@ import { MOST_NESTED, readXml, tooDeep, type Reading } from "./reading.ts";
 /** Sections that are the scene's to decide, or that no state key shows. */
 const DROPPED = ["option", "size", "visual", "statistic", "keyframe", "sensor", "custom"];
 /** A file that includes more than this many others includes itself. */
-const MOST_INCLUDES = 1000;
+const MOST_INCLUDES = 256;
 const MOST_NESTED_MODELS = 8;
 /** Stands in for a mesh that could not be read, until it is known whether anything collides with it. */
 const PLACEHOLDER = "0 0 0 0.001 0 0 0 0.001 0 0 0 0.001";

@@ -13,6 +13,9 @@ import { GeomType, MIN_FRICTION } from "../wasm/enums.ts";
 /** A contact that looks deeper than this share of the thinner part may be one that MuJoCo only foresees. */
 const SUSPECT_DEPTH = 0.1;
 
+/** The most deceleration, in m/s², that a contact's sliding rows ask for. Friction gives less anyway. */
+const SLIDING_DEMAND = 50;
+
 /** Offsets into {@link ContactRule.overlap}. */
 export const Overlap = { NOW: 0, PEAK: 1, PEAK_RATIO: 2, SIZE: 3 } as const;
 
@@ -59,10 +62,12 @@ export class ContactRule {
 
   /** Call it after `mj_step1`. */
   apply(count: number): void {
-    const { ids, arrays } = this.#system;
+    const { d, ids, arrays } = this.#system;
     const { contacts, contactInts } = arrays;
     if (count > this.depths.length) this.depths = new Float64Array(2 * count);
     this.overlap[Overlap.NOW] = 0;
+    if (count === 0) return;
+    const rowVelocity: Float64Array = d.efc_vel;
     for (let contact = 0; contact < count; contact++) {
       const first = contactInts[RawInt.SIZE * contact + RawInt.GEOM];
       const second = contactInts[RawInt.SIZE * contact + RawInt.GEOM + 1];
@@ -75,6 +80,7 @@ export class ContactRule {
         contacts[Raw.SIZE * contact + Raw.SOLREF + 1] = chain.softness[1];
       }
       const ofRobots = this.#isRobot[ids.geomObject[first]] && this.#isRobot[ids.geomObject[second]];
+      if (!chain && !ofRobots) this.#easeSliding(contact, rowVelocity);
       this.#measure(contact, first, second, ofRobots || chain?.gripped === false);
     }
   }
@@ -108,6 +114,20 @@ export class ContactRule {
     const partner = firstChain ? second : first;
     if (!chain || (firstChain && secondChain) || ids.lastDof[arrays.geom_bodyid[partner]] < 0) return undefined;
     return !chain.gripped || this.#isRobot[ids.geomObject[partner]] ? chain : undefined;
+  }
+
+  /**
+   * Sliding rows ask to stop within the contact's time constant T, a deceleration of 2 v / T. MuJoCo turns what friction
+   * cannot give into lift, so on a stiff contact a sliding box would hop by centimetres. A fast one gets a longer T.
+   */
+  #easeSliding(contact: number, rowVelocity: Float64Array): void {
+    const { contacts, contactInts } = this.#system.arrays;
+    if (contactInts[RawInt.SIZE * contact + RawInt.DIM] < 3) return;
+    const row = contactInts[RawInt.SIZE * contact + RawInt.ROW];
+    const time = (2 * Math.sqrt(rowVelocity[row + 1] ** 2 + rowVelocity[row + 2] ** 2)) / SLIDING_DEMAND;
+    if (time <= contacts[Raw.SIZE * contact + Raw.SOLREF]) return;
+    contacts[Raw.SIZE * contact + Raw.SLIDING_SOLREF] = time;
+    contacts[Raw.SIZE * contact + Raw.SLIDING_SOLREF + 1] = 1;
   }
 
   /** A fast geom gets a contact a step before it arrives, with a made-up depth that brakes it. */

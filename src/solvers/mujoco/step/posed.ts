@@ -13,6 +13,12 @@ import { mimicValue, sourceOf, type Mimic } from "../robot/source.ts";
 import type { System } from "../system.ts";
 import { JointType } from "../wasm/enums.ts";
 
+/**
+ * MuJoCo foresees impacts from the velocity at the step's start. A change of velocity that adds more than this many
+ * metres or radians to the step's motion is therefore made at once.
+ */
+const ABRUPT = 2e-4;
+
 /** Every robot's mimic joints, with the model's joint indices. */
 export function modelMimics({ model }: System): Mimic[] {
   return model.robots.flatMap((robot) =>
@@ -83,7 +89,11 @@ export class PosedBodies {
     inputs.sample();
     if (this.#joints.length > 0) this.#aimJoints();
     for (const body of this.#shapes) this.#aimShape(body);
-    for (const dof of this.#dofs) qfrc_applied[dof] += (POSED_INERTIA * (this.#nextQvel[dof] - qvel[dof])) / timeStep;
+    for (const dof of this.#dofs) {
+      const change = this.#nextQvel[dof] - qvel[dof];
+      if (Math.abs(change) * timeStep > ABRUPT) qvel[dof] += change;
+      else qfrc_applied[dof] += (POSED_INERTIA * change) / timeStep;
+    }
   }
 
   /** Removes what the step's other forces did to them. */

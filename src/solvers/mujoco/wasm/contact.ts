@@ -6,7 +6,16 @@ import type { MainModule } from "@mujoco/mujoco";
 import { BuildError } from "../../../math/errors.ts";
 
 /** Offsets into an mjContact, in doubles. `FRAME` holds the normal from the first geom to the second, then two tangents. */
-export const Raw = { DIST: 0, POS: 1, FRAME: 4, FRICTION: 14, SOLREF: 19, SURFACE_VELOCITY: 29, SIZE: 40 } as const;
+export const Raw = {
+  DIST: 0,
+  POS: 1,
+  FRAME: 4,
+  FRICTION: 14,
+  SOLREF: 19,
+  SLIDING_SOLREF: 21,
+  SURFACE_VELOCITY: 29,
+  SIZE: 40,
+} as const;
 
 /** Offsets into the same struct in 32-bit integers. `ROW` is its first constraint row, or -1 without any. */
 export const RawInt = { DIM: 66, GEOM: 69, ROW: 78, SIZE: 80 } as const;
@@ -33,6 +42,7 @@ export function checkContactLayout(mj: MainModule): void {
     offsetOf(copy.frame) === Raw.FRAME &&
     offsetOf(copy.friction) === Raw.FRICTION &&
     offsetOf(copy.solref) === Raw.SOLREF &&
+    offsetOf(copy.solreffriction) === Raw.SLIDING_SOLREF &&
     offsetOf(copy.surfacevel) === Raw.SURFACE_VELOCITY &&
     2 * offsetOf(copy.geom) === RawInt.GEOM &&
     ints[RawInt.DIM] === copy.dim &&

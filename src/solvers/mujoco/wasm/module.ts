@@ -62,6 +62,9 @@ export function guarded<T>(mj: Mujoco, task: () => T): T {
   throw new MujocoError(cause.trim().replace(/\s*\n\s*/g, "; "), { cause: outcome });
 }
 
+/** The model goes in as a file too: after an error, the bindings never free the text they were given. */
+const MAIN_FILE = "main.xml";
+
 /** Where the compiler finds one of its {@link Files}. */
 export function filePath(name: string): string {
   return `/${name}`;
@@ -76,11 +79,11 @@ export function filePath(name: string): string {
 export function compile(mj: Mujoco, xml: string, files: Files): MjModel {
   const written: string[] = [];
   try {
-    for (const [name, contents] of Object.entries(files)) {
+    for (const [name, contents] of Object.entries({ ...files, [MAIN_FILE]: xml })) {
       mj.FS.writeFile(filePath(name), contents);
       written.push(filePath(name));
     }
-    return guarded(mj, () => mj.MjModel.from_xml_string(xml));
+    return guarded(mj, () => mj.MjModel.from_xml_path(filePath(MAIN_FILE)));
   } finally {
     for (const path of written) mj.FS.unlink(path);
   }
