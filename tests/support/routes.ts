@@ -1,2 +1,2 @@
 /** The routes on which the laws that hold for every rod are run. */
-export const ROUTES = ["rod_vbd"];
+export const ROUTES = ["rod_vbd", "chain"];
