@@ -5,12 +5,13 @@ import { Command, CommanderError } from "commander";
 import { AlloyError, SceneError, SimulationError } from "../math/errors.ts";
 import { analyzeCommand } from "./analyze.ts";
 import { ExitCode, print, remark } from "./frame.ts";
+import { gripCommand } from "./grip.ts";
 import { knotCommand } from "./knot.ts";
 import { mountCommand } from "./mount.ts";
 import { routesCommand, runCommand } from "./scene.ts";
 import { searchCommand } from "./search.ts";
 
-const COMMANDS = [knotCommand, runCommand, routesCommand, analyzeCommand, searchCommand, mountCommand];
+const COMMANDS = [knotCommand, gripCommand, runCommand, routesCommand, analyzeCommand, searchCommand, mountCommand];
 
 const { version, description } = JSON.parse(readFileSync(new URL("../../package.json", import.meta.url), "utf8"));
 const program = new Command("alloy-rods")
