@@ -19,6 +19,6 @@ export const outOption = (what: string): Option =>
 
 export async function writeOut(path: string | undefined, text: () => string): Promise<void> {
   if (path === undefined) return;
-  const { writeText } = await import("../io/files.node.ts");
-  await writeText(path, `${text()}\n`);
+  const { writeWhole } = await import("../io/files.node.ts");
+  await writeWhole(path, `${text()}\n`);
 }

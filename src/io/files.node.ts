@@ -18,19 +18,23 @@ function refusal(action: string, path: string, cause: unknown): SceneError {
   });
 }
 
-/** The text of the file at `path`, or of standard input if that is "-". */
-export async function readText(path: string): Promise<string> {
-  const bytes = await (path === "-" ? buffer(process.stdin) : readFile(path)).catch((cause) => {
+/** The contents of the file at `path`, or of standard input if that is "-". */
+export function readBytes(path: string): Promise<Uint8Array> {
+  return (path === "-" ? buffer(process.stdin) : readFile(path)).catch((cause) => {
     throw refusal("read", path, cause);
   });
-  return decodeText(bytes, path);
+}
+
+/** The same as text. */
+export async function readText(path: string): Promise<string> {
+  return decodeText(await readBytes(path), path);
 }
 
 /** Replaces the file at `path` in one step, so that nobody reads half of it. */
-export async function writeText(path: string, text: string): Promise<void> {
+export async function writeWhole(path: string, contents: string | Uint8Array): Promise<void> {
   const draft = `${path}.${process.pid}.tmp`;
   try {
-    await writeFile(draft, text);
+    await writeFile(draft, contents);
     await rename(draft, path);
   } catch (cause) {
     await rm(draft, { force: true }).catch(() => undefined);

@@ -27,7 +27,7 @@ function withBuiltIns(robot: RobotSpec): RobotSpec {
 }
 
 /** The robot's MJCF, and whether its shapes may overlap as a URDF's do. */
-async function readRobot(
+export async function readRobot(
   robot: RobotSpec,
   contents: Uint8Array | string,
   reading: Reading,

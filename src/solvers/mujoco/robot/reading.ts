@@ -8,9 +8,14 @@ import { FileProblem } from "./problem.ts";
 /** Bodies nested much deeper than this overflow MuJoCo's stack. */
 export const MOST_NESTED = 128;
 
+/** The first geom group that MuJoCo does not draw. A URDF's collision shapes join it. */
+export const COLLISION_GROUP = 3;
+
 /** Gathers what reading one robot yields beside its MJCF. */
 export interface Reading {
   finder: Finder;
+  /** The `<robot>` element, if the MJCF was made from a URDF. It has the visuals. */
+  urdf?: Element;
   /** The files that the MJCF names. */
   files: Files;
   /** Sentences for `routes()`. */

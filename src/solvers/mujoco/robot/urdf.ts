@@ -5,7 +5,7 @@ import { restingSoftness } from "../compose/softness.ts";
 import { child, children, descendants, parseXml, tag } from "../xml.ts";
 import { hullOf, isCollada, missingMesh } from "./meshes.ts";
 import { FileProblem } from "./problem.ts";
-import { MOST_NESTED, tooDeep, type Reading } from "./reading.ts";
+import { COLLISION_GROUP, MOST_NESTED, tooDeep, type Reading } from "./reading.ts";
 import { inertialOf, jointsOf, nameOf, number, numbers, originOf, primitiveSize, RIGID } from "./urdf-parts.ts";
 
 /** What a moving link weighs when the file gives it no mass and no shape. */
@@ -122,7 +122,15 @@ class Converter {
       const mesh = size ? undefined : await this.#mesh(shape);
       const density = weighed ? undefined : 0;
       geoms.push(
-        tag("geom", { type: shape.tagName, size, mesh, ...originOf(collision), density, solref: restingSoftness(0) }),
+        tag("geom", {
+          type: shape.tagName,
+          size,
+          mesh,
+          ...originOf(collision),
+          density,
+          group: COLLISION_GROUP,
+          solref: restingSoftness(0),
+        }),
       );
     }
     return geoms;
@@ -172,6 +180,7 @@ function mimicOf(joint: Element, joints: Map<string, Element>): string[] {
 /** The root of the MJCF for the `<robot>` element of a URDF. */
 export async function convertUrdf(robot: Element, reading: Reading): Promise<Element> {
   refuseXacro(robot);
+  reading.urdf = robot;
   const [links, joints] = [byName(robot, "link"), byName(robot, "joint")];
   const converter = new Converter(robot, links, [...joints.values()], reading);
   const tree = await converter.body(rootOf(links, [...joints.values()]), undefined, 0);

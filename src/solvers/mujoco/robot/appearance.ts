@@ -1,0 +1,121 @@
+/** What a robot looks like. Stepping needs none of this, so its files are read again only when somebody draws it. */
+import type { Element } from "@xmldom/xmldom";
+import { fromWxyz } from "../../../math/quat.ts";
+import { vec3At, type Vec3 } from "../../../math/vec3.ts";
+import { meshSolid, primitiveSolid, type ShapeGeometry, type Solid } from "../../../model/geometry.ts";
+import { parseMesh } from "../../../model/mesh-files.ts";
+import type { RobotSpec } from "../../../model/spec.ts";
+import { GeomType } from "../wasm/enums.ts";
+import { Instance } from "../wasm/instance.ts";
+import { loadMujoco, MujocoError } from "../wasm/module.ts";
+import { child, children, serialize, tag } from "../xml.ts";
+import { readRobot } from "./describe.ts";
+import { Finder } from "./finder.ts";
+import { isCollada } from "./meshes.ts";
+import { COLLISION_GROUP, type Reading } from "./reading.ts";
+import { nameOf, numbers, originOf, primitiveSize } from "./urdf-parts.ts";
+
+type Primitive = Parameters<typeof primitiveSolid>[0];
+
+const PRIMITIVES: Record<number, Primitive | undefined> = {
+  [GeomType.PLANE]: "plane",
+  [GeomType.SPHERE]: "sphere",
+  [GeomType.CAPSULE]: "capsule",
+  [GeomType.ELLIPSOID]: "ellipsoid",
+  [GeomType.CYLINDER]: "cylinder",
+  [GeomType.BOX]: "box",
+};
+/** Each channel of the colour that MuJoCo gives a geom whose file names none. */
+const UNCOLOURED = 0.5;
+
+async function visualSolid(shape: Element, urdf: Element, finder: Finder): Promise<Solid | undefined> {
+  if (shape.tagName !== "mesh") return primitiveSolid(shape.tagName as Primitive, primitiveSize(shape));
+  const folder = child(child(urdf, "mujoco"), "compiler")?.getAttribute("meshdir") ?? "";
+  const file = await finder.find(shape.getAttribute("filename") ?? "", [folder]);
+  if (!file || isCollada(file.location)) return undefined;
+  const { vertices, faces } = parseMesh(file.bytes, file.location);
+  const scale = (shape.getAttribute("scale")?.trim() || "1").split(/[\s,]+/).map(Number);
+  const mirrored = scale.reduce((sign, factor) => sign * factor) < 0;
+  const scaled = vertices.map((value, i) => value * scale[(i % 3) % scale.length]);
+  return scaled.every(Number.isFinite) ? meshSolid(scaled, mirrored ? faces.toReversed() : faces) : undefined;
+}
+
+/** A URDF's `<visual>` elements. One that cannot be read is left out, as it changes no physics. */
+async function urdfVisuals(urdf: Element, finder: Finder): Promise<ShapeGeometry[]> {
+  const palette = new Map(children(urdf, "material").map((material) => [nameOf(material), child(material, "color")]));
+  async function shapeOf(link: Element, visual: Element): Promise<ShapeGeometry[]> {
+    const shape = children(child(visual, "geometry")).at(0);
+    const solid = shape && (await visualSolid(shape, urdf, finder));
+    if (!solid) return [];
+    const material = child(visual, "material");
+    const paint = child(material, "color") ?? (material && palette.get(nameOf(material)));
+    const color = paint && vec3At(numbers(paint, "rgba", 4));
+    const { pos, quat } = originOf(visual);
+    return [{ body: nameOf(link), ...solid, pos, quat_xyzw: fromWxyz(quat), ...(color && { color }) }];
+  }
+  const shapes: ShapeGeometry[] = [];
+  for (const link of children(urdf, "link")) {
+    for (const visual of children(link, "visual")) shapes.push(...(await shapeOf(link, visual).catch(() => [])));
+  }
+  return shapes;
+}
+
+function geomSolid({ m, arrays }: Instance, geom: number): Solid | undefined {
+  const primitive = PRIMITIVES[arrays.geom_type[geom]];
+  if (primitive) return primitiveSolid(primitive, vec3At(arrays.geom_size, 3 * geom));
+  if (arrays.geom_type[geom] !== GeomType.MESH) return undefined;
+  const mesh = arrays.geom_dataid[geom];
+  const rows = (values: Float32Array, first: Int32Array, count: Int32Array): Float32Array =>
+    values.subarray(3 * first[mesh], 3 * (first[mesh] + count[mesh]));
+  return meshSolid(
+    rows(m.mesh_vert, m.mesh_vertadr, m.mesh_vertnum),
+    rows(m.mesh_face, m.mesh_faceadr, m.mesh_facenum),
+  );
+}
+
+/** The geoms that MuJoCo's own viewer shows, and the collision geoms of a link that has nothing else to show. */
+function geomShapes(instance: Instance, visuals: ShapeGeometry[]): ShapeGeometry[] {
+  const { m, arrays } = instance;
+  const bodies = instance.names("body");
+  const geoms = Array.from(arrays.geom_bodyid, (body, geom) => {
+    const own: Float32Array = m.geom_rgba.subarray(4 * geom, 4 * geom + 4);
+    const coloured = own.some((value, i) => value !== (i < 3 ? UNCOLOURED : 1));
+    const material: number = m.geom_matid[geom];
+    const rgba = coloured ? own : material < 0 ? undefined : m.mat_rgba.subarray(4 * material, 4 * material + 4);
+    return { geom, body: bodies[body], rgba, shown: m.geom_group[geom] < COLLISION_GROUP };
+  }).filter(({ rgba }) => rgba?.[3] !== 0);
+  const dressed = new Set([...visuals, ...geoms.filter(({ shown }) => shown)].map(({ body }) => body));
+  return geoms.flatMap(({ geom, body, rgba, shown }) => {
+    const solid = (shown || !dressed.has(body)) && geomSolid(instance, geom);
+    if (!solid) return [];
+    const color: Vec3 | undefined = rgba && vec3At(rgba);
+    const [pos, quat_xyzw] = [vec3At(arrays.geom_pos, 3 * geom), fromWxyz(arrays.geom_quat.subarray(4 * geom))];
+    return [{ body, ...solid, pos, quat_xyzw, ...(color && { color }) }];
+  });
+}
+
+async function compileAlone(root: Element, reading: Reading, discardvisual = false): Promise<Instance> {
+  const settings = tag("compiler", { discardvisual }) + tag("size", { memory: "8M" });
+  try {
+    return new Instance(await loadMujoco(), serialize(root).replace(/<\/mujoco>$/, `${settings}$&`), reading.files);
+  } catch (error) {
+    // The robot has been compiled without its visual geoms, so a failure is one of theirs.
+    if (discardvisual || !(error instanceof MujocoError)) throw error;
+    return compileAlone(root, reading, true);
+  }
+}
+
+/** The shapes of a robot that has been loaded. Each `body` is a link's own name, or "world" for the robot's mount. */
+export async function robotShapes(robot: RobotSpec, base?: string): Promise<ShapeGeometry[]> {
+  const finder = new Finder(robot, base);
+  const reading: Reading = { finder, files: {}, notes: [], skipped: new Set(), unreadable: new Map() };
+  const file = robot.path === undefined ? undefined : await finder.open(robot.path);
+  const [root] = await readRobot(robot, file?.bytes ?? robot.mjcf ?? robot.urdf ?? "", reading);
+  const visuals = reading.urdf ? await urdfVisuals(reading.urdf, finder) : [];
+  const instance = await compileAlone(root, reading);
+  try {
+    return [...visuals, ...geomShapes(instance, visuals)];
+  } finally {
+    instance.close();
+  }
+}
