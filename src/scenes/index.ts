@@ -6,9 +6,17 @@
 export type { ArmReport } from "./flying-knot/arm-meter.ts";
 export { throw_command, throw_presets } from "./flying-knot/command.ts";
 export { flying_knot, type FlyingKnot, type FlyingKnotOptions, type KnotResult } from "./flying-knot/index.ts";
+export { paper_ropes, type PaperRope } from "./flying-knot/ropes.ts";
 export type { KnotTrial } from "./flying-knot/trial.ts";
 export type * from "./flying-knot/types.ts";
-export { cable_on_ground, cantilever, swinging_rope, type ReferenceSceneOptions } from "./reference.ts";
+export {
+  cable_on_ground,
+  cantilever,
+  rod_pile,
+  swinging_rope,
+  type ReferenceSceneOptions,
+  type RodPileOptions,
+} from "./reference.ts";
 export {
   grip_rig,
   read_grip,

@@ -1,7 +1,8 @@
-/** Three small scenes that other simulators can run too, so that cost and accuracy can be compared. */
+/** Small scenes that other simulators can run too, so that cost and accuracy can be compared. */
 import * as z from "zod";
 import { Scene } from "../index.ts";
 import { parseOptions } from "../math/validate.ts";
+import { add, scale, type Vec3 } from "../math/vec3.ts";
 
 /** What can be varied in {@link cable_on_ground}, {@link cantilever} and {@link swinging_rope}. */
 export interface ReferenceSceneOptions {
@@ -53,5 +54,34 @@ export function swinging_rope(options: ReferenceSceneOptions = {}): Scene {
     stretch_damping: 0.0153,
     bend_damping: 3.06e-6,
   });
+  return scene;
+}
+
+/** What can be varied in {@link rod_pile}. */
+export interface RodPileOptions extends ReferenceSceneOptions {
+  /** How many cables fall. @defaultValue 50 */
+  rods?: number;
+}
+
+const pileOptions = referenceOptions.extend({
+  rods: z.int().min(1).optional().describe("the number of cables, for example rods: 50"),
+});
+
+/**
+ * 0.3 m USB cables, named `cable0`, `cable1` and so on, that fall across each other on the ground. They start level,
+ * 7 mm above one another, with their middles spread like a sunflower's seeds.
+ */
+export function rod_pile(options: RodPileOptions = {}): Scene {
+  const { rods = 50, segments = 20, worlds } = parseOptions(pileOptions, options, "rod_pile");
+  const [length, goldenAngle] = [0.3, Math.PI * (3 - Math.sqrt(5))];
+  const level = (angle: number): Vec3 => [Math.cos(angle), Math.sin(angle), 0];
+  const scene = new Scene({ worlds });
+  scene.add_ground("ground", { friction: 0.4 });
+  for (let index = 0; index < rods; index++) {
+    const middle = add(scale(level(index * goldenAngle), 0.02 * Math.sqrt(index)), [0, 0, 0.007 * (index + 1)]);
+    const direction = level(index * 1.1);
+    const pos = add(middle, scale(direction, -length / 2));
+    scene.add_rod(`cable${index}`, { ...USB_CABLE, length, pos, direction, segments });
+  }
   return scene;
 }
