@@ -4,6 +4,7 @@ import { chmodSync, existsSync, mkdirSync, writeFileSync } from "node:fs";
 import { createRequire } from "node:module";
 import { fileURLToPath } from "node:url";
 import asc from "assemblyscript/asc";
+import { bundlePages } from "./bundle-pages.mjs";
 
 process.chdir(fileURLToPath(new URL("..", import.meta.url)));
 
@@ -19,8 +20,8 @@ async function embedKernel(source, target) {
   writeFileSync(target, `// Generated from ${source}.\nexport const KERNEL_BASE64: string = "${base64}";\n`);
 }
 
-
 await embedKernel("src/solvers/rod/linear/kernel.as.ts", "src/generated/kernel.ts");
+await bundlePages();
 
 // Types are checked by `npm run typecheck`; skipping that here keeps an install from git short.
 const tsc = createRequire(import.meta.url).resolve("typescript/bin/tsc");

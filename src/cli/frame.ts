@@ -1,5 +1,6 @@
 /** What every command shares: `--json`, an example in its help, argument parsers and output. */
 import { Command, InvalidArgumentError, Option } from "commander";
+import type { SuccessRate } from "../search/index.ts";
 
 export interface JsonOption {
   json?: boolean;
@@ -16,7 +17,7 @@ export function defineCommand(name: string, description: string, ...examples: st
     .addHelpText("after", `\nExample:\n${lines.join("\n")}`);
 }
 
-function parser(expected: string, accepts: (value: number) => boolean): (text: string) => number {
+export function parser(expected: string, accepts: (value: number) => boolean): (text: string) => number {
   return (text) => {
     const value = text.trim() === "" ? NaN : Number(text);
     if (!Number.isFinite(value) || !accepts(value)) throw new InvalidArgumentError(`It must be ${expected}.`);
@@ -24,6 +25,7 @@ function parser(expected: string, accepts: (value: number) => boolean): (text: s
   };
 }
 
+export const anyNumber = parser("a number", () => true);
 export const positive = parser("a number above 0", (value) => value > 0);
 export const count = parser("a whole number above 0", (value) => Number.isSafeInteger(value) && value > 0);
 export const whole = parser("a whole number, 0 or more", (value) => Number.isSafeInteger(value) && value >= 0);
@@ -70,4 +72,18 @@ export function columns(rows: string[][]): string[] {
 export function showProgress(share?: number): void {
   if (process.stderr.isTTY)
     process.stderr.write(`\r\x1b[K${share === undefined ? "" : `${Math.floor(100 * share)} %`}`);
+}
+
+/** Such as "19 of 20 (76–99 %)", with the rate's confidence interval. */
+export function describeRate({ successes, trials, low, high }: SuccessRate): string {
+  return `${successes} of ${trials} (${Math.round(100 * low)}–${Math.round(100 * high)} %)`;
+}
+
+/** The command line as it was typed, without the options that do not change the result. One may hold a password. */
+export function commandLine(): string {
+  const idle = /^--(threads|redis|queue|checkpoint)$/;
+  const words = process.argv
+    .slice(2)
+    .filter((word, i, all) => word !== "--json" && !idle.test(word.split("=")[0]) && !idle.test(all[i - 1]));
+  return ["alloy-rods", ...words.map((word) => (/^[\w./,=-]+$/.test(word) ? word : JSON.stringify(word)))].join(" ");
 }

@@ -3,11 +3,14 @@ import { Option } from "commander";
 import type { Flags } from "../index.ts";
 import { SceneError } from "../math/errors.ts";
 import type { GripRigOptions } from "../scenes/index.ts";
-import { columns, defineCommand, ExitCode, positive, print, remark, type JsonOption } from "./frame.ts";
+import { columns, defineCommand, ExitCode, parser, positive, print, remark, type JsonOption } from "./frame.ts";
+import { recordingOption, recordOut, writeOut } from "./output.ts";
 
 interface GripOptions extends JsonOption {
   hold: number;
   pads: GripRigOptions["pads"];
+  out?: string;
+  outRow: number;
 }
 
 /** The cable end's turn over the wrist's at three times, and the pads' depth. The report leaves some out. */
@@ -68,19 +71,21 @@ const ROWS: Row[] = [
   { name: "coupled", route: "coupled", flags: {} },
 ];
 
-async function measure({ route, flags }: Row, { hold, pads }: GripOptions): Promise<Figures & { ok: boolean }> {
+async function measure({ route, flags }: Row, { hold, pads, out }: GripOptions): Promise<Figures & { ok: boolean }> {
   const [{ build }, { grip_rig, read_grip, twist_grip }] = await Promise.all([
     import("../index.ts"),
     import("../scenes/index.ts"),
   ]);
   const sim = await build(grip_rig({ route, pads }), { device: "cpu", threads: 1, flags: { ...DEFAULTS, ...flags } });
   try {
+    const writeRecording = await recordOut(sim, out);
     await twist_grip(sim);
     const rampEnd = await read_grip(sim);
     await sim.run(EARLY);
     const early = await read_grip(sim);
     await sim.run(hold - EARLY);
     const held = await read_grip(sim);
+    await writeRecording();
     return {
       ramp_end: rampEnd.follow,
       early: early.follow,
@@ -109,7 +114,8 @@ async function run(options: GripOptions): Promise<void> {
   for (const row of ROWS) {
     remark(`Measuring ${row.name} ...`);
     const report = options.pads === "sliding" ? row.report : undefined;
-    rows.push({ ...row, ...(await measure(row, options)), report });
+    const out = row === ROWS[options.outRow - 1] ? options.out : undefined;
+    rows.push({ ...row, ...(await measure(row, { ...options, out })), report });
   }
   const headings = (hold: number): string[] => ["ramp's end", `${EARLY} s held`, `${hold} s held`, "pad depth"];
   const table = columns([
@@ -123,7 +129,9 @@ async function run(options: GripOptions): Promise<void> {
     ]),
   ]);
   const title = `A wrist with ${options.pads} pads twists a USB cable by 0.3 rad and holds it. The cable end's turn over the wrist's:`;
-  print(options, { pads: options.pads, hold_s: options.hold, rows }, [title, "", ...table]);
+  const data = { pads: options.pads, hold_s: options.hold, rows };
+  await writeOut(options.out, () => JSON.stringify(data));
+  print(options, data, [title, "", ...table]);
   if (rows.some(({ ok }) => !ok)) process.exitCode = ExitCode.FAILED;
 }
 
@@ -135,4 +143,11 @@ export const gripCommand = defineCommand(
 )
   .option("--hold <seconds>", "how long the grip holds after the twist", positive, REPORTED_HOLD)
   .addOption(new Option("--pads <kind>", "the gripper's pads").choices(["sliding", "welded"]).default("sliding"))
+  .addOption(recordingOption())
+  .option(
+    "--out-row <number>",
+    "the row of the table whose run --out records",
+    parser(`a whole number from 1 to ${ROWS.length}`, (row) => row - 1 in ROWS),
+    1,
+  )
   .action(run);

@@ -1,5 +1,7 @@
 /** `alloy-rods knot`: throws the flying knot. */
+import type { Command } from "commander";
 import type { BuildOptions } from "../index.ts";
+import { SceneError } from "../math/errors.ts";
 import type { ArmReport, KnotResult, KnotTrial, ThrowCommand } from "../scenes/index.ts";
 import {
   count,
@@ -12,10 +14,10 @@ import {
   threadsOption,
   whole,
 } from "./frame.ts";
-import { outOption, writeOut } from "./output.ts";
+import { extensionOf, recordingOption, recordOut, writeOut } from "./output.ts";
 import { commandText, throwOptionsOf, withThrowFlags, type ThrowFlags } from "./throws.ts";
 
-interface KnotFlags extends ThrowFlags, Pick<BuildOptions, "threads" | "device"> {
+export interface KnotFlags extends ThrowFlags, Pick<BuildOptions, "threads" | "device"> {
   segments?: number;
   trials?: number;
   seed?: number;
@@ -77,19 +79,31 @@ function describe(command: ThrowCommand, { successes, simulated_s, trials, arm }
   ];
 }
 
-async function run(flags: KnotFlags): Promise<void> {
-  const { flying_knot, throw_command } = await import("../scenes/index.ts");
-  const command = throw_command({ ...(await throwOptionsOf(flags)), segments: flags.segments });
-  if (flags.printCommand) {
-    await writeOut(flags.out, () => commandText(command));
-    return print(flags, command, [commandText(command)]);
+async function commandOf(flags: KnotFlags): Promise<ThrowCommand> {
+  const { throw_command } = await import("../scenes/index.ts");
+  return throw_command({ ...(await throwOptionsOf(flags)), segments: flags.segments });
+}
+
+export async function printCommand(flags: KnotFlags): Promise<void> {
+  if (flags.out !== undefined && extensionOf(flags.out) !== ".json") {
+    const details = { field: "out", fix: "end its name in .json, or leave out --print-command." };
+    throw new SceneError(`--print-command throws nothing, so there is no run for ${flags.out}.`, details);
   }
+  const command = await commandOf(flags);
+  await writeOut(flags.out, () => commandText(command));
+  print(flags, command, [commandText(command)]);
+}
+
+async function run(flags: KnotFlags): Promise<void> {
+  if (flags.printCommand) return printCommand(flags);
+  const [{ flying_knot }, command] = await Promise.all([import("../scenes/index.ts"), commandOf(flags)]);
   const { seed, threads, device, trials = seed === undefined ? undefined : 1 } = flags;
   const knot = await flying_knot({ command, trials, seed, threads, device });
   const { sim } = knot;
   try {
     sim.on("health", () => undefined);
     if (process.stderr.isTTY) sim.on("progress", () => showProgress(sim.t / knot.seconds));
+    const writeRecording = await recordOut(sim, flags.out);
     const started = performance.now();
     const result = await knot.run().finally(() => showProgress());
     const wall_s = (performance.now() - started) / 1000;
@@ -99,22 +113,32 @@ async function run(flags: KnotFlags): Promise<void> {
     const data = { ...result, ok, wall_s };
     await writeOut(flags.out, () => JSON.stringify(data));
     print(flags, data, describe(command, result, wall_s));
+    await writeRecording();
     if (!ok || (flags.expectKnot && result.successes < result.trials.length)) process.exitCode = ExitCode.FAILED;
   } finally {
     sim.close();
   }
 }
 
-export const knotCommand = withThrowFlags(
-  defineCommand("knot", "throw a rope so that it ties an overhand knot", "--trials 100 --seed 1", "--arm dynamic"),
-  "tuned, or searched for the dynamic arm",
+/** Adds the options that choose and run a throw, which `record` has too. */
+export function withKnotFlags(command: Command): Command {
+  return withThrowFlags(command, "tuned, or searched for the dynamic arm")
+    .option("--segments <count>", "how many segments the rope has", count)
+    .option("--trials <count>", "make this many throws, each perturbed by 1 mm and 2 % in mass", count)
+    .option("--seed <number>", "seed the perturbations (default: 0)", whole)
+    .addOption(threadsOption())
+    .addOption(deviceOption())
+    .option("--expect-knot", "exit with 1 unless every trial ties the knot")
+    .option("--print-command", "print the command file instead of throwing");
+}
+
+export const knotCommand = withKnotFlags(
+  defineCommand(
+    "knot",
+    "throw a rope so that it ties an overhand knot",
+    "--trials 100 --seed 1",
+    "--arm dynamic --out knot.html",
+  ),
 )
-  .option("--segments <count>", "how many segments the rope has", count)
-  .option("--trials <count>", "make this many throws, each perturbed by 1 mm and 2 % in mass", count)
-  .option("--seed <number>", "seed the perturbations (default: 0)", whole)
-  .addOption(threadsOption())
-  .addOption(deviceOption())
-  .option("--expect-knot", "exit with 1 unless every trial ties the knot")
-  .option("--print-command", "print the command file instead of throwing")
-  .addOption(outOption("what --json prints"))
+  .addOption(recordingOption())
   .action(run);

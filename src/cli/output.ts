@@ -1,24 +1,61 @@
 /** `--out`. */
-import { accessSync, constants } from "node:fs";
-import { dirname } from "node:path";
+import { accessSync, constants, statSync } from "node:fs";
+import { dirname, extname, resolve } from "node:path";
 import { InvalidArgumentError, Option } from "commander";
+import type { Sim } from "../index.ts";
+import type { RecordOptions } from "../io/index.ts";
+import { remark } from "./frame.ts";
 
-/** It is checked before the work starts, so that a slip does not cost the result. */
-function writableJson(path: string): string {
-  if (!/\.json$/i.test(path)) throw new InvalidArgumentError("Its name must end in .json.");
-  try {
-    accessSync(dirname(path), constants.W_OK);
-  } catch {
-    throw new InvalidArgumentError("Its folder must exist and be writable.");
-  }
-  return path;
+const RECORDING_FORMATS = [".html", ".npz", ".glb", ".csv", ".svg"];
+
+export const extensionOf = (path: string): string => extname(path).toLowerCase();
+
+/** A parser of a path to write. It is checked before the work starts, so that a slip does not cost the result. */
+export function writable(...extensions: string[]): (path: string) => string {
+  return (path) => {
+    if (!extensions.includes(extensionOf(path))) {
+      throw new InvalidArgumentError(`Its name must end in ${extensions.join(", ").replace(/, (\S+)$/, " or $1")}.`);
+    }
+    try {
+      accessSync(dirname(path), constants.W_OK);
+    } catch {
+      throw new InvalidArgumentError("Its folder must exist and be writable.");
+    }
+    if (statSync(path, { throwIfNoEntry: false })?.isDirectory()) throw new InvalidArgumentError("It is a folder.");
+    return path;
+  };
 }
 
 export const outOption = (what: string): Option =>
-  new Option("--out <file.json>", `write ${what}`).argParser(writableJson);
+  new Option("--out <file.json>", `write ${what}`).argParser(writable(".json"));
+
+/** The `--out` of a command that simulates. */
+export const recordingOption = (): Option =>
+  new Option(
+    "--out <file>",
+    "write a page that plays the run (.html), a recording (.npz), glTF (.glb), a table (.csv), plots (.svg), " +
+      "or what --json prints (.json)",
+  ).argParser(writable(...RECORDING_FORMATS, ".json"));
 
 export async function writeOut(path: string | undefined, text: () => string): Promise<void> {
-  if (path === undefined) return;
+  if (path === undefined || extensionOf(path) !== ".json") return;
   const { writeWhole } = await import("../io/files.node.ts");
   await writeWhole(path, `${text()}\n`);
+}
+
+/** Starts to record if `path` asks for a recording. The result writes the file, and is called before the sim closes. */
+export async function recordOut(
+  sim: Sim,
+  path: string | undefined,
+  options?: RecordOptions,
+): Promise<() => Promise<void>> {
+  if (path === undefined || !RECORDING_FORMATS.includes(extensionOf(path))) return async () => undefined;
+  const { save, start_recording } = await import("../io/index.ts");
+  const recorder = await start_recording(sim, options);
+  return async () => {
+    const recording = await recorder.stop();
+    await save(recording, path);
+    const kept = [".glb", ".svg"].includes(extensionOf(path)) ? 1 : recording.worlds.length;
+    remark(`Wrote ${resolve(path)}${kept < sim.worlds ? `, with the first ${kept} of ${sim.worlds} worlds` : ""}`);
+  };
 }

@@ -3,7 +3,7 @@ import { dirname, resolve } from "node:path";
 import type { BuildOptions, Scene, SceneData, Sim } from "../index.ts";
 import { columns, count, defineCommand, deviceOption, ExitCode, listOf, positive, print } from "./frame.ts";
 import { showProgress, threadsOption, whole, type JsonOption } from "./frame.ts";
-import { outOption, writeOut } from "./output.ts";
+import { recordingOption, recordOut, writeOut } from "./output.ts";
 
 interface RunFlags extends JsonOption, Pick<BuildOptions, "threads" | "device" | "worlds" | "seed"> {
   seconds: number;
@@ -62,6 +62,7 @@ async function runScene(path: string, flags: RunFlags): Promise<void> {
   try {
     sim.on("health", () => undefined);
     if (process.stderr.isTTY) sim.on("progress", ({ done, total }) => showProgress(done / total));
+    const writeRecording = await recordOut(sim, flags.out, { keys: record, every });
     const trajectory = await sim.run(seconds, { record, every }).finally(() => showProgress());
     const { wall_s } = trajectory.meta;
     const { ok, problems } = sim.check();
@@ -87,6 +88,7 @@ async function runScene(path: string, flags: RunFlags): Promise<void> {
       ...(problems.length === 0 ? ["Health: OK"] : []),
       `Speed: ${simulated} simulated in ${wall_s.toFixed(2)} s, ${((sim.worlds * sim.t) / wall_s).toFixed(1)} times real time`,
     ]);
+    await writeRecording();
     if (!ok) process.exitCode = ExitCode.FAILED;
   } finally {
     sim.close();
@@ -100,16 +102,16 @@ export const routesCommand = defineCommand("routes", "explain which solver steps
 export const runCommand = defineCommand(
   "run",
   "simulate a scene file, and print its final state and health",
-  "scene.json --seconds 2",
+  "scene.json --seconds 2 --out run.html",
   "scene.json --seconds 2 --record cable.points --every 10 --out frames.json",
 )
   .argument("<scene.json>", "a scene file; - reads standard input")
   .option("--seconds <s>", "how long to simulate", positive, 1)
   .option("--worlds <count>", "how many copies to step (default: the scene's)", count)
   .option("--seed <number>", "seed the scene's randomized fields (default: 0)", whole)
-  .option("--record <keys>", "names or state keys, with commas between, whose frames join the JSON", listOf(String))
+  .option("--record <keys>", "names or state keys, with commas between, to add to the JSON or to --out", listOf(String))
   .option("--every <periods>", "control periods between recorded frames (default: 1)", count)
   .addOption(threadsOption())
   .addOption(deviceOption())
-  .addOption(outOption("what --json prints"))
+  .addOption(recordingOption())
   .action(runScene);

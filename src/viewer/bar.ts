@@ -1,0 +1,106 @@
+/** The controls below the picture. All are native ones, so they work by keyboard and with a screen reader. */
+import type { Recording } from "../io/recording.ts";
+import type { CameraName } from "./camera.ts";
+import type { ColorMode } from "./colors.ts";
+import { element, setText } from "./dom.ts";
+import type { Viewer, ViewerSettings } from "./types.ts";
+
+type Choices = [value: string, label: string][];
+
+const ICONS = {
+  play: "M4 2l10 6-10 6z",
+  pause: "M3 2h4v12H3zM9 2h4v12H9z",
+  back: "M3 3h2v10H3zM13 3v10L6 8z",
+  forward: "M11 3h2v10h-2zM3 3v10l7-5z",
+};
+const SPEEDS = [0.05, 0.1, 0.25, 0.5, 1, 2, 4];
+const CAMERAS: Record<CameraName, string> = { side: "Side", track: "Track", knot: "Knot" };
+const COLORS: Record<ColorMode, string> = {
+  rod: "Rod",
+  tension: "Tension",
+  twist: "Twist",
+  plastic_strain: "Plastic strain",
+};
+
+function dress(target: HTMLButtonElement, label: string, icon: keyof typeof ICONS): HTMLButtonElement {
+  if (target.title === label) return target;
+  target.title = target.ariaLabel = label;
+  target.innerHTML = `<svg viewBox="0 0 16 16" aria-hidden="true"><path d="${ICONS[icon]}"/></svg>`;
+  return target;
+}
+
+function offer(select: HTMLSelectElement, choices: Choices, chosen: unknown): void {
+  const same = choices.length === select.length && choices.every(([value], i) => select.options[i].value === value);
+  if (!same) select.replaceChildren(...choices.map(([value, label]) => element("option", { value }, label)));
+  select.value = String(chosen);
+}
+
+export class Bar {
+  readonly root: HTMLElement;
+  readonly #play = element("button", { class: "play" });
+  readonly #scrubber = element("input", { type: "range", "aria-label": "Time", step: "any" });
+  readonly #clock = element("span", { class: "clock" });
+  readonly #selects = { speed: element("select"), camera: element("select"), color: element("select") };
+  readonly #world = element("select");
+  readonly #worldLabel = element("label", {}, "World", this.#world);
+  readonly #contacts = element("input", { type: "checkbox" });
+  readonly #panels = element("input", { type: "checkbox" });
+
+  constructor(viewer: Viewer) {
+    const { speed, camera, color } = this.#selects;
+    const back = dress(element("button"), "Step back", "back");
+    const forward = dress(element("button"), "Step forward", "forward");
+    this.#play.onclick = () => (viewer.playing ? viewer.pause() : viewer.play());
+    back.onclick = () => viewer.step(-1);
+    forward.onclick = () => viewer.step(1);
+    this.#scrubber.oninput = () => {
+      const time = this.#scrubber.valueAsNumber;
+      viewer.pause();
+      viewer.seek(time);
+    };
+    speed.onchange = () => viewer.set({ speed: Number(speed.value) });
+    camera.onchange = () => viewer.set({ camera: camera.value as CameraName });
+    color.onchange = () => viewer.set({ color: color.value as ColorMode });
+    this.#world.onchange = () => viewer.set({ world: this.#world.value === "all" ? "all" : Number(this.#world.value) });
+    this.#contacts.onchange = () => viewer.set({ contacts: this.#contacts.checked });
+    this.#panels.onchange = () => viewer.set({ panels: this.#panels.checked });
+    this.root = element(
+      "div",
+      { class: "bar" },
+      element("div", { class: "row" }, back, this.#play, forward, this.#scrubber, this.#clock),
+      element(
+        "div",
+        { class: "row settings" },
+        element("label", {}, "Speed", speed),
+        element("label", {}, "Camera", camera),
+        element("label", {}, "Colour", color),
+        this.#worldLabel,
+        element("label", {}, this.#contacts, "Contacts"),
+        element("label", {}, this.#panels, "Panels"),
+      ),
+    );
+  }
+
+  showSettings(settings: ViewerSettings, recording: Recording | undefined): void {
+    const { speed = 1, camera, color, world, contacts = false, panels = false } = settings;
+    const speeds = [...new Set([...SPEEDS, speed])].sort((a, b) => a - b);
+    const yields = Object.keys(recording?.shapes ?? {}).some((key) => key.endsWith(".plastic_strain"));
+    const colors = Object.entries(COLORS).filter(([mode]) => mode !== "plastic_strain" || yields || mode === color);
+    const worlds: Choices = (recording?.worlds ?? []).map((index) => [String(index), String(index)]);
+    const paces: Choices = speeds.map((value) => [String(value), `${value}×`]);
+    offer(this.#selects.speed, paces, speed);
+    offer(this.#selects.camera, Object.entries(CAMERAS), camera);
+    offer(this.#selects.color, colors, color);
+    offer(this.#world, [["all", "All"], ...worlds], world ?? worlds[0]?.[0]);
+    this.#worldLabel.hidden = worlds.length < 2;
+    this.#contacts.checked = contacts;
+    this.#panels.checked = panels;
+  }
+
+  showTime(time: number, [start, end]: [number, number], playing: boolean): void {
+    dress(this.#play, playing ? "Pause" : "Play", playing ? "pause" : "play");
+    const ariaValueText = `${time.toFixed(2)} seconds`;
+    Object.assign(this.#scrubber, { min: start, max: end, value: time, ariaValueText });
+    setText(this.#clock, `${time.toFixed(2)} / ${end.toFixed(2)} s`);
+  }
+}

@@ -1,0 +1,72 @@
+/** A video as plain data, and its camera. The command line checks it, and a browser draws it. */
+import { frameAt, type Recording } from "../io/recording.ts";
+import { actionIn, Box, direction, Follower, offCentre, shotOfBall, subjectAt, USUAL_AZIMUTH } from "./camera.ts";
+import type { CameraName, Lens, Shot } from "./camera.ts";
+import type { ColorMode } from "./colors.ts";
+
+export interface Film {
+  format: "mp4" | "gif";
+  /** One recording, or two side by side. */
+  clips: { label: string; slot: number }[];
+  /** Of the whole picture, in pixels. */
+  width: number;
+  height: number;
+  fps: number;
+  /** In simulated seconds. */
+  start: number;
+  end: number;
+  slowmo: number;
+  camera: CameraName;
+  zoom: number;
+  azimuth?: number;
+  elevation?: number;
+  color: ColorMode;
+  contacts: boolean;
+  captions: boolean;
+}
+
+/** The simulated second of each picture. */
+export function filmTimes({ start, end, fps, slowmo }: Film): number[] {
+  const count = Math.max(1, Math.round((end - start) * fps * slowmo));
+  return Array.from({ length: count }, (_, i) => start + i / (fps * slowmo));
+}
+
+/** The camera of each clip. Clips side by side share one side view, so that they are to the same scale. */
+export class Director {
+  readonly lens: Lens;
+  readonly box = new Box();
+  readonly #film: Film;
+  readonly #recordings: Recording[];
+  readonly #followers: Follower[] = [];
+
+  constructor(film: Film, recordings: Recording[]) {
+    this.#film = film;
+    this.#recordings = recordings;
+    recordings.forEach((recording, clip) => {
+      const { slot } = film.clips[clip];
+      const frames = recording.frames.slice(frameAt(recording, film.start), frameAt(recording, film.end) + 2);
+      for (const frame of frames) for (const ball of actionIn(recording, frame, slot)) this.box.add(ball);
+      if (film.camera !== "side") this.#followers.push(new Follower(recording, slot, film.camera));
+    });
+    const towards = direction(film.azimuth ?? USUAL_AZIMUTH, film.elevation ?? this.box.elevation);
+    this.lens = { aspect: film.width / film.clips.length / film.height, towards };
+  }
+
+  shot(clip: number, time: number): Shot {
+    const ball = this.#followers.at(clip)?.ballAt(time);
+    const { target, range } = ball ? shotOfBall(ball, this.lens.aspect) : this.box.shot(this.lens);
+    return { target, range: range / this.#film.zoom };
+  }
+
+  /** The furthest that a clip's subject gets from the middle of its picture, where 1 is an edge, and when. */
+  reach(clip: number): { share: number; time: number } {
+    const reaches = filmTimes(this.#film).map((time) => {
+      const [shot, points] = [
+        this.shot(clip, time),
+        subjectAt(this.#recordings[clip], this.#film.clips[clip].slot, time),
+      ];
+      return { time, share: points.reduce((most, point) => Math.max(most, offCentre(point, shot, this.lens)), 0) };
+    });
+    return reaches.reduce((worst, each) => (each.share > worst.share ? each : worst));
+  }
+}

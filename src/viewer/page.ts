@@ -1,0 +1,16 @@
+/** The script of a self-contained page. The build bundles it with three.js. */
+import * as z from "zod";
+import { from_npz } from "../io/npz.ts";
+import { element } from "./dom.ts";
+import { create_viewer } from "./index.ts";
+
+// The page's policy forbids compiling text, which zod would otherwise try.
+z.config({ jitless: true });
+
+async function start(): Promise<void> {
+  const binary = atob(document.getElementById("recording")?.textContent ?? "");
+  const bytes = new Uint8Array(binary.length).map((_, i) => binary.charCodeAt(i));
+  await create_viewer(document.body).show(from_npz(bytes, "this page's recording"));
+}
+
+start().catch((error) => document.body.replaceChildren(element("pre", { style: "margin: 2em" }, String(error))));

@@ -1,0 +1,260 @@
+/** The viewer itself: it keeps the time and the settings, and draws whenever something has changed. */
+import * as z from "zod";
+import type { Sim } from "../index.ts";
+import { start_recording, type Recorder } from "../io/recorder.ts";
+import { checkRecording, frameAt, slotOf, type RecordedFrame, type Recording } from "../io/recording.ts";
+import { arcLengths } from "../knots/curve.ts";
+import { parseOptions } from "../math/validate.ts";
+import { add, lerp, type Vec3 } from "../math/vec3.ts";
+import { Bar } from "./bar.ts";
+import { element } from "./dom.ts";
+import { pointsOf } from "./knot.ts";
+import { momentAt } from "./moment.ts";
+import { Overlay, Panels } from "./panels.ts";
+import { Rig } from "./rig.ts";
+import { Stage } from "./stage.ts";
+import { STYLE } from "./style.ts";
+import type { Ray, RodPlace, Viewer, ViewerSettings } from "./types.ts";
+
+const LIVE_FRAMES = 3000;
+/** How long the last frame stays before playing starts over, and how often the panels are redrawn, in ms. */
+const END_HOLD = 1200;
+const PANEL_PERIOD = 150;
+/** A tab that was hidden does not leap ahead by more than this, in ms. */
+const LONGEST_TICK = 500;
+const PICK_PIXELS = 24;
+const PANELS_FROM_WIDTH = 900;
+const HELP = "The scene. Space plays, comma and full stop step, arrows pan, Shift with arrows orbits, + and - zoom.";
+
+const settingsSchema = z.strictObject({
+  camera: z.enum(["side", "track", "knot"]).optional(),
+  viewpoint: z
+    .strictObject({
+      target: z.tuple([z.number(), z.number(), z.number()]),
+      radius: z.number().positive(),
+      azimuth: z.number().optional(),
+      elevation: z.number().min(-1.57).max(1.57).optional(),
+    })
+    .optional(),
+  color: z.enum(["rod", "tension", "twist", "plastic_strain"]).optional(),
+  contacts: z.boolean().optional(),
+  world: z
+    .union([z.int().min(0), z.literal("all")])
+    .describe('a world\'s index, or "all"')
+    .optional(),
+  speed: z.number().positive().describe("the simulated seconds for each second, for example 0.25").optional(),
+  loop: z.boolean().optional(),
+  live: z.boolean().optional(),
+  panels: z.boolean().optional(),
+});
+const seekArguments = z.object({ time: z.number().describe("a simulated second, for example 1.5") });
+const stepArguments = z.object({ frames: z.int().describe("a count of frames, for example -1") });
+
+export class Player implements Viewer {
+  time = 0;
+  playing = false;
+  readonly #host = element("div");
+  readonly #stage: Stage;
+  readonly #rig: Rig;
+  readonly #bar = new Bar(this);
+  readonly #panels = new Panels();
+  readonly #overlay = new Overlay();
+  readonly #resizes: ResizeObserver;
+  #settings: ViewerSettings & Required<Pick<ViewerSettings, "camera" | "color" | "contacts" | "speed" | "loop">>;
+  #recording: Recording | undefined;
+  #recorder: Recorder | undefined;
+  /** Counts the calls of `show` and `close`, so that a slow `show` does not undo a later one. */
+  #showings = 0;
+  #request = 0;
+  #stale = { picture: true, panels: true };
+  #newest: RecordedFrame | undefined;
+  #clock = { tick: 0, panels: 0, held: 0 };
+
+  constructor(parent: HTMLElement, settings: ViewerSettings) {
+    const given = parseOptions(settingsSchema, settings, "create_viewer");
+    const panels = parent.clientWidth >= PANELS_FROM_WIDTH;
+    this.#settings = { camera: "side", color: "rod", contacts: false, speed: 1, loop: true, panels, ...given };
+    this.#stage = new Stage();
+    this.#rig = new Rig(this.#stage, () => (this.#stale.picture = true));
+    const canvas = Object.assign(this.#stage.renderer.domElement, {
+      tabIndex: 0,
+      role: "application",
+      ariaLabel: HELP,
+    });
+    canvas.addEventListener("keydown", (event) => this.#onKey(event));
+    const picture = element("div", { class: "picture" }, canvas, ...this.#overlay.roots);
+    const layout = element("div", { class: "viewer" }, picture, this.#bar.root, this.#panels.root);
+    this.#host.attachShadow({ mode: "open" }).append(element("style", {}, STYLE), layout);
+    parent.append(this.#host);
+    this.set({});
+    this.#bar.showTime(0, [0, 0], false);
+    this.#resizes = new ResizeObserver(() => {
+      const { clientWidth, clientHeight } = picture;
+      this.#stage.resize(clientWidth || 1, clientHeight || 1, Math.min(2, devicePixelRatio));
+      this.#draw();
+    });
+    this.#resizes.observe(picture);
+    this.#request = requestAnimationFrame((now) => this.#tick(now));
+  }
+
+  async show(source: Recording | Sim): Promise<void> {
+    const isSim = typeof (source as Sim | undefined)?.geometry === "function";
+    if (!isSim) checkRecording(source as Recording, "show");
+    const showing = ++this.#showings;
+    const recorder = isSim ? await start_recording(source as Sim, { on_frame: () => this.#forget() }) : undefined;
+    if (showing !== this.#showings) return void (await recorder?.stop());
+    void this.#recorder?.stop().catch(() => undefined);
+    const recording = recorder?.recording ?? (source as Recording);
+    [this.#recorder, this.#recording, this.time] = [recorder, recording, recording.frames[0].time];
+    const { world } = this.#settings;
+    if (world !== "all" && !recording.worlds.includes(world ?? -1)) this.#settings.world = undefined;
+    this.#panels.showRoutes(recording);
+    this.#apply({ world: true, color: true });
+    this.playing = this.#live || !matchMedia("(prefers-reduced-motion: reduce)").matches;
+  }
+
+  set(settings: ViewerSettings): void {
+    const given = parseOptions(settingsSchema, settings, "viewer.set");
+    if (this.#recording && typeof given.world === "number") slotOf(this.#recording, given.world, "viewer.set");
+    Object.assign(this.#settings, given);
+    this.#apply(given);
+  }
+
+  play(): void {
+    this.playing = true;
+    const [start, end] = this.#span;
+    this.#goTo(this.time >= end && !this.#live ? start : this.time);
+  }
+
+  pause(): void {
+    this.playing = false;
+    this.#goTo(this.time);
+  }
+
+  step(frames = 1): void {
+    parseOptions(stepArguments, { frames }, "viewer.step");
+    this.pause();
+    if (!this.#recording) return;
+    const all = this.#recording.frames;
+    const index = frameAt(this.#recording, this.time);
+    const between = frames < 0 && this.time > all[index].time + 1e-9;
+    this.#goTo(all[Math.max(0, Math.min(all.length - 1, index + frames + Number(between)))].time);
+  }
+
+  seek(time: number): void {
+    this.#goTo(parseOptions(seekArguments, { time }, "viewer.seek").time);
+  }
+
+  ray(x: number, y: number): Ray {
+    return this.#rig.ray(x, y);
+  }
+
+  project(point: Vec3): [x: number, y: number] {
+    return this.#rig.project(point);
+  }
+
+  pick(x: number, y: number): RodPlace | undefined {
+    if (!this.#recording) return undefined;
+    const [{ slot, offset }] = this.#rig.placements;
+    const { read } = momentAt(this.#recording, slot, this.time);
+    let nearest: { pixels: number; place?: RodPlace } = { pixels: PICK_PIXELS };
+    for (const { name } of this.#recording.geometry.rods) {
+      const points = pointsOf(read(`${name}.points`));
+      const [arcs, seen] = [arcLengths(points), points.map((point) => this.project(add(point, offset)))];
+      seen.slice(1).forEach(([toX, toY], i) => {
+        const [dx, dy, px, py] = [toX - seen[i][0], toY - seen[i][1], x - seen[i][0], y - seen[i][1]];
+        const share = Math.max(0, Math.min(1, (px * dx + py * dy) / (dx * dx + dy * dy) || 0));
+        const pixels = Math.hypot(px - share * dx, py - share * dy);
+        const at = Math.min(1, (arcs[i] + share * (arcs[i + 1] - arcs[i])) / arcs[arcs.length - 1]);
+        if (pixels < nearest.pixels)
+          nearest = { pixels, place: { name, at, pos: lerp(points[i], points[i + 1], share) } };
+      });
+    }
+    return nearest.place;
+  }
+
+  close(): void {
+    if (!this.#host.parentNode) return;
+    this.#showings++;
+    cancelAnimationFrame(this.#request);
+    void this.#recorder?.stop().catch(() => undefined);
+    [this.#recording, this.playing] = [undefined, false];
+    this.#resizes.disconnect();
+    this.#rig.dispose();
+    this.#stage.dispose();
+    this.#host.remove();
+  }
+
+  get #live(): boolean {
+    return this.#settings.live ?? this.#recorder !== undefined;
+  }
+
+  get #span(): [start: number, end: number] {
+    const frames = this.#recording?.frames;
+    return frames ? [frames[0].time, frames[frames.length - 1].time] : [0, 0];
+  }
+
+  #forget(): void {
+    const frames = this.#recorder?.recording.frames ?? [];
+    if (frames.length > LIVE_FRAMES) frames.shift();
+  }
+
+  #goTo(time: number): void {
+    const [start, end] = this.#span;
+    this.time = Math.max(start, Math.min(end, time));
+    this.#stale = { picture: true, panels: true };
+    this.#bar.showTime(this.time, [start, end], this.playing);
+  }
+
+  /** Puts the settings in force. `changed` has the keys of those that are new. */
+  #apply(changed: object): void {
+    const [recording, { world, color, camera, viewpoint, panels }] = [this.#recording, this.#settings];
+    if (recording) {
+      if ("world" in changed) this.#rig.open(recording, world === "all" ? undefined : slotOf(recording, world, "show"));
+      if ("color" in changed) this.#stage.color(recording, color);
+      if (["world", "camera", "viewpoint"].some((key) => key in changed)) this.#rig.choose(camera, viewpoint);
+    }
+    this.#panels.root.hidden = !panels;
+    this.#bar.showSettings(this.#settings, recording);
+    this.#goTo(this.time);
+  }
+
+  #onKey(event: KeyboardEvent): void {
+    if (event.key === " " && this.playing) this.pause();
+    else if (event.key === " ") this.play();
+    else if (event.key === "," || event.key === ".") this.step(event.key === "," ? -1 : 1);
+    else return;
+    event.preventDefault();
+  }
+
+  #advance(elapsed: number): void {
+    const [start, end] = this.#span;
+    const { speed, loop } = this.#settings;
+    this.#clock.held = this.time < end ? 0 : this.#clock.held + elapsed;
+    if (this.time < end) this.#goTo(this.#live ? end : this.time + (speed * elapsed) / 1000);
+    else if (loop && !this.#live && start < end && this.#clock.held > END_HOLD) this.#goTo(start);
+  }
+
+  #tick(now: number): void {
+    this.#request = requestAnimationFrame((next) => this.#tick(next));
+    const [recording, clock] = [this.#recording, this.#clock];
+    if (this.playing) this.#advance(Math.max(0, Math.min(LONGEST_TICK, now - clock.tick)));
+    clock.tick = now;
+    if (!recording) return;
+    if (this.#newest !== recording.frames.at(-1)) this.#goTo(this.time);
+    this.#newest = recording.frames.at(-1);
+    if (this.#stale.picture) this.#draw();
+    if (!this.#stale.panels || now - clock.panels < PANEL_PERIOD) return;
+    [this.#stale.panels, clock.panels] = [false, now];
+    const slots = this.#rig.placements.map(({ slot }) => slot);
+    this.#overlay.showVerdict(recording, recording.frames[frameAt(recording, this.time)], slots);
+    this.#overlay.showKeys(this.#stage.scale, this.#settings.contacts);
+    if (this.#settings.panels) this.#panels.show(recording, slots, this.time);
+  }
+
+  #draw(): void {
+    if (this.#recording) this.#rig.aim(this.time);
+    this.#stage.draw(this.time, this.#settings.contacts, this.#rig.action);
+    this.#stale.picture = false;
+  }
+}

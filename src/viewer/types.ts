@@ -1,0 +1,89 @@
+/** The viewer's public interface. */
+import type { Sim } from "../index.ts";
+import type { Recording } from "../io/index.ts";
+import type { Vec3 } from "../math/vec3.ts";
+import type { CameraName } from "./camera.ts";
+import type { ColorMode } from "./colors.ts";
+
+/** Where the side camera looks. */
+export interface Viewpoint {
+  /** The middle of the picture, in metres. */
+  target: Vec3;
+  /** A ball of this radius about it fills the picture, in metres. */
+  radius: number;
+  /** Where the camera stands, in radians from +x towards +y. @defaultValue -1.15 */
+  azimuth?: number;
+  /** How high it stands, in radians above level. @defaultValue 0.2, or 0.5 for a flat scene */
+  elevation?: number;
+}
+
+/** How the viewer shows what it has. The user can change most of these with its controls. */
+export interface ViewerSettings {
+  /** The camera. @defaultValue "side" */
+  camera?: CameraName;
+  /** Where the side camera looks. @defaultValue at all that moves */
+  viewpoint?: Viewpoint;
+  /** What the rods' colour shows. @defaultValue "rod" */
+  color?: ColorMode;
+  /** Whether to mark the contacts, as stuck or sliding. @defaultValue false */
+  contacts?: boolean;
+  /** The sim's index of the world to show, or `"all"` for a grid. @defaultValue the first that was recorded */
+  world?: number | "all";
+  /** Simulated seconds for each second of playing. @defaultValue 1 */
+  speed?: number;
+  /** Whether playing starts over at the end. Otherwise it waits there for more frames. @defaultValue true */
+  loop?: boolean;
+  /** Whether playing shows the newest frame at once. @defaultValue true for a `Sim` */
+  live?: boolean;
+  /** Whether the panels of plots, health and routes are open. @defaultValue true where there is room */
+  panels?: boolean;
+}
+
+/** A half line in the scene. */
+export interface Ray {
+  /** Where it starts, in metres. */
+  origin: Vec3;
+  /** The unit vector along it. */
+  direction: Vec3;
+}
+
+/** A place on a rod. */
+export interface RodPlace {
+  /** The rod's name. */
+  name: string;
+  /** The share of its arc length, as `set_attachment` takes it. */
+  at: number;
+  /** The point on its centre line, in metres. */
+  pos: Vec3;
+}
+
+/** A viewer on a page. */
+export interface Viewer {
+  /** The simulated second on show. */
+  readonly time: number;
+  /** Whether it is playing. */
+  readonly playing: boolean;
+  /**
+   * Plays a recording from its start, with any frames that join it later. Or shows a sim as its owner steps it, and
+   * keeps its last 3,000 periods to scrub through. After an `add_*`, show the sim again.
+   */
+  show(source: Recording | Sim): Promise<void>;
+  /** Changes the settings that are given. */
+  set(settings: ViewerSettings): void;
+  /** Plays on. A sim runs whether or not the viewer plays. */
+  play(): void;
+  /** Holds the picture. */
+  pause(): void;
+  /** Pauses, and moves by whole frames. A negative count goes back. */
+  step(frames?: number): void;
+  /** Goes to a simulated second. */
+  seek(time: number): void;
+  /** The ray through a place on the page, such as a pointer event's `clientX` and `clientY`. */
+  ray(x: number, y: number): Ray;
+  /** Where on the page a point of the scene appears, as `clientX` and `clientY`. */
+  project(point: Vec3): [x: number, y: number];
+  /** The nearest rod within a finger's width of a place on the page. */
+  pick(x: number, y: number): RodPlace | undefined;
+  /** Removes the viewer from the page, and frees its WebGL context. */
+  close(): void;
+}
