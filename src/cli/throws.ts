@@ -3,11 +3,12 @@ import { Option, type Command } from "commander";
 import { SceneError } from "../math/errors.ts";
 import { suggestNames } from "../math/names.ts";
 import type { ArmMode, ThrowCommand, ThrowData, ThrowOptions } from "../scenes/index.ts";
-import { positive, type JsonOption } from "./frame.ts";
+import { count, positive, type JsonOption } from "./frame.ts";
 
 export interface ThrowFlags extends JsonOption {
   command?: string;
   arm?: ArmMode;
+  rope?: number;
   timeScale?: number;
   tipMass?: number;
   bendStiffness?: number;
@@ -18,6 +19,7 @@ export function withThrowFlags(command: Command, usual: string): Command {
   return command
     .option("--command <name or file>", `a preset or a command file (default: ${usual})`)
     .addOption(new Option("--arm <mode>", "what carries the rope").choices(["none", "kinematic", "dynamic"]))
+    .option("--rope <1..7>", "one of the paper's seven ropes, with its end weight", count)
     .option("--time-scale <scale>", "the throw's duration over the demonstration's 0.7 s", positive)
     .option("--tip-mass <kg>", "the mass of the ball on the rope's end", positive)
     .option("--bend-stiffness <Nm/rad>", "one joint's stiffness at 36 segments (usually 0.002)", positive);
@@ -42,6 +44,7 @@ export async function loadCommand(source: string | undefined): Promise<string | 
 export async function throwOptionsOf({
   command,
   arm,
+  rope,
   timeScale,
   tipMass,
   bendStiffness,
@@ -49,6 +52,7 @@ export async function throwOptionsOf({
   return {
     command: await loadCommand(command),
     arm,
+    rope,
     time_scale: timeScale,
     tip_mass: tipMass,
     bend_stiffness: bendStiffness,

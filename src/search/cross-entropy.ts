@@ -1,127 +1,161 @@
 /** The cross-entropy method: draw candidates from a Gaussian, and move it to the best of them. */
 import * as z from "zod";
-import { seededRandom } from "../math/random.ts";
+import { seededRandom, type Random } from "../math/random.ts";
 import { parseOptions } from "../math/validate.ts";
-import { callback, define_task, evaluateAll, type Params, type Task } from "./task.ts";
+import { openJournal, type Journal } from "./checkpoint.ts";
+import { runnerOptions, withExecutor, type Evaluate } from "./executors/executor.ts";
+import { draw, firstGaussian, refit, type Gaussian } from "./gaussian.ts";
+import { success_rate, tally } from "./rate.ts";
+import type { Generation, Rerun, SearchOptions, SearchResult } from "./search-types.ts";
+import { loadTask, type TaskModule } from "./task-module.ts";
+import { callback, type Task } from "./task.ts";
 
-/** One generation of a search. */
-export interface Generation<Name extends string = string> {
-  /** Counted from 0. */
-  generation: number;
-  /** The best of its scores. */
-  best_score: number;
-  /** How many of its candidates succeeded. */
-  successes: number;
-  /** The mean that the next generation is drawn about. */
-  params: Params<Name>;
-  /** The standard deviations that it is drawn with. */
-  sigma: Params<Name>;
-}
+const searchOptions = runnerOptions
+  .extend({
+    population: z.int().min(4).max(1e5).describe("the candidates in a generation, for example 48").default(48),
+    generations: z.int().min(1).describe("the number of generations, for example 20").default(20),
+    seed: z.int().min(0).describe("a whole number, for example 1").default(0),
+    repeats: z.int().min(1).max(1000).describe("the rollouts of each candidate, for example 3").default(1),
+    trials: z.int().min(0).max(1e5).describe("the rollouts of a re-run, for example 40").default(0),
+    target_rate: z.number().positive().max(1).describe("a share of successes, for example 0.95").optional(),
+    checkpoint: z.string().min(1).describe('a path, for example "search.checkpoint.json"').optional(),
+    on_progress: callback,
+    on_rerun: callback,
+  })
+  .refine(({ trials, target_rate }) => trials > 0 || target_rate === undefined, {
+    path: ["trials"],
+    message: "above 0 if there is a target_rate",
+  });
 
-/** Options of {@link cross_entropy}. */
-export interface SearchOptions<Name extends string = string> {
-  /** Candidates in a generation. @defaultValue 48 */
-  population?: number;
-  /** How many generations to run. @defaultValue 20 */
-  generations?: number;
-  /** Fixes every draw, and the seeds that rollouts get. @defaultValue 0 */
-  seed?: number;
-  /** An abort rejects the search with the signal's reason. */
-  signal?: AbortSignal;
-  /** Called after each generation. */
-  on_progress?(generation: Generation<Name>): void;
-}
+type Settings = Omit<z.output<typeof searchOptions>, "on_progress" | "on_rerun"> &
+  Pick<SearchOptions, "on_progress" | "on_rerun">;
 
-/** What a search found. */
-export interface SearchResult<Name extends string = string> {
-  /** The final mean. It lies amid good candidates, so it is more robust than the luckiest one. */
-  params: Params<Name>;
-  /** Its score, from a rollout of its own. */
-  score: number;
-  /** Whether that rollout succeeded. */
-  success: boolean;
-  /** Each generation in order. */
-  history: Generation<Name>[];
-}
+/** If success is the goal, a mean is worth a re-run once this share of its generation succeeds. */
+const PROMISING_SHARE = 0.5;
+/** Candidates' seeds start below this, and re-runs' at twice as much. */
+const SEED_RANGE = 2 ** 30;
 
-const searchOptions = z.strictObject({
-  population: z.int().min(4).describe("the candidates in a generation, for example 48").default(48),
-  generations: z.int().min(1).describe("the number of generations, for example 20").default(20),
-  seed: z.int().min(0).describe("a whole number, for example 1").default(0),
-  signal: z.instanceof(AbortSignal).describe("the signal of an AbortController").optional(),
-  on_progress: callback,
-});
+/** NaN ranks last. */
+const rank = (score: number): number => (Number.isNaN(score) ? -Infinity : score);
 
-/** The elite is this share of a generation, or, if success is the goal, all that succeed when they are more. */
-const ELITE_SHARE = 1 / 6;
-/** How far the standard deviations move to the elite's in one generation. */
-const SIGMA_RATE = 0.4;
-/** If success is the goal and has been found, they also narrow by this factor until WANTED_SUCCESS succeed. */
-const NARROWING = 0.88;
-const WANTED_SUCCESS = 0.8;
+class Search {
+  readonly history: Generation[] = [];
+  readonly reruns: Rerun[] = [];
+  readonly #task: Task;
+  readonly #settings: Settings;
+  readonly #evaluate: Evaluate;
+  readonly #journal: Journal;
+  readonly #random: Random;
+  readonly #firstSeed: number;
+  #gaussian: Gaussian;
 
-/**
- * Searches for the parameters that maximise a task's score. The same seed gives the same result.
- *
- * Candidates come in pairs, mirrored about the mean, so the mean stays put where both succeed and moves only away from
- * failures. The elite's spread is taken about the old mean, which keeps it wide along a slope.
- */
-export async function cross_entropy<Name extends string>(
-  task: Task<Name>,
-  options: SearchOptions<Name> = {},
-): Promise<SearchResult<Name>> {
-  const ranges = define_task(task).params;
-  const { population, generations, seed, signal } = parseOptions(searchOptions, options, "cross_entropy");
-  const each = (value: (name: Name) => number): Params<Name> =>
-    Object.fromEntries(Object.keys(ranges).map((name) => [name, value(name as Name)])) as Params<Name>;
-  const clamp = (name: Name, value: number): number =>
-    Math.min(Math.max(value, ranges[name].min ?? -Infinity), ranges[name].max ?? Infinity);
+  constructor(task: Task, settings: Settings, evaluate: Evaluate, journal: Journal) {
+    [this.#task, this.#settings, this.#evaluate, this.#journal] = [task, settings, evaluate, journal];
+    this.#random = seededRandom(settings.seed);
+    this.#firstSeed = Math.floor(this.#random.uniform() * SEED_RANGE);
+    this.#gaussian = firstGaussian(task);
+  }
 
-  const random = seededRandom(seed);
-  let nextSeed = Math.floor(random.uniform() * 2 ** 30);
-  let params = each((name) => ranges[name].start);
-  let sigma = each((name) => ranges[name].sigma);
-  const history: Generation<Name>[] = [];
-  for (let generation = 0; generation < generations; generation++) {
-    signal?.throwIfAborted();
-    const drawPair = () => {
-      const offset = each((name) => sigma[name] * random.normal());
-      const seed = nextSeed++;
-      return [1, -1].map((sign) => ({ params: each((name) => clamp(name, params[name] + sign * offset[name])), seed }));
-    };
-    const candidates = Array.from({ length: Math.ceil(population / 2) }, drawPair)
-      .flat()
-      .slice(0, population);
-    const ranked = (await evaluateAll(task, candidates, signal))
-      .map((outcome, i) => ({ ...outcome, values: candidates[i].params }))
-      .filter(({ score }) => !Number.isNaN(score))
-      .sort((a, b) => b.score - a.score);
-    const winners = ranked.filter(({ success }) => success);
-    const least = Math.max(2, Math.round(ELITE_SHARE * population));
-    const found = task.goal === "success" ? winners.length : 0;
-    const elite = found >= least ? winners : ranked.slice(0, least);
-    const narrowing = found > 1 && found < WANTED_SUCCESS * population ? NARROWING : 1;
-    if (elite.length > 0) {
-      // Among mere good scores the best count most; successes count alike.
-      const weights = elite.map((_, rank) => (elite === winners ? 1 : Math.log((elite.length + 1) / (rank + 1))));
-      const total = weights.reduce((a, b) => a + b);
-      const mean = (of: (values: Params<Name>) => number): number =>
-        elite.reduce((sum, { values }, rank) => sum + (weights[rank] / total) * of(values), 0);
-      sigma = each((name) => {
-        const spread = Math.sqrt(mean((values) => (values[name] - params[name]) ** 2));
-        return Math.max(narrowing * (sigma[name] + SIGMA_RATE * (spread - sigma[name])), ranges[name].min_sigma ?? 0);
-      });
-      params = each((name) =>
-        clamp(
-          name,
-          mean((values) => values[name]),
+  /** Searches at one stage, from where the last one ended, and gives its best. */
+  async solve(stage: number | undefined): Promise<Rerun> {
+    const { generations, population, trials, target_rate = Infinity } = this.#settings;
+    let best = trials > 0 && this.history.length > 0 ? await this.#challenge(stage, undefined) : undefined;
+    for (let left = generations - 1; left >= 0 && !(best && best.rate >= target_rate); left--) {
+      const { successes, best_score } = await this.#advance(stage);
+      const promising =
+        this.#task.goal === "success"
+          ? successes >= PROMISING_SHARE * population
+          : best_score > rank(best?.score ?? NaN);
+      if (left === 0 || (trials > 0 && promising)) best = await this.#challenge(stage, best);
+    }
+    this.#gaussian.params = (best as Rerun).params;
+    return best as Rerun;
+  }
+
+  async #advance(stage: number | undefined): Promise<Generation> {
+    const { population, repeats } = this.#settings;
+    const generation = this.history.length;
+    // A resumed search draws too, so that its random numbers go on from the same place.
+    const drawn = draw(this.#task, this.#gaussian, population, this.#random);
+    if (!this.#journal.history[generation]) {
+      // Both of a mirrored pair meet the same noise, so that only their values tell them apart.
+      const pairSeed = (i: number): number =>
+        this.#firstSeed + repeats * (generation * Math.ceil(population / 2) + Math.floor(i / 2));
+      const outcomes = await this.#evaluate(
+        drawn.flatMap((params, i) =>
+          Array.from({ length: repeats }, (_, k) => ({ params, seed: pairSeed(i) + k, stage })),
         ),
       );
+      const scored = drawn.map((values, i) => {
+        const { score, rate } = tally(outcomes.slice(i * repeats, (i + 1) * repeats));
+        return { values, score, success: rate === 1 && !Number.isNaN(score) };
+      });
+      this.#journal.history.push({
+        generation,
+        ...(stage !== undefined && { stage }),
+        best_score: scored.reduce((most, { score }) => (score > most || Number.isNaN(most) ? score : most), NaN),
+        successes: scored.filter(({ success }) => success).length,
+        ...refit(this.#task, this.#gaussian, scored),
+      });
+      await this.#journal.save();
     }
-    history.push({ generation, best_score: ranked[0]?.score ?? NaN, successes: winners.length, params, sigma });
-    options.on_progress?.(structuredClone(history[generation]));
+    const result = this.#journal.history[generation];
+    this.#gaussian = { params: result.params, sigma: result.sigma };
+    this.history.push(result);
+    this.#settings.on_progress?.(structuredClone(result));
+    return result;
   }
-  signal?.throwIfAborted();
-  const [{ score, success = false }] = await evaluateAll(task, [{ params, seed: nextSeed }], signal);
-  return { params, score, success, history };
+
+  /** Re-runs the present mean, and gives the better of it and `best`. A tie goes to the later one. */
+  async #challenge(stage: number | undefined, best: Rerun | undefined): Promise<Rerun> {
+    const trials = Math.max(1, this.#settings.trials);
+    const { params } = this.#gaussian;
+    const place = { generations: this.history.length, ...(stage !== undefined && { stage }) };
+    let saved = this.#journal.reruns.find((old) => old.generations === place.generations && old.stage === stage);
+    if (!saved) {
+      const seed = 2 * SEED_RANGE + this.#firstSeed + place.generations * trials;
+      const candidates = Array.from({ length: trials }, (_, k) => ({ params, seed: seed + k, stage, rerun: true }));
+      const { successes, score } = tally(await this.#evaluate(candidates));
+      this.#journal.reruns.push((saved = { ...place, successes, score }));
+      await this.#journal.save();
+    }
+    const { successes, score } = saved;
+    const rate = success_rate(successes, trials);
+    const holdsUp = ({ score: toBeat, successes: toMatch }: Rerun): boolean =>
+      this.#task.goal === "success" ? successes >= toMatch : rank(score) >= rank(toBeat);
+    const accepted = !best || holdsUp(best) || rate.rate >= (this.#settings.target_rate ?? Infinity);
+    const rerun = { ...place, params, ...rate, score, accepted };
+    this.reruns.push(rerun);
+    this.#settings.on_rerun?.(structuredClone(rerun));
+    return accepted ? rerun : best;
+  }
+}
+
+/**
+ * Searches for the parameters that maximise a task's score. The same seed gives the same result, on any number of
+ * threads or workers, and however often it is stopped and resumed.
+ */
+export async function cross_entropy<Name extends string = string>(
+  source: Task<Name> | TaskModule,
+  options: SearchOptions<Name> = {},
+): Promise<SearchResult<Name>> {
+  const settings = parseOptions(searchOptions, options, "cross_entropy");
+  const loaded = await loadTask(source);
+  const { task } = loaded;
+  const { population, generations, seed, repeats, trials, target_rate } = settings;
+  const journal = await openJournal(settings.checkpoint, {
+    ...{ task: task.name, data: loaded.address?.data, params: task.params, goal: task.goal, stages: task.stages },
+    ...{ seed, population, repeats, trials, target_rate },
+    // A search of one stage may be resumed for more generations.
+    generations: task.stages && generations,
+  });
+  return withExecutor(loaded, options, async (evaluate) => {
+    const search = new Search(task, settings, evaluate, journal);
+    const [first, ...later] = task.stages ?? [];
+    let best = await search.solve(first);
+    for (const stage of later) best = await search.solve(stage);
+    const rate = success_rate(best.successes, best.trials);
+    const { history, reruns } = search;
+    return { params: best.params, score: best.score, success: rate.rate >= (target_rate ?? 1), rate, history, reruns };
+  });
 }

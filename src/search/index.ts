@@ -3,10 +3,20 @@
  *
  * @packageDocumentation
  */
-export { cross_entropy, type Generation, type SearchOptions, type SearchResult } from "./cross-entropy.ts";
+export { cross_entropy } from "./cross-entropy.ts";
+export type { Executor, GpuExecutor, RedisExecutor, RunnerOptions, ThreadExecutor } from "./executors/executor.ts";
+export { samples_from_png, type FigureOptions, type FigureSamples } from "./fit/figure.ts";
+export { fit_throw, type FitThrowOptions, type PathSamples, type ThrowFit } from "./fit/samples.ts";
+export { samples_from_csv, type TableOptions } from "./fit/table.ts";
+export { success_rate, type SuccessRate } from "./rate.ts";
+export type * from "./search-types.ts";
+export { sweep_to_csv, sweep_to_svg } from "./sweep-output.ts";
+export { sweep, type SweepCell, type SweepOptions, type SweepResult } from "./sweep.ts";
+export type { TaskFamily, TaskModule } from "./task-module.ts";
 export {
   define_task,
   type Candidate,
+  type EvaluateContext,
   type Outcome,
   type Parameter,
   type Params,
@@ -14,4 +24,5 @@ export {
   type Task,
 } from "./task.ts";
 export type { ArmLimits } from "./throw-rollouts.ts";
+export { throw_trial } from "./throw-sweep.ts";
 export { throw_search, type ThrowSearch, type ThrowSearchOptions } from "./throw-task.ts";

@@ -1,6 +1,6 @@
 /** What a search optimises. */
 import * as z from "zod";
-import { build, type Scene, type Sim } from "../index.ts";
+import { build, type BuildOptions, type Scene, type Sim } from "../index.ts";
 import { SceneError } from "../math/errors.ts";
 import { parseOptions } from "../math/validate.ts";
 
@@ -33,6 +33,16 @@ export interface Outcome {
 export interface RolloutContext {
   /** A whole number for the rollout's own random draws. The search's seed fixes it. */
   seed: number;
+  /** The value of the task's `stages` that is in force, if it has any. */
+  stage?: number;
+  /** True for a re-run that checks a result, which should take no short cuts. */
+  rerun?: boolean;
+}
+
+/** Where a task's `evaluate` runs. Pass `device` and `threads` on to `build`. */
+export interface EvaluateContext extends Pick<BuildOptions, "device" | "threads"> {
+  /** Aborts when the outcomes are no longer wanted. */
+  signal?: AbortSignal;
 }
 
 /** One set of values to score. */
@@ -43,7 +53,7 @@ export interface Candidate<Name extends string = string> extends RolloutContext 
 
 /** A task has `scene` and `rollout`, which score one candidate, or `evaluate`, which scores many. */
 export interface Task<Name extends string = string> {
-  /** What it is called in messages. */
+  /** What messages call it, and what workers know it by. */
   name: string;
   /** The numbers to vary. */
   params: Record<Name, Parameter>;
@@ -52,12 +62,16 @@ export interface Task<Name extends string = string> {
    * the search looks for the middle of their region. @defaultValue "score"
    */
   goal?: "score" | "success";
+  /** A homotopy, such as rising segment counts: the search solves the task at each value, starting from the last result. */
+  stages?: readonly number[];
+  /** How many candidates a thread or a worker takes at a time. @defaultValue 1 with `rollout`, 4 with `evaluate` */
+  batch?: number;
   /** The scene for one candidate. The search builds it, and closes it after the rollout. */
-  scene?(params: Params<Name>): Scene | Promise<Scene>;
+  scene?(params: Params<Name>, context: RolloutContext): Scene | Promise<Scene>;
   /** Steps the scene and scores it. If a world ends INVALID the candidate ranks last. */
   rollout?(sim: Sim, params: Params<Name>, context: RolloutContext): Outcome | Promise<Outcome>;
-  /** Scores a whole generation in order, for example as the worlds of one `Sim`. */
-  evaluate?(candidates: Candidate<Name>[]): Outcome[] | Promise<Outcome[]>;
+  /** Scores several candidates in order, for example as the worlds of one `Sim`. They share one `stage` and `rerun`. */
+  evaluate?(candidates: Candidate<Name>[], context: EvaluateContext): Outcome[] | Promise<Outcome[]>;
 }
 
 export const callback = z.custom<() => unknown>((value) => typeof value === "function", "a function").optional();
@@ -82,12 +96,14 @@ const taskSchema = z.strictObject({
     .refine((params) => Object.keys(params).length > 0, "an object with at least one parameter")
     .describe("the numbers to vary, for example { speed: { start: 2, sigma: 0.5 } }"),
   goal: z.enum(["score", "success"]).optional(),
+  stages: z.array(z.number()).min(1).describe("the values to go through, for example [36, 48, 60, 72]").optional(),
+  batch: z.int().min(1).describe("the candidates in one job, for example 4").optional(),
   scene: callback,
   rollout: callback,
   evaluate: callback,
 });
 
-const outcomeSchema = z.looseObject({
+const outcomeSchema = z.object({
   score: z.custom<number>((score) => typeof score === "number", "a number").describe("a result such as { score: 1.5 }"),
   success: z.boolean().optional(),
 });
@@ -104,25 +120,23 @@ export function define_task<Name extends string>(task: Task<Name>): Task<Name> {
   return task;
 }
 
-/** One outcome for each candidate of a checked task. */
-export async function evaluateAll<Name extends string>(
-  task: Task<Name>,
-  candidates: Candidate<Name>[],
-  signal?: AbortSignal,
-): Promise<Outcome[]> {
+/** One outcome for each candidate of a checked task, computed on this thread. */
+export async function evaluateAll(task: Task, candidates: Candidate[], where: EvaluateContext): Promise<Outcome[]> {
   const subject = `the result of task "${task.name}"`;
+  const { signal, ...placement } = where;
+  signal?.throwIfAborted();
   if (!task.scene || !task.rollout) {
-    const outcomes = await task.evaluate?.(candidates);
+    const outcomes = await task.evaluate?.(structuredClone(candidates), where);
     return parseOptions(z.array(outcomeSchema).length(candidates.length), outcomes, subject);
   }
   const outcomes: Outcome[] = [];
-  for (const { params, seed } of candidates) {
+  for (const { params, ...context } of candidates) {
     signal?.throwIfAborted();
-    const sim = await build(await task.scene({ ...params }), { seed });
+    const sim = await build(await task.scene({ ...params }, { ...context }), { ...placement, seed: context.seed });
     try {
       // A failed world is an ordinary result of a search, so it should not be announced.
       sim.on("health", () => undefined);
-      const outcome = parseOptions(outcomeSchema, await task.rollout(sim, { ...params }, { seed }), subject);
+      const outcome = parseOptions(outcomeSchema, await task.rollout(sim, { ...params }, { ...context }), subject);
       outcomes.push(sim.check().ok ? outcome : { score: NaN });
     } finally {
       sim.close();

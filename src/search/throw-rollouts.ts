@@ -8,7 +8,7 @@ import type { Samples } from "../scenes/flying-knot/plan.ts";
 import { createRig, launch } from "../scenes/flying-knot/rig.ts";
 import { judge } from "../scenes/flying-knot/trial.ts";
 import type { ThrowCommand } from "../scenes/index.ts";
-import type { Outcome } from "./task.ts";
+import type { EvaluateContext, Outcome } from "./task.ts";
 
 /** What a throw may ask of the arm. One that asks more loses score, and is no success. */
 export interface ArmLimits {
@@ -20,8 +20,8 @@ export interface ArmLimits {
   max_joint_error: number;
 }
 
-/** It does not follow the thread count, so that the result does not either. */
-const WORLDS = 4;
+/** How many throws fly at once on several threads. One thread takes them one by one, and a GPU all together. */
+const THREADED_WORLDS = 4;
 /** Seconds between looks at the ropes. */
 const LOOK_INTERVAL = 0.05;
 /** Seconds from the throw's end: the writhe counts between the first two, and from the third a slack rope is dropped. */
@@ -92,10 +92,11 @@ export async function scoreThrows(
   nominal: ThrowCommand,
   commands: ThrowCommand[],
   limits: ArmLimits | undefined,
-  threads?: number,
+  { device, threads, signal }: EvaluateContext,
 ): Promise<Outcome[]> {
-  const rig = await createRig(nominal, Math.min(WORLDS, commands.length), false);
-  const sim = await build(rig.scene, { threads, device: "cpu" });
+  const worlds = device === "gpu" ? Infinity : threads === 1 ? 1 : THREADED_WORLDS;
+  const rig = await createRig(nominal, Math.min(worlds, commands.length), false);
+  const sim = await build(rig.scene, { threads, device: device ?? "cpu" });
   const record = rig.arm && rig.robot ? armKeys(rig.arm) : [];
   const interval = Math.round(LOOK_INTERVAL / sim.dt) * sim.dt;
   const outcomes: Outcome[] = [];
@@ -116,7 +117,7 @@ export async function scoreThrows(
     sim.on("health", () => undefined);
     const flights = Array.from({ length: sim.worlds }, (_, world) => launchNext(world));
     while (flights.some(Boolean)) {
-      const recorded = arraysOf(await sim.run(interval, { record }), record);
+      const recorded = arraysOf(await sim.run(interval, { record, signal }), record);
       const { invalid_worlds } = sim.health();
       flights.forEach((flight, world) => {
         if (!flight) return;

@@ -24,7 +24,7 @@ test("the first control point stays, and tied ones move together", () => {
 });
 
 test("a throw that ties outscores a slow one, in whichever world and turn each runs", async () => {
-  const { task } = throw_search({ command: "tuned", coarse: true, threads: 1 });
+  const { task } = throw_search({ command: "tuned", coarse: true });
   const ties = [false, true, false, false, false, true];
   const good = startOf(task);
   const outcomes = await task.evaluate(

@@ -4,6 +4,7 @@ import { SceneError } from "../../math/errors.ts";
 import { unknownName } from "../../math/names.ts";
 import { parseOptions, show } from "../../math/validate.ts";
 import { PRESETS } from "./presets.ts";
+import { swapRope } from "./ropes.ts";
 import type { ThrowCommand, ThrowOptions } from "./types.ts";
 
 const FORMAT = "alloy-rods.command/";
@@ -111,6 +112,7 @@ export const commandSchema = z
 export const throwOptions = z.strictObject({
   command: z.unknown().optional(),
   arm: arm.optional(),
+  rope: z.int().min(1).max(7).describe("the number of one of the paper's ropes, from 1 to 7").optional(),
   segments: segments.optional(),
   time_scale: positive("the throw's duration over the demonstration's 0.7 s, for example 0.8", 10).min(0.1).optional(),
   tip_mass: tipMass.optional(),
@@ -151,6 +153,7 @@ export function throw_command(options: ThrowOptions = {}): ThrowCommand {
   const command = readCommand(
     given.command === undefined ? (given.arm === "dynamic" ? "searched" : "tuned") : given.command,
   );
+  if (given.rope) Object.assign(command, swapRope(command.rope, given.rope));
   command.arm = given.arm ?? command.arm;
   command.segments = given.segments ?? command.segments;
   command.tip_mass = given.tip_mass ?? command.tip_mass;

@@ -131,6 +131,8 @@ export interface ThrowOptions {
   command?: string | ThrowData;
   /** What carries the rope. The dynamic arm holds it by a pivot, whatever the command's root. */
   arm?: ArmMode;
+  /** One of the paper's seven ropes, from 1 to 7, with its end weight. See {@link paper_ropes}. */
+  rope?: number;
   /** How many segments the rope has. */
   segments?: number;
   /** The throw's duration over the demonstration's 0.7 s. */
