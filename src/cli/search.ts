@@ -20,6 +20,7 @@ interface SearchFlags extends ThrowFlags, ExecutorFlags {
   fine?: boolean;
   maxTipMass?: number;
   cinch?: boolean;
+  maxKnotPosition?: number;
   maxJointSpeed?: number;
   maxJointAcceleration?: number;
   maxJointError?: number;
@@ -74,6 +75,7 @@ async function searchThrow(flags: SearchFlags, options: SearchOptions): Promise<
     ...(await throwOptionsOf(flags)),
     ...{ segments, homotopy, sigma, cinch, coarse: !flags.fine, min_sigma: flags.minSigma },
     max_tip_mass: flags.maxTipMass,
+    max_knot_position: flags.maxKnotPosition,
     max_joint_speed: flags.maxJointSpeed,
     max_joint_acceleration: flags.maxJointAcceleration,
     max_joint_error: flags.maxJointError,
@@ -119,6 +121,7 @@ const throwFlags = withThrowFlags(
   .addOption(new Option("--fine", "candidates take the command's own physics step").conflicts("coarse"))
   .option("--max-tip-mass <kg>", "search the tip's mass too, up to this", positive)
   .option("--cinch", "search a yank after the throw too")
+  .option("--max-knot-position <share>", "a knot further along the rope is no success (default: 1)", positive)
   .option("--max-joint-speed <rad/s>", "a limit on the arm (default: 11)", positive)
   .option("--max-joint-acceleration <rad/s²>", "a limit on the arm (default: 181)", positive)
   .option("--max-joint-error <rad>", "a limit on the dynamic arm's tracking error (default: 0.058)", positive);

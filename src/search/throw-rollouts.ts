@@ -20,6 +20,13 @@ export interface ArmLimits {
   max_joint_error: number;
 }
 
+/** What a throw must meet beside tying the knot. */
+export interface Demands {
+  arm?: ArmLimits;
+  /** The furthest along the rope that the knot may end, from 0 to 1. */
+  position: number;
+}
+
 /** How many throws fly at once on several threads. One thread takes them one by one, and a GPU all together. */
 const THREADED_WORLDS = 4;
 /** Seconds between looks at the ropes. */
@@ -64,7 +71,7 @@ function excessOf({ reference, meter }: Flight, limits: ArmLimits): number {
  * writhe after the throw, which a collapsing coil soon loses), a little for the peak writhe, 1 for a knot in flight,
  * and 1 to 2 for one that outlasts the lift: the more, the further it is from sliding off the tip.
  */
-function look(sim: Sim, world: number, flight: Flight, interval: number): Outcome | undefined {
+function look(sim: Sim, world: number, flight: Flight, interval: number, demands: Demands): Outcome | undefined {
   const { duration, sequence, dt } = flight.command;
   const time = sim.get("t", { world });
   const since = time - sequence.settle - duration;
@@ -77,7 +84,8 @@ function look(sim: Sim, world: number, flight: Flight, interval: number): Outcom
   const earned = flight.persistence + PEAK_WEIGHT * flight.peak + Number(flight.threaded);
   if (time > secondsOf(flight.command) - dt / 2) {
     const { knotted, knot_position } = judge(sim, world, true);
-    return { score: earned + (knotted ? 2 - (knot_position ?? 1) : 0), success: knotted };
+    const position = knot_position ?? 1;
+    return { score: earned + (knotted ? 2 - position : 0), success: knotted && position <= demands.position };
   }
   if (since > QUIT_FROM && writhe < 1) return { score: earned };
   if (since >= COUNT_UNTIL && !flight.threaded) {
@@ -91,7 +99,7 @@ function look(sim: Sim, world: number, flight: Flight, interval: number): Outcom
 export async function scoreThrows(
   nominal: ThrowCommand,
   commands: ThrowCommand[],
-  limits: ArmLimits | undefined,
+  demands: Demands,
   { device, threads, signal }: EvaluateContext,
 ): Promise<Outcome[]> {
   const worlds = device === "gpu" ? Infinity : threads === 1 ? 1 : THREADED_WORLDS;
@@ -122,9 +130,9 @@ export async function scoreThrows(
       flights.forEach((flight, world) => {
         if (!flight) return;
         flight.meter?.observe(recorded, world);
-        const outcome = invalid_worlds.includes(world) ? { score: NaN } : look(sim, world, flight, interval);
+        const outcome = invalid_worlds.includes(world) ? { score: NaN } : look(sim, world, flight, interval, demands);
         if (!outcome) return;
-        const excess = limits ? excessOf(flight, limits) : 0;
+        const excess = demands.arm ? excessOf(flight, demands.arm) : 0;
         outcomes[flight.index] = {
           score: outcome.score - EXCESS_WEIGHT * excess,
           success: outcome.success && excess === 0,

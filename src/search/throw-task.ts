@@ -19,6 +19,8 @@ export interface ThrowSearchOptions extends Omit<ThrowOptions, "segments">, Part
   max_tip_mass?: number;
   /** Whether a yank after the throw is searched too, starting from the command's own if it has one. @defaultValue false */
   cinch?: boolean;
+  /** A knot further along the rope than this share is no success. @defaultValue 1 */
+  max_knot_position?: number;
   /** The first generation's spread of each control point, in metres or radians. @defaultValue 0.08 */
   sigma?: number;
   /** The spread never falls below this. The result lies in a basin about that wide. @defaultValue 0.01 */
@@ -52,6 +54,7 @@ const searchOptions = throwOptions
     sigma: z.number().positive().max(1).describe("the spread in metres, for example 0.08").default(0.08),
     min_sigma: z.number().min(0).max(1).describe("the least spread in metres, for example 0.01").default(0.01),
     coarse: z.boolean().default(false),
+    max_knot_position: z.number().positive().max(1).describe("a share of the rope, for example 0.8").default(1),
     max_joint_speed: z.number().positive().default(11),
     max_joint_acceleration: z.number().positive().default(181),
     max_joint_error: z.number().positive().default(0.058),
@@ -88,6 +91,7 @@ export function throw_search(options: ThrowSearchOptions = {}): ThrowSearch {
   const start = throw_command({ command, ...changes } as ThrowOptions);
   const cinch = given.cinch ? (start.cinch ?? FIRST_CINCH) : undefined;
   const limits = start.arm !== "none" && start.root === "pivot" ? given : undefined;
+  const demands = { arm: limits, position: given.max_knot_position };
 
   const ties = tiesOf(start.control_points);
   const spread = (value: number, share: number): Parameter => ({
@@ -152,7 +156,7 @@ export function throw_search(options: ThrowSearchOptions = {}): ThrowSearch {
         segments: count,
       });
       const commands = group.map(({ params, seed }) => perturb(forRollout(commandOf(params)), seededRandom(seed)));
-      const scored = await scoreThrows(forRollout(start), commands, limits, where);
+      const scored = await scoreThrows(forRollout(start), commands, demands, where);
       group.forEach((candidate, i) => outcomes.set(candidate, scored[i]));
     }
     return candidates.flatMap((candidate) => outcomes.get(candidate) ?? []);

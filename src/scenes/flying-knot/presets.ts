@@ -34,7 +34,7 @@ export const PRESETS: Record<string, ThrowData> = {
   tuned: {
     schema: "alloy-rods.command/1",
     description: "A throw with a steered root that ties the knot at 36 and at 72 segments.",
-    derived_by: ["alloy-rods search --coarse --generations 24 --min-sigma 0.02 --seed 1 --out tuned.json"],
+    derived_by: ["alloy-rods search --coarse --generations 24 --min-sigma 0.02 --trials 0 --seed 1 --out tuned.json"],
     control_points: [
       [0.7997, -0.0955, 1.292],
       [0.2098, -0.1166, 1.3758],
