@@ -2,7 +2,7 @@
 import { FeatureUnavailableError, SceneError } from "../math/errors.ts";
 import { distance, type Vec3 } from "../math/vec3.ts";
 import { materialOf } from "../model/materials.ts";
-import { restBendOf, rodProperties } from "../model/rod.ts";
+import { compileRod } from "../model/rod.ts";
 import { labelOf, objectNamed, ownerName } from "../model/spec.ts";
 import type { MeshSpec, ObjectSpec, RobotSpec, RodSpec, SceneSpec, ShapeSpec } from "../model/spec.ts";
 import { show } from "../math/validate.ts";
@@ -67,10 +67,11 @@ function checkRod(spec: SceneSpec, rod: RodSpec): void {
   if (rod.bend_damping !== undefined && rod.stretch_damping !== undefined) {
     atMostOne(rod, ["bend_damping", "damping_ratio"], "give damping_ratio, or bend_damping and stretch_damping");
   }
+  atMostOne(rod, ["closed", "clamp"], "leave clamp out: a ring has no end, so hold it with attach");
   if (rod.points) checkPolyline(rod, rod.points, "points");
   if (Array.isArray(rod.rest)) checkPolyline(rod, rod.rest, "rest");
-  // Laying the rod out refuses an unknown material, and folds in its built or rest shape.
-  restBendOf(rod, rodProperties(spec, rod));
+  // Laying the rod out refuses an unknown material, an empty section, and folds in its built or rest shape.
+  compileRod(spec, rod, 0);
 }
 
 function checkMesh(mesh: MeshSpec): void {

@@ -151,13 +151,14 @@ export class Keys {
   }
 
   private rodSlice(rod: number, suffix: string): Slice | undefined {
-    const { segments, plastic } = this.names.model.rods[rod];
+    const { segments, plastic, builtTwist } = this.names.model.rods[rod];
+    const joints = builtTwist.length;
     const at = this.layout.rods[rod];
     if (suffix === "points") return [[segments + 1, 3], run(at.points, 3 * (segments + 1))];
-    if (suffix === "twist") return [[segments - 1], run(at.twist, segments - 1)];
+    if (suffix === "twist") return [[joints], run(at.twist, joints)];
     if (suffix === "tension") return [[segments], run(at.tension, segments)];
     if (suffix === "writhe") return [[], [writheColumn(rod)]];
-    if (suffix === "plastic_strain" && plastic) return [[segments - 1], run(at.plasticStrain, segments - 1)];
+    if (suffix === "plastic_strain" && plastic) return [[joints], run(at.plasticStrain, joints)];
     return undefined;
   }
 }

@@ -1,13 +1,12 @@
 /** What a `Sim` is made of: its scene, compiled when needed, the back end, and the commands that wait for it. */
 import { EventEmitter } from "eventemitter3";
-import { SimulationError, type AlloyError } from "../math/errors.ts";
+import { SimulationError } from "../math/errors.ts";
 import type { Assets } from "../model/compile.ts";
 import type { Plan } from "../model/plan.ts";
 import type { SceneSpec } from "../model/spec.ts";
 import type { ResolvedFlags } from "../routes/flags.ts";
 import { routeScene, type RouteReport } from "../routes/router.ts";
 import type { Backend, Order } from "../solvers/backend.ts";
-import { unavailableFeature } from "../solvers/cpu/engines.ts";
 import { createCpuBackend } from "../solvers/threads/backend.ts";
 import type { Request } from "./arguments.ts";
 import { loadAssets } from "./assets.ts";
@@ -49,8 +48,8 @@ export class Runtime {
 
   private staged: Stage | undefined;
   private assets: Assets | undefined;
-  /** The back end of the present scene, or the reason why it cannot be stepped. Nothing until `ready`. */
-  private compiled: { backend: Backend } | { backend?: never; unavailable: AlloyError } | undefined;
+  /** The back end of the present scene. Nothing until `ready`. */
+  private compiled: Backend | undefined;
   /** Orders that the back end has not been given. */
   private orders: Order[] = [];
   /** The commands since the last step, to give again when a world is built anew. */
@@ -76,10 +75,10 @@ export class Runtime {
     return stage;
   }
 
-  /** The back end, once `ready` has resolved. It throws if the scene cannot be stepped. */
+  /** The back end, once `ready` has resolved. */
   get backend(): Backend {
-    if (this.compiled?.backend) return this.compiled.backend;
-    throw this.compiled?.unavailable;
+    if (this.compiled) return this.compiled;
+    throw new SimulationError("the sim has not been compiled.", { fix: "await sim.ready() first." });
   }
 
   /** Whether `ready` has nothing to do before a step. */
@@ -116,7 +115,7 @@ export class Runtime {
 
   /** Has the back end apply the waiting commands without stepping, so that energy and health are up to date. */
   async sync(): Promise<void> {
-    if (this.orders.length === 0 || !this.compiled?.backend) return;
+    if (this.orders.length === 0 || !this.compiled) return;
     const { backend } = this;
     backend.command(this.orders.splice(0));
     await backend.advance({ periods: 0, gripEvents: false });
@@ -185,22 +184,17 @@ export class Runtime {
     const { plan } = this.route();
     const stage = createStage(this.spec, assets, this.settings.seed, this.staged);
     const { model, mirror } = stage;
-    const unavailable = unavailableFeature(model);
-    if (unavailable) {
-      this.compiled = { unavailable };
-    } else {
-      const backend = await createCpuBackend({ model, plan, params: [...mirror.params] }, this.settings.threads);
-      try {
-        await backend.advance({ periods: 0, gripEvents: false });
-        this.turns.assertOpen("ready");
-      } catch (error) {
-        backend.close();
-        throw error;
-      }
-      mirror.complete(backend);
-      abandoned.register(this, backend, backend);
-      this.compiled = { backend };
+    const backend = await createCpuBackend({ model, plan, params: [...mirror.params] }, this.settings.threads);
+    try {
+      await backend.advance({ periods: 0, gripEvents: false });
+      this.turns.assertOpen("ready");
+    } catch (error) {
+      backend.close();
+      throw error;
     }
+    mirror.complete(backend);
+    abandoned.register(this, backend, backend);
+    this.compiled = backend;
     this.assets = assets;
     this.staged = stage;
     this.orders = [];
@@ -208,7 +202,7 @@ export class Runtime {
   }
 
   private release(): void {
-    const backend = this.compiled?.backend;
+    const backend = this.compiled;
     this.compiled = undefined;
     if (backend) abandoned.unregister(backend);
     backend?.close();

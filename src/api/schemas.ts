@@ -40,6 +40,21 @@ export const sceneOptions = z.strictObject({
     .optional(),
 });
 
+const EI = positive.describe("the bending stiffness in N m², for example 5e-4").optional();
+const GJ = positive.describe("the twisting stiffness in N m², for example 4e-4").optional();
+const EA = positive.describe("the stretching stiffness in N, for example 6000").optional();
+const share = z.number().min(0).max(1);
+const section = z.strictObject({
+  from: share.describe("where it starts as a share of the arc length, for example 0.5").optional(),
+  to: share.describe("where it ends as a share of the arc length, for example 1").optional(),
+  radius: radius.optional(),
+  material,
+  mass_per_length: positive.describe("the mass in kg/m, for example 0.05").optional(),
+  EI,
+  GJ,
+  EA,
+});
+
 const rod = z.strictObject({
   radius,
   length: size.describe("the length in metres, for example 0.4").optional(),
@@ -61,9 +76,9 @@ const rod = z.strictObject({
     .enum(["chain", "rod_vbd", "coupled"])
     .describe("a route, or leave it out for the router's choice")
     .optional(),
-  EI: positive.describe("the bending stiffness in N m², for example 5e-4").optional(),
-  GJ: positive.describe("the twisting stiffness in N m², for example 4e-4").optional(),
-  EA: positive.describe("the stretching stiffness in N, for example 6000").optional(),
+  EI,
+  GJ,
+  EA,
   damping_ratio: nonNegative.describe("a damping ratio, for example 0.02; 1 is critical").optional(),
   bend_damping: nonNegative.describe("the damping of bend and twist in N m² s, for example 3e-6").optional(),
   stretch_damping: nonNegative.describe("the damping of stretch in N s, for example 0.015").optional(),
@@ -79,6 +94,21 @@ const rod = z.strictObject({
   twist: coordinate.describe("the total twist at the start in radians, for example 6.28").optional(),
   air_drag: nonNegative.describe("a drag coefficient, about 1.2 for a cylinder").optional(),
   self_contact: toggle("whether the rod collides with itself"),
+  sections: z
+    .array(section)
+    .max(MAX_SEGMENTS)
+    .describe("stretches with their own properties, for example [{ from: 0.5, radius: 0.002 }]")
+    .optional(),
+  flat: z
+    .strictObject({
+      ratio: z.number().min(1).max(1e6).describe("how many times stiffer it is in its own plane, for example 25"),
+      normal: vector
+        .refine(isNotZero, "a vector that is not zero")
+        .describe("the way its face looks, for example [0, 0, 1]")
+        .optional(),
+    })
+    .describe("a flat section, for example { ratio: 25 }")
+    .optional(),
 });
 
 const pose = {

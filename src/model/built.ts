@@ -57,7 +57,8 @@ export function builtReadout(model: Model, layout: ReadoutLayout, params: Float6
   }
   placeChildren(model, params, bodies);
   for (const [index, rod] of model.rods.entries()) {
-    const { points, segments } = layout.rods[index];
+    const { points, segments, twist } = layout.rods[index];
+    readout.set(rod.builtTwist, twist);
     const shift = shiftOf(params, rod.object);
     rod.nodes.forEach((value, i) => (readout[points + i] = value + shift[i % 3]));
     for (let i = 0; i < rod.segments; i++) {

@@ -1,5 +1,13 @@
 /** The geometry of a rod: where its nodes go, its twist-free frames, and its bends. */
-import { conjugate, multiply, normalizeQuat, rotate, shortestArc, type Quat } from "../math/quat.ts";
+import {
+  conjugate,
+  fromRotationVector,
+  multiply,
+  normalizeQuat,
+  rotate,
+  shortestArc,
+  type Quat,
+} from "../math/quat.ts";
 import { distance, lerp, normalize, subtract, type Vec3 } from "../math/vec3.ts";
 
 const Z_AXIS: Vec3 = [0, 0, 1];
@@ -77,4 +85,15 @@ export function jointBends(tangents: Vec3[], frames: Quat[]): Float64Array {
     bends.set([-y * factor, x * factor], 2 * joint);
   }
   return bends;
+}
+
+/** A frame turned about its own z. */
+export function spun(frame: Quat, angle: number): Quat {
+  return multiply(frame, fromRotationVector([0, 0, angle]));
+}
+
+/** The turn about z from a ring's last frame to its first, from -2π to 2π since a quaternion's sign counts. */
+export function seamTwistOf(frames: Quat[]): number {
+  const [, , z, w] = multiply(conjugate(frames[frames.length - 1]), frames[0]);
+  return 2 * Math.atan2(z, w);
 }

@@ -78,6 +78,38 @@ export interface RodOptions {
   air_drag?: number;
   /** Whether the rod collides with itself. @defaultValue true */
   self_contact?: boolean;
+  /** Stretches whose properties differ from the rod's own. Where they overlap, the later one holds. */
+  sections?: SectionOptions[];
+  /** Makes the rod stiffer one way, as a ribbon cable is. It still touches things as a round rod of its `radius`. */
+  flat?: FlatOptions;
+}
+
+/** A stretch of a rod. With a `radius` or a `material` of its own, its mass and stiffness follow from those. */
+export interface SectionOptions {
+  /** Where it starts, as a share of the arc length. @defaultValue 0 */
+  from?: number;
+  /** Where it ends, as a share of the arc length. @defaultValue 1 */
+  to?: number;
+  /** In metres. */
+  radius?: number;
+  /** Gives its density, stiffness and yield stress. Friction stays the rod's. */
+  material?: string;
+  /** In kg/m. */
+  mass_per_length?: number;
+  /** Bending stiffness in N m². */
+  EI?: number;
+  /** Twisting stiffness in N m². */
+  GJ?: number;
+  /** Stretching stiffness in N. */
+  EA?: number;
+}
+
+/** A flat cross-section. The rod's `EI` is for bending towards its face. */
+export interface FlatOptions {
+  /** How many times stiffer it is when bent in its own plane; (width / thickness)² for a solid strip. */
+  ratio: number;
+  /** The way its face looks at the rod's start. @defaultValue as near to [0, 0, 1] as the rod allows */
+  normal?: ArrayLike<number>;
 }
 
 /** The options of `add_ground`. */

@@ -24,11 +24,11 @@ export interface RodLayout {
   segments: number;
   /** 3 (N + 1). */
   points: number;
-  /** N - 1. */
+  /** One for each joint. */
   twist: number;
   /** N. */
   tension: number;
-  /** N - 1 for a rod that yields; otherwise it takes no room. */
+  /** One for each joint of a rod that yields; otherwise it takes no room. */
   plasticStrain: number;
 }
 
@@ -50,12 +50,12 @@ export function readoutLayout(model: Model): ReadoutLayout {
   const bodies = take(Body.SIZE * model.bodies.length);
   const joints = take(Joint.SIZE * model.joints.length);
   const attachments = take(3 * model.attachments.length);
-  const rods = model.rods.map(({ segments, plastic }) => ({
+  const rods = model.rods.map(({ segments, plastic, builtTwist }) => ({
     segments: take(Body.SIZE * segments),
     points: take(3 * (segments + 1)),
-    twist: take(segments - 1),
+    twist: take(builtTwist.length),
     tension: take(segments),
-    plasticStrain: take(plastic ? segments - 1 : 0),
+    plasticStrain: take(plastic ? builtTwist.length : 0),
   }));
   return { bodies, joints, attachments, rods, size };
 }

@@ -29,9 +29,19 @@ export interface JointDescription {
   servo: boolean;
 }
 
+/** A joint that follows another: follower - its reference = the polynomial of (leader - its reference). */
+export interface Mimic {
+  follower: number;
+  leader: number;
+  /** Lowest power first. */
+  coefficients: number[];
+}
+
 export interface RobotDescription {
   links: LinkDescription[];
   joints: JointDescription[];
+  /** Leaders come before their followers. */
+  mimics?: Mimic[];
   actuators: string[];
   /** For each actuator, the joints whose targets drive it. `set_controls` takes it back from them. */
   actuatorJoints?: number[][];

@@ -1,9 +1,21 @@
 /** From a rod's options to its model: section properties, damping, segment count, nodes and rest shape. */
 import { SceneError } from "../math/errors.ts";
+import { conjugate, rotate, type Quat } from "../math/quat.ts";
 import { add, distance, dot, normalize, perpendicular, scale, type Vec3 } from "../math/vec3.ts";
-import { arcLength, chords, jointBends, nodeShares, resample, tangentsOf, twistFreeFrames } from "./discretise.ts";
+import {
+  arcLength,
+  chords,
+  jointBends,
+  nodeShares,
+  resample,
+  seamTwistOf,
+  spun,
+  tangentsOf,
+  twistFreeFrames,
+} from "./discretise.ts";
 import { MAX_CHAIN_LINKS } from "./limits.ts";
 import { materialOf, type Material } from "./materials.ts";
+import { sectionsAlong, type Along } from "./sections.ts";
 import { labelOf, positionOf, type RodSpec, type SceneSpec } from "./spec.ts";
 import type { RodModel } from "./types.ts";
 
@@ -33,6 +45,8 @@ export interface RodProperties {
   nodes: Vec3[];
   /** The share of the arc length at each node. */
   shares: number[];
+  /** Each segment's values. Those above are the whole rod's. */
+  along: Along;
 }
 
 /** A ring's polyline ends where it starts. A last point within rounding of the first is that same point. */
@@ -93,86 +107,121 @@ function checkNodes(rod: RodSpec, nodes: Vec3[], field: "points" | "rest"): void
 }
 
 export function rodProperties(spec: SceneSpec, rod: RodSpec): RodProperties {
-  const material = materialOf(spec, rod);
-  const area = Math.PI * rod.radius ** 2;
-  const secondMoment = (Math.PI * rod.radius ** 4) / 4;
-  const EI = rod.EI ?? material.bendYoungs * secondMoment;
-  const massPer = (length: number): number => (rod.mass === undefined ? material.density * area : rod.mass / length);
   const drawnLength = rod.length ?? arcLength(outline(rod.points ?? [], rod.closed));
-  const bendingLength = Math.cbrt(EI / (massPer(drawnLength) * STANDARD_GRAVITY));
+  const drawn = sectionsAlong(spec, rod, [0, 1], drawnLength);
+  const bendingLength = Math.cbrt(drawn.EI[0] / (drawn.massPerLength[0] * STANDARD_GRAVITY));
   const shares = nodeShares(rod.segments ?? defaultSegments(rod, drawnLength, bendingLength), rod.closed ?? false);
   const nodes = placeNodes(rod, shares);
   checkNodes(rod, nodes, "points");
   const length = rod.length ?? arcLength(nodes);
+  const whole = sectionsAlong(spec, rod, [0, 1], length);
   return {
-    material,
+    material: materialOf(spec, rod),
     length,
-    massPerLength: massPer(length),
-    EA: rod.EA ?? material.youngs * area,
-    EI,
-    GJ: rod.GJ ?? (material.bendYoungs * secondMoment) / (1 + material.poisson),
+    massPerLength: whole.massPerLength[0],
+    EA: whole.EA[0],
+    EI: whole.EI[0],
+    GJ: whole.GJ[0],
     bendingLength,
     nodes,
     shares,
+    along: sectionsAlong(spec, rod, shares, length),
   };
+}
+
+/** The built frames before any twist. A flat rod's local y is the way its face looks. */
+function builtFrames(rod: RodSpec, nodes: Vec3[]): Quat[] {
+  const tangents = tangentsOf(nodes);
+  const [first] = twistFreeFrames([tangents[0]]);
+  if (!rod.flat) return twistFreeFrames(tangents);
+  const [x, y] = rotate(conjugate(first), normalize(rod.flat.normal ?? [0, 0, 1]));
+  const along = Math.hypot(x, y) < 1e-6;
+  if (along && rod.flat.normal) {
+    throw new SceneError(`${labelOf(rod)}: flat.normal lies along the rod.`, {
+      field: "flat.normal",
+      fix: "give a direction across the rod at its start.",
+    });
+  }
+  return twistFreeFrames(tangents, along ? first : spun(first, Math.atan2(-x, y)));
 }
 
 /** The stress-free bends. A rest shape's first frame is the built one, turned the shortest way onto its tangent. */
 export function restBendOf(rod: RodSpec, { nodes, shares }: RodProperties): Float64Array {
-  if (rod.rest === "straight") return new Float64Array(2 * (nodes.length - 2));
-  const built = tangentsOf(nodes);
-  if (!Array.isArray(rod.rest)) return jointBends(built, twistFreeFrames(built));
-  const restNodes = resample(outline(rod.rest, rod.closed), shares);
+  if (rod.rest === "straight") return new Float64Array(2 * (nodes.length - (rod.closed ? 1 : 2)));
+  const built = builtFrames(rod, nodes);
+  const restNodes = Array.isArray(rod.rest) ? resample(outline(rod.rest, rod.closed), shares) : nodes;
   checkNodes(rod, restNodes, "rest");
-  const rest = tangentsOf(restNodes);
-  return jointBends(rest, twistFreeFrames(rest, twistFreeFrames([built[0]])[0]));
+  const tangents = tangentsOf(restNodes);
+  const frames = restNodes === nodes ? built : twistFreeFrames(tangents, built[0]);
+  if (!rod.closed) return jointBends(tangents, frames);
+  // The solver measures a bend in the frame half way through the joint's twist.
+  const halfWay = frames.with(-1, spun(frames[frames.length - 1], seamTwistOf(built) / 2));
+  return jointBends([...tangents, tangents[0]], halfWay);
 }
 
-/** A mode of frequency ω has the damping ratio ζ when damping is stiffness × 2ζ/ω. */
-function dampingOf(rod: RodSpec, { length, massPerLength, EA, EI, GJ }: RodProperties): Vec3 {
+/** A mode of frequency ω has the damping ratio ζ when damping is stiffness × 2ζ/ω. These are those factors in s. */
+function dampingTimes(
+  rod: RodSpec,
+  { length, massPerLength, EA, EI }: RodProperties,
+): [axial: number, bending: number] {
   const twiceRatio = 2 * (rod.damping_ratio ?? DEFAULT_DAMPING_RATIO);
   const axialMode = (Math.PI / (2 * length)) * Math.sqrt(EA / massPerLength);
   const bendingMode = (CANTILEVER_MODE / length ** 2) * Math.sqrt(EI / massPerLength);
-  return [
-    rod.stretch_damping ?? (EA * twiceRatio) / axialMode,
-    rod.bend_damping ?? (EI * twiceRatio) / bendingMode,
-    rod.bend_damping ?? (GJ * twiceRatio) / bendingMode,
-  ];
+  return [twiceRatio / axialMode, twiceRatio / bendingMode];
+}
+
+/** Shares a twist among the joints as a steady torque would. */
+function spreadTwist(rod: RodSpec, restLength: Float64Array, GJ: Float64Array): Float64Array {
+  const count = restLength.length;
+  const give = (i: number): number => (restLength[i] * (!rod.closed && (i === 0 || i === count - 1) ? 1 : 0.5)) / GJ[i];
+  const gives = Float64Array.from(
+    { length: rod.closed ? count : count - 1 },
+    (_, i) => give(i) + give((i + 1) % count),
+  );
+  const total = gives.reduce((sum, value) => sum + value);
+  return gives.map((value) => ((rod.twist ?? 0) * value) / total);
 }
 
 export function compileRod(spec: SceneSpec, rod: RodSpec, object: number): RodModel {
   const properties = rodProperties(spec, rod);
-  const { material, nodes } = properties;
-  const segments = nodes.length - 1;
-  const uniform = (value: number): Float64Array => new Float64Array(segments).fill(value);
-  const [stretchDamping, bendDamping, twistDamping] = dampingOf(rod, properties);
+  const { material, nodes, along } = properties;
+  const [axialTime, bendingTime] = dampingTimes(rod, properties);
   const origin = positionOf(rod);
+  const restLength = Float64Array.from(chords(nodes));
+  const builtTwist = spreadTwist(rod, restLength, along.GJ);
+  const frames = builtFrames(rod, nodes);
+  let turned = 0;
+  const twisted = frames.map((frame, i) => (i > 0 && rod.twist ? spun(frame, (turned += builtTwist[i - 1])) : frame));
   return {
     name: rod.name,
     object,
-    segments,
+    segments: nodes.length - 1,
     length: properties.length,
     nodes: Float64Array.from(nodes.flatMap((node) => add(origin, node))),
-    frames: Float64Array.from(twistFreeFrames(tangentsOf(nodes)).flat()),
-    restLength: Float64Array.from(chords(nodes)),
+    frames: Float64Array.from(twisted.flat()),
+    restLength,
     restBend: restBendOf(rod, properties),
-    radius: uniform(rod.radius),
-    massPerLength: uniform(properties.massPerLength),
-    EA: uniform(properties.EA),
-    EIx: uniform(properties.EI),
-    EIy: uniform(properties.EI),
-    GJ: uniform(properties.GJ),
-    stretchDamping: uniform(stretchDamping),
-    bendDamping: uniform(bendDamping),
-    twistDamping: uniform(twistDamping),
+    radius: along.radius,
+    massPerLength: along.massPerLength,
+    EA: along.EA,
+    EIx: along.EI,
+    EIy: along.EI.map((EI) => EI * (rod.flat?.ratio ?? 1)),
+    GJ: along.GJ,
+    stretchDamping: along.EA.map((EA) => rod.stretch_damping ?? EA * axialTime),
+    bendDamping: along.EI.map((EI) => rod.bend_damping ?? EI * bendingTime),
+    twistDamping: along.GJ.map((GJ) => rod.bend_damping ?? GJ * bendingTime),
     restitution: material.restitution,
-    tipRadius: rod.tip ? (rod.tip.radius ?? rod.radius) : 0,
+    tipRadius: rod.tip ? (rod.tip.radius ?? along.radius[nodes.length - 2]) : 0,
     clampStart: rod.clamp === "start" || rod.clamp === "both",
     clampEnd: rod.clamp === "end" || rod.clamp === "both",
     selfContact: rod.self_contact ?? true,
     closed: rod.closed ?? false,
     twist: rod.twist ?? 0,
+    builtTwist,
+    seamTwist: rod.closed ? seamTwistOf(frames) - (rod.twist ?? 0) : 0,
     airDrag: rod.air_drag ?? 0,
-    plastic: material.plastic && { ...material.plastic, youngs: material.youngs, poisson: material.poisson },
+    plastic: along.yieldStrain.some(Number.isFinite)
+      ? { yieldStrain: along.yieldStrain, hardening: along.hardening, shear: along.shear }
+      : undefined,
   };
 }

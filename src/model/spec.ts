@@ -23,7 +23,14 @@ type Entry<Kind, Given, Narrowed = unknown> = { add: Kind; name: string } & With
 export type RodSpec = Entry<
   "rod",
   Options.RodOptions,
-  { pos?: Vec3; direction?: Vec3; points?: Vec3[]; segments?: number | number[]; rest?: "built" | "straight" | Vec3[] }
+  {
+    pos?: Vec3;
+    direction?: Vec3;
+    points?: Vec3[];
+    segments?: number | number[];
+    rest?: "built" | "straight" | Vec3[];
+    flat?: { ratio: number; normal?: Vec3 };
+  }
 >;
 export type GroundSpec = Entry<"ground", Options.GroundOptions>;
 export type MeshSpec = Entry<

@@ -40,7 +40,7 @@ export interface PairFriction {
   mu: number;
 }
 
-/** A rod of N segments, N + 1 nodes and N - 1 joints. Arrays hold one value a segment unless they say otherwise. */
+/** A rod of N segments, N + 1 nodes and N - 1 joints; a ring has one more, where node N meets node 0. Arrays hold one value a segment unless they say otherwise. */
 export interface RodModel {
   name: string;
   object: number;
@@ -49,11 +49,11 @@ export interface RodModel {
   length: number;
   /** The built centre line, 3 (N + 1). */
   nodes: Float64Array;
-  /** The built material frames, 4 N: local +z runs along the segment, and each is carried from the last without twist. */
+  /** The built material frames, 4 N: local +z runs along the segment, and each is carried from the last with its joint's `builtTwist`. */
   frames: Float64Array;
   restLength: Float64Array;
   /**
-   * The stress-free bend of each joint, 2 (N - 1): the x and y parts of the rotation vector that turns segment j's
+   * The stress-free bend of each joint, two numbers each: the x and y parts of the rotation vector that turns segment j's
    * tangent into segment j + 1's, in segment j's frame. All zero for a straight rest shape.
    */
   restBend: Float64Array;
@@ -76,11 +76,14 @@ export interface RodModel {
   clampEnd: boolean;
   selfContact: boolean;
   closed: boolean;
-  /** The total twist it starts with. */
+  /** The total twist it starts with, and each joint's share of it. */
   twist: number;
+  builtTwist: Float64Array;
+  /** Frames carried round a ring come back turned by this much, which is no twist of the material. */
+  seamTwist: number;
   airDrag: number;
-  /** Present when the material yields. */
-  plastic?: { yieldStress: number; hardening: number; youngs: number; poisson: number };
+  /** Present when some material yields: σy / E (infinite where it does not), H / E, and 3 G / E. */
+  plastic?: { yieldStrain: Float64Array; hardening: Float64Array; shear: Float64Array };
 }
 
 /**

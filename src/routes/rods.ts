@@ -47,6 +47,8 @@ function missingFromChain(rod: RodSpec): Obstacle[] {
     ["closed", rod.closed === true, "a closed ring"],
     ["twist", Boolean(rod.twist), `a twist of ${figure(rod.twist ?? 0)} rad at the start`],
     ["air_drag", Boolean(rod.air_drag), `air_drag ${rod.air_drag}`],
+    ["sections", Boolean(rod.sections?.length), "properties that vary along the rod"],
+    ["flat", rod.flat !== undefined, `a flat section, ${rod.flat?.ratio} times as stiff one way`],
     ["EA", rod.EA !== undefined, `stretch with EA ${figure(rod.EA ?? 0)} N`],
     ["stretch_damping", rod.stretch_damping !== undefined, `stretch_damping ${rod.stretch_damping} N s`],
     ["rest", (rod.rest ?? "built") !== "built", rest],

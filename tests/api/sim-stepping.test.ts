@@ -1,13 +1,5 @@
 import { describe, expect, test } from "vitest";
-import {
-  build,
-  BuildError,
-  FeatureUnavailableError,
-  Scene,
-  SceneError,
-  SimulationError,
-  UnknownNameError,
-} from "../../src/index.ts";
+import { build, BuildError, Scene, SceneError, SimulationError, UnknownNameError } from "../../src/index.ts";
 import { clampedCable, draggedRope, everything, expectClose, openSim, refusal } from "../support/sims.ts";
 
 describe("build", () => {
@@ -40,17 +32,6 @@ describe("build", () => {
     await sim.step(3);
     expect(sim.state()).toEqual({ t: [0.03] });
   });
-
-  test.each([{ material: "copper_c110" }, { twist: 1 }, { air_drag: 1.2 }])(
-    "%o is unavailable at the first step, and not before",
-    async (option) => {
-      const sim = await clampedCable({}, option);
-      await sim.ready();
-      expect(sim.routes().cable.route).toBe("rod_vbd");
-      expect((await refusal(() => sim.step(), FeatureUnavailableError)).field).toBe(Object.keys(option)[0]);
-      expect(sim.t).toBe(0);
-    },
-  );
 });
 
 describe("stepping", () => {

@@ -9,7 +9,9 @@ import { contactCapacity, ContactSet } from "./contact/contact-set.ts";
 import { HoldLinks } from "./hold-links.ts";
 import { Grip, Held, listHolds } from "./hold.ts";
 import { LinearSystem } from "./linear/system.ts";
+import { plasticStateSize, yieldingJoints } from "./plasticity.ts";
 import { Properties } from "./properties.ts";
+import { RING_LINKS } from "./rings.ts";
 import { createState, Workspace } from "./state.ts";
 import { structureOf } from "./structure.ts";
 import { Troubles, type RodWorld } from "./world.ts";
@@ -45,14 +47,18 @@ export function createWorld(model: Model, plan: Plan, inputs: Inputs, border: Bo
 
   const holds = listHolds(model, rodIndex, groupOf);
   const holdNumbers = holds.reduce((sum, hold) => sum + Grip.SIZE + Held.SIZE * hold.capacity, 0);
-  const state = createState(structure.nodes, poses, holdNumbers);
-  const links = HoldLinks.capacity(holds) + contactCapacity(structure.nodes);
+  const rings = Int32Array.from(rods.keys()).filter((rod) => rods[rod].closed);
+  const yielding = yieldingJoints(structure);
+  const state = createState(structure.nodes, poses, holdNumbers, plasticStateSize(yielding));
+  const links = HoldLinks.capacity(holds) + RING_LINKS * rings.length + contactCapacity(structure.nodes);
   const terms = links * Math.max(ROD_TERMS, ROD_TERMS / 2 + (border?.termsPerLink ?? 0));
   return {
     model,
     inputs,
     structure,
     rodIndex,
+    rings,
+    yielding,
     gravity: Float64Array.of(...model.gravity, 0),
     kinematic,
     movable,

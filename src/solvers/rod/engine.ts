@@ -59,6 +59,7 @@ export class RodEngine implements Engine {
       for (let i = 0, at = 4 * structure.rodStart[index]; i <= rod.segments; i++, at += 4) {
         const shift = Param.SIZE * rod.object + Param.SHIFT;
         for (let k = 0; k < 3; k++) state.position[at + k] = rod.nodes[3 * i + k] + this.params[shift + k];
+        state.strains[at + Strain.TWIST] = rod.builtTwist[i - 1] ?? 0;
         if (i === rod.segments) break;
         copyAt(state.frames, at, rod.frames, 4 * i, 4);
         state.strains[at + Strain.LENGTH] = state.strains[at + Strain.LAST_LENGTH] = rod.restLength[i];

@@ -5,15 +5,7 @@
 import { WRENCH_ROW } from "./border.ts";
 import { copyAt, crossInto, dotAt, normalizeAt, POSE_QUAT, POSE_SIZE, productInto, toWorld } from "../../math/flat.ts";
 import { Grip, Held, type Hold } from "./hold.ts";
-import {
-  LINK_FORCE,
-  LINK_MOTION,
-  LINK_SIZE,
-  LINK_STIFFNESS,
-  SEGMENT_SIZE,
-  TANGENT,
-  TERM_SIZE,
-} from "./linear/layout.ts";
+import { LINK_FORCE, LINK_MOTION, LINK_SIZE, LINK_STIFFNESS, SEGMENT_SIZE, TANGENT } from "./linear/layout.ts";
 import { Property } from "./properties.ts";
 import { Scalar } from "./state.ts";
 import type { RodWorld } from "./world.ts";
@@ -41,6 +33,19 @@ const RECORD_SIZE = 18;
 const scratch = new Float64Array(3 * POSE_SIZE + 10);
 const [START, END, REELED, TURN, LOAD] = [0, POSE_SIZE, 2 * POSE_SIZE, 3 * POSE_SIZE, 3 * POSE_SIZE + 4];
 const rows = new Float64Array(3 * WRENCH_ROW);
+
+/** The stiffness in N/m of a spring that holds a node still for all practical purposes. */
+export function tieStiffness({ structure, properties, work }: RodWorld, node: number): number {
+  const { values } = properties;
+  const segment = structure.endNode[node] - 1;
+  const joint = Math.max(segment, structure.rodStart[structure.rodOf[node]] + 1);
+  const length = structure.restLength[segment];
+  const local =
+    values[Property.SIZE * segment + Property.STRETCH] +
+    values[Property.SIZE * joint + Property.BEND_Y] / (length * length) +
+    values[Property.SIZE * node + Property.MASS] / (work.effectiveStep * work.effectiveStep);
+  return Math.max(LEAST_STIFFNESS, STIFFNESS_RATIO * local);
+}
 
 export class HoldLinks {
   count = 0;
@@ -140,14 +145,8 @@ export class HoldLinks {
     return record;
   }
 
-  private emptyTerm(block: number): number {
-    const term = this.world.system.addTerm(block);
-    for (let k = 0; k < TERM_SIZE; k++) this.world.system.terms[term + k] = 0;
-    return term;
-  }
-
   private createPoint(hold: Hold, point: number, carried: boolean): void {
-    const { structure, properties, state, work, system, border } = this.world;
+    const { structure, state, work, system, border } = this.world;
     const { records } = this;
     const held = hold.base + Grip.SIZE + Held.SIZE * point;
     const node = (state.holds[hold.base + Grip.FIRST] | 0) + point;
@@ -162,24 +161,16 @@ export class HoldLinks {
     for (let end = 0; end < 2; end++) {
       const weight = end === 0 ? 1 - share : share;
       if (weight === 0) continue;
-      const term = this.emptyTerm(node + end);
+      const term = system.addEmptyTerm(node + end);
       for (let k = 0; k < 3; k++) {
         system.terms[term + 5 * k] = weight;
         records[record + GAP + k] += weight * work.points[4 * (node + end) + k];
       }
     }
 
-    const segment = structure.endNode[node] - 1;
-    const joint = Math.max(segment, structure.rodStart[hold.rod] + 1);
-    const length = structure.restLength[segment];
-    const { values } = properties;
-    const local =
-      values[Property.SIZE * segment + Property.STRETCH] +
-      values[Property.SIZE * joint + Property.BEND_X] / (length * length) +
-      values[Property.SIZE * node + Property.MASS] / (work.effectiveStep * work.effectiveStep);
-    records[record + STIFFNESS] = Math.max(LEAST_STIFFNESS, STIFFNESS_RATIO * local);
+    records[record + STIFFNESS] = tieStiffness(this.world, node);
     records[record + MAX_FORCE] = state.holds[hold.base + Grip.MAX_FORCE] / state.holds[hold.base + Grip.POINTS];
-    records[record + SHORTEST_LAG] = 0.1 * structure.radius[segment];
+    records[record + SHORTEST_LAG] = 0.1 * structure.radius[structure.endNode[node] - 1];
     if (state.holds[held + Held.YIELDING] !== 0 && records[record + MAX_FORCE] < Infinity) {
       records[record + YIELDING] = 1;
       copyAt(records, record + PULL, state.holds, held + Held.FORCE, 3);
@@ -203,7 +194,7 @@ export class HoldLinks {
     const held = hold.base + Grip.SIZE + Held.SIZE * point;
     const segment = (state.holds[hold.base + Grip.FIRST] | 0) + point;
     const record = this.startLink(held, true);
-    system.terms[this.emptyTerm(segment) + 3] = 1;
+    system.terms[system.addEmptyTerm(segment) + 3] = 1;
     const length = structure.restLength[segment];
     records[record + STIFFNESS] = records[record - RECORD_SIZE + STIFFNESS] * length * length;
 

@@ -11,15 +11,15 @@
  *
  * The stiffness is Gauss-Newton's, so it is always positive.
  */
-import { crossInto, normalizeAt, productInto, rotateInto } from "../../math/flat.ts";
+import { addBendStop, addOrientedSprings, joint, Joint } from "./joint-springs.ts";
 import * as Layout from "./linear/layout.ts";
 import { Property } from "./properties.ts";
 import { Strain } from "./state.ts";
 import type { RodWorld } from "./world.ts";
 
 const { INVERSE_LENGTH, JOINT_MOMENT, JOINT_STIFFNESS, SEGMENT_SIZE, TANGENT } = Layout;
-const { BEND_DAMPING, BEND_X, BEND_Y, REST_BEND, SIZE: PROPERTY_SIZE } = Property;
-const { STOP_ANGLE, STOP_STIFFNESS, TWIST, TWIST_DAMPING } = Property;
+const { BEND_DAMPING, BEND_X, SIZE: PROPERTY_SIZE } = Property;
+const { STOP_ANGLE, TWIST, TWIST_DAMPING } = Property;
 const LAST_TWIST = Strain.TWIST;
 /** Keeps a joint that is folded right back finite. */
 const SMALLEST_HALF_COSINE = 0.02;
@@ -48,12 +48,15 @@ export function evaluateJoints(world: RodWorld): void {
   for (let rod = 0; rod + 1 < rodStart.length; rod++) {
     const first = rodStart[rod], last = rodStart[rod + 1] - 1;
     const oriented = properties.oriented[rod] !== 0;
+    const { closed, seamTwist } = structure.rods[rod];
     let ax = 0, ay = 0, az = 0, turnAX = 0, turnAY = 0, turnAZ = 0;
-    for (let node = first; node < last; node++) {
-      const at = 4 * node, record = SEGMENT_SIZE * node, own = PROPERTY_SIZE * node;
-      const bx = segments[record + TANGENT], by = segments[record + TANGENT + 1], bz = segments[record + TANGENT + 2];
+    for (let node = first, end = closed ? last + 1 : last; node < end; node++) {
+      const b = node < last ? node : first;
+      const at = 4 * b, before = 4 * node - 4, record = SEGMENT_SIZE * node, own = PROPERTY_SIZE * node;
+      const tangent = SEGMENT_SIZE * b + TANGENT;
+      const bx = segments[tangent], by = segments[tangent + 1], bz = segments[tangent + 2];
       // BDF2's velocity is (move - lastMove / 3) / h', so this turn is h' times the angular velocity.
-      const inverse = segments[record + INVERSE_LENGTH];
+      const inverse = segments[SEGMENT_SIZE * b + INVERSE_LENGTH];
       const edgeX = move[at + 4] - move[at] - (lastMove[at + 4] - lastMove[at]) * (1 / 3);
       const edgeY = move[at + 5] - move[at + 1] - (lastMove[at + 5] - lastMove[at + 1]) * (1 / 3);
       const edgeZ = move[at + 6] - move[at + 2] - (lastMove[at + 6] - lastMove[at + 2]) * (1 / 3);
@@ -62,7 +65,7 @@ export function evaluateJoints(world: RodWorld): void {
       const turnBY = (bz * edgeX - bx * edgeZ) * inverse + spin * by;
       const turnBZ = (bx * edgeY - by * edgeX) * inverse + spin * bz;
       if (node > first) {
-        const px = frames[at - 4], py = frames[at - 3], pz = frames[at - 2], pw = frames[at - 1];
+        const px = frames[before], py = frames[before + 1], pz = frames[before + 2], pw = frames[before + 3];
         const qx = frames[at], qy = frames[at + 1], qz = frames[at + 2], qw = frames[at + 3];
         const z = pw * qz - px * qy + py * qx - pz * qw, w = pw * qw + px * qx + py * qy + pz * qz;
         const halfCosine = Math.sqrt(z * z + w * w);
@@ -78,11 +81,13 @@ export function evaluateJoints(world: RodWorld): void {
         const twistTangent = z / (halfCosine + w), twistTangent2 = twistTangent * twistTangent;
         let twist = 4 * twistTangent * atanOverX(twistTangent2);
         if (!(twistTangent2 < SERIES_LIMIT && w > 0)) twist = 2 * Math.atan2(z, w);
-        const jump = strains[at + LAST_TWIST] - twist;
+        const seam = node < last ? 0 : seamTwist;
+        twist -= seam;
+        const jump = strains[4 * node + LAST_TWIST] - twist;
         if (jump > 6 || jump < -6) twist += 4 * Math.PI * Math.round(jump / (4 * Math.PI));
         twists[node] = twist;
 
-        const bendSpring = oriented ? 0 : values[own + BEND_X], twistSpring = values[own + TWIST];
+        const bendSpring = oriented ? 0 : values[own + BEND_X], twistSpring = oriented ? 0 : values[own + TWIST];
         const bendDamper = values[own + BEND_DAMPING] * rate, twistDamper = values[own + TWIST_DAMPING] * rate;
         energy += bendSpring * bend2 + twistSpring * twist * twist;
         const half = 0.5 * inverseCosine;
@@ -107,11 +112,12 @@ export function evaluateJoints(world: RodWorld): void {
 
         const stop = values[own + STOP_ANGLE];
         if (oriented || bend2 > stop * stop) {
-          joint[BEND] = Math.sqrt(bend2);
-          joint[BEND_RATIO] = bendRatio;
-          joint[HALF_COSINE] = halfCosine;
-          if (oriented) addOrientedBend(world, node);
-          if (bend2 > stop * stop) addBendStop(world, node);
+          joint[Joint.BEND] = Math.sqrt(bend2);
+          joint[Joint.BEND_RATIO] = bendRatio;
+          joint[Joint.HALF_COSINE] = 1 / inverseCosine;
+          joint[Joint.TURN] = twist + seam;
+          if (oriented) addOrientedSprings(world, node, b);
+          if (bend2 > stop * stop) addBendStop(world, node, b);
         }
       }
       ax = bx; ay = by; az = bz;
@@ -119,74 +125,4 @@ export function evaluateJoints(world: RodWorld): void {
     }
   }
   work.jointEnergy += energy / 2;
-}
-
-/** What the two rarer terms need of the present joint. */
-const joint = new Float64Array(16);
-const [BEND, BEND_RATIO, HALF_COSINE, AXIS_MOMENT, AXIS_STIFFNESS, AXIS, MIDDLE, TURN] = [0, 1, 2, 3, 4, 5, 8, 12];
-
-/** Adds a moment and a stiffness about one axis. */
-function addAboutAxis(segments: Float64Array, node: number): void {
-  const record = SEGMENT_SIZE * node;
-  for (let row = 0, entry = record + JOINT_STIFFNESS; row < 3; row++) {
-    segments[record + JOINT_MOMENT + row] += joint[AXIS_MOMENT] * joint[AXIS + row];
-    for (let column = 0; column <= row; column++, entry++) {
-      segments[entry] += joint[AXIS_STIFFNESS] * joint[AXIS + row] * joint[AXIS + column];
-    }
-  }
-}
-
-/** Stands in for the contact between neighbouring segments, which is not searched for. */
-function addBendStop({ properties, work, system }: RodWorld, node: number): void {
-  const { segments } = system;
-
-  crossInto(joint, AXIS, segments, SEGMENT_SIZE * (node - 1) + TANGENT, segments, SEGMENT_SIZE * node + TANGENT);
-  normalizeAt(joint, AXIS, 3);
-  const excess = joint[BEND] - properties.values[PROPERTY_SIZE * node + STOP_ANGLE];
-  joint[AXIS_STIFFNESS] = properties.values[PROPERTY_SIZE * node + STOP_STIFFNESS];
-  joint[AXIS_MOMENT] = joint[AXIS_STIFFNESS] * excess;
-  work.jointEnergy += (joint[AXIS_MOMENT] * excess) / 2;
-  addAboutAxis(segments, node);
-}
-
-/**
- * Bending with a rest value and a stiffness for each material axis. The bend is κ = φ (x, y) / |(x, y)| in the frame
- * half way between the segments. A relative turn changes it in full along κ, and by g = (φ/2) / sin(φ/2) across.
- *
- *   moment = g M + (1 - g) (M . n) n        M = (k_x (κ_x - rest_x), k_y (κ_y - rest_y))
- */
-// prettier-ignore
-function addOrientedBend({ properties, work, system }: RodWorld, node: number): void {
-  const { values } = properties;
-  const own = PROPERTY_SIZE * node;
-  productInto(joint, TURN, work.frames, 4 * node - 4, work.frames, 4 * node, -1);
-  const x = joint[TURN], y = joint[TURN + 1];
-  const strainX = joint[BEND_RATIO] * x - values[own + REST_BEND];
-  const strainY = joint[BEND_RATIO] * y - values[own + REST_BEND + 1];
-  const momentX = values[own + BEND_X] * strainX, momentY = values[own + BEND_Y] * strainY;
-  work.jointEnergy += (momentX * strainX + momentY * strainY) / 2;
-  const gain = joint[BEND_RATIO] / 2;
-  const alongBend = ((1 - gain) * (momentX * x + momentY * y)) / (x * x + y * y + 1e-300);
-
-  // The middle frame: segment a's, after half of the twist and then half of the bend.
-  joint[TURN] = joint[TURN + 1] = 0;
-  joint[TURN + 2] = Math.sin(work.twist[node] / 4);
-  joint[TURN + 3] = Math.cos(work.twist[node] / 4);
-  productInto(joint, MIDDLE, work.frames, 4 * node - 4, joint, TURN, 1);
-  joint[TURN] = x;
-  joint[TURN + 1] = y;
-  joint[TURN + 2] = 0;
-  joint[TURN + 3] = 1 + joint[HALF_COSINE];
-  normalizeAt(joint, TURN, 4);
-  productInto(joint, MIDDLE, joint, MIDDLE, joint, TURN, 1);
-
-  for (let axis = 0; axis < 2; axis++) {
-    joint[AXIS] = 1 - axis;
-    joint[AXIS + 1] = axis;
-    joint[AXIS + 2] = 0;
-    rotateInto(joint, AXIS, joint, MIDDLE, joint, AXIS, 1);
-    joint[AXIS_MOMENT] = axis === 0 ? gain * momentX + alongBend * x : gain * momentY + alongBend * y;
-    joint[AXIS_STIFFNESS] = values[own + BEND_X + axis];
-    addAboutAxis(system.segments, node);
-  }
 }

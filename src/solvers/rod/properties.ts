@@ -23,7 +23,13 @@ export const Property = {
   CONTACT: 13,
   /** The tip ball's moment of inertia, at a rod's last node. */
   TIP_INERTIA: 14,
-  SIZE: 15,
+  /** The bend and the twist at which the joint's surface begins to yield, or infinity. */
+  YIELD_BEND: 15,
+  YIELD_TWIST: 16,
+  /** The material's H / E and 3 G / E. */
+  HARDENING: 17,
+  SHEAR: 18,
+  SIZE: 19,
 } as const;
 
 /** The least contact stiffness, in N/m for each metre in contact: 4.2 N on a 20 mm pad sinks it 10.5 µm. */
@@ -35,7 +41,7 @@ const LARGEST_STOP_ANGLE = 2.9;
 
 export class Properties {
   readonly values: Float64Array;
-  /** For each rod, whether its joints need their two bend components: it is curved at rest, or stiffer one way. */
+  /** For each rod, whether its joints need their two bend components: it is curved at rest, flat, or can yield. */
   readonly oriented: Uint8Array;
   /** For each rod, whether bending outweighs inertia within one step. Such a rod needs a more exact solve. */
   readonly stiff: Uint8Array;
@@ -49,7 +55,11 @@ export class Properties {
     this.values = new Float64Array(Property.SIZE * structure.nodes);
     this.stiff = new Uint8Array(structure.rods.length);
     this.oriented = Uint8Array.from(structure.rods, (rod) =>
-      Number(rod.restBend.some((bend) => bend !== 0) || rod.EIx.some((value, i) => value !== rod.EIy[i])),
+      Number(
+        rod.plastic !== undefined ||
+          rod.restBend.some((bend) => bend !== 0) ||
+          rod.EIx.some((value, i) => value !== rod.EIy[i]),
+      ),
     );
   }
 
@@ -62,7 +72,7 @@ export class Properties {
       const first = this.structure.rodStart[index];
       this.setSegments(rod, first, own);
       this.stiff[index] = 0;
-      for (let joint = 1; joint < rod.segments; joint++) this.setJoint(index, joint, own, rigid);
+      for (let joint = 1; joint <= rod.builtTwist.length; joint++) this.setJoint(index, joint, own, rigid);
     });
   }
 
@@ -99,9 +109,12 @@ export class Properties {
     const { values, step } = this;
     const rod = this.structure.rods[index];
     const node = this.structure.rodStart[index] + joint;
-    const [a, b] = [joint - 1, joint];
-    const lengthA = rigid[node - 1] > rigid[node] ? 0 : rod.restLength[a] * (a === 0 ? 1 : 0.5);
-    const lengthB = rigid[node] > rigid[node - 1] ? 0 : rod.restLength[b] * (b === rod.segments - 1 ? 1 : 0.5);
+    const [a, b] = [joint - 1, joint % rod.segments];
+    const carried = (own: number, other: number): number => {
+      if (rigid[node - joint + own] > rigid[node - joint + other]) return 0;
+      return rod.restLength[own] * (!rod.closed && (own === 0 || own === rod.segments - 1) ? 1 : 0.5);
+    };
+    const [lengthA, lengthB] = [carried(a, b), carried(b, a)];
     const inSeries = (rigidity: Float64Array): number =>
       rigidity[a] > 0 && rigidity[b] > 0 ? 1 / (lengthA / rigidity[a] + lengthB / rigidity[b]) : 0;
 
@@ -113,6 +126,17 @@ export class Properties {
     values[at + Property.TWIST_DAMPING] = params[Param.TWIST_DAMPING_SCALE] * inSeries(rod.twistDamping);
     const restX = (values[at + Property.REST_BEND] = rod.restBend[2 * a]);
     const restY = (values[at + Property.REST_BEND + 1] = rod.restBend[2 * a + 1]);
+
+    if (rod.plastic) {
+      const { yieldStrain, hardening, shear } = rod.plastic;
+      const yieldMoment = (i: number): number => (rod.EIx[i] * yieldStrain[i]) / rod.radius[i];
+      const weaker = lengthB === 0 || (lengthA > 0 && yieldMoment(a) <= yieldMoment(b)) ? a : b;
+      const yieldTorque = (Math.sqrt(3) * rod.GJ[weaker] * yieldStrain[weaker]) / (shear[weaker] * rod.radius[weaker]);
+      values[at + Property.YIELD_BEND] = yieldMoment(weaker) / values[at + Property.BEND_X];
+      values[at + Property.YIELD_TWIST] = yieldTorque / values[at + Property.TWIST];
+      values[at + Property.HARDENING] = hardening[weaker];
+      values[at + Property.SHEAR] = shear[weaker];
+    }
 
     const spacing = (rod.restLength[a] + rod.restLength[b]) / 2;
     const radius = Math.min(rod.radius[a], rod.radius[b]);

@@ -8,6 +8,7 @@ import { copyAt, crossInto, dotAt } from "../../math/flat.ts";
 import { Grip, Held } from "./hold.ts";
 import { evaluateJoints } from "./joints.ts";
 import * as Layout from "./linear/layout.ts";
+import { largestHardening, startElastic } from "./plasticity.ts";
 import { Property } from "./properties.ts";
 import { placeSegments } from "./segments.ts";
 import { Scalar, Strain } from "./state.ts";
@@ -30,6 +31,7 @@ export function evaluateAtRest(world: RodWorld): void {
   work.move.fill(0);
   work.poses.set(state.poses);
   placeSegments(world);
+  startElastic(world);
   evaluateJoints(world);
 }
 
@@ -83,7 +85,7 @@ export function readRods(world: RodWorld, layout: ReadoutLayout, readout: Float6
   const { structure, rodIndex, state, work, system } = world;
   const { position, velocity } = state;
   evaluateAtRest(world);
-  for (let index = 0; index < rodIndex.length; index++) {
+  for (let index = 0, yieldingJoint = 0; index < rodIndex.length; index++) {
     const rod = rodIndex[index];
     if (rod < 0) continue;
     const places = layout.rods[index];
@@ -105,7 +107,14 @@ export function readRods(world: RodWorld, layout: ReadoutLayout, readout: Float6
         readout[body + Body.ANGVEL + k] += velocity[at + 3] * system.segments[record + TANGENT + k];
       copyAt(readout, body + Body.QUAT, state.frames, at, 4);
       readout[places.tension + i] = state.strains[at + Strain.TENSION];
-      if (i > 0) readout[places.twist + i - 1] = work.twist[first + i];
+    }
+    const { builtTwist, plastic } = structure.rods[rod];
+    for (let joint = 0; joint < builtTwist.length; joint++) {
+      readout[places.twist + joint] = work.twist[first + joint + 1];
+      if (!plastic) continue;
+      const yieldStrain = Math.min(plastic.yieldStrain[joint], plastic.yieldStrain[(joint + 1) % count]);
+      const hardening = largestHardening(world, yieldingJoint++);
+      readout[places.plasticStrain + joint] = hardening > 0 ? hardening * yieldStrain : 0;
     }
   }
   for (let index = 0; index < world.holds.length; index++) readHold(world, index, layout, readout);

@@ -1,5 +1,6 @@
 /** What a world carries from step to step, and the scratch of one step. Vectors hold four numbers a node. */
 import { POSE_SIZE } from "../../math/flat.ts";
+import { Flow } from "./plasticity.ts";
 
 /** Offsets into each node's four numbers of {@link RodState.strains}. */
 export const Strain = {
@@ -35,10 +36,11 @@ export interface RodState {
   /** The pose of everything that a rod can touch or hang on. */
   poses: Float64Array;
   holds: Float64Array;
+  plastic: Float64Array;
 }
 
-export function createState(nodes: number, poses: number, holdNumbers: number): RodState {
-  const all = new Float64Array(Scalar.SIZE + 24 * nodes + POSE_SIZE * poses + holdNumbers);
+export function createState(nodes: number, poses: number, holdNumbers: number, plasticNumbers: number): RodState {
+  const all = new Float64Array(Scalar.SIZE + 24 * nodes + POSE_SIZE * poses + holdNumbers + plasticNumbers);
   let used = 0;
   const take = (count: number): Float64Array => all.subarray(used, (used += count));
   return {
@@ -52,6 +54,7 @@ export function createState(nodes: number, poses: number, holdNumbers: number): 
     strains: take(4 * nodes),
     poses: take(POSE_SIZE * poses),
     holds: take(holdNumbers),
+    plastic: take(plasticNumbers),
   };
 }
 
@@ -69,6 +72,8 @@ export class Workspace {
   readonly poses: Float64Array;
   /** One number a node. */
   readonly twist: Float64Array;
+  /** A block of `Flow` for each node, used by joints that work in the material frame. */
+  readonly flows: Float64Array;
   /** The tension that the present stretch gives, and the one that the last solve predicted. */
   readonly stretchTension: Float64Array;
   readonly tension: Float64Array;
@@ -81,6 +86,9 @@ export class Workspace {
   /** Elastic energy in the joints, as last evaluated. */
   jointEnergy = NaN;
   iteration = 0;
+  /** Where the rings' links and their terms start. */
+  firstRingLink = 0;
+  firstRingTerm = 0;
   /** Whether compression may lower the stiffness matrix. It is dropped for a step whose matrix is not positive. */
   softens = true;
 
@@ -92,6 +100,7 @@ export class Workspace {
     this.frames = new Float64Array(4 * nodes);
     this.poses = new Float64Array(POSE_SIZE * poses);
     this.twist = new Float64Array(nodes);
+    this.flows = new Float64Array(Flow.SIZE * nodes);
     this.stretchTension = new Float64Array(nodes);
     this.tension = new Float64Array(nodes);
   }

@@ -11,10 +11,13 @@ import { activateContacts, lineariseContacts, updateContacts } from "./contact/l
 import { rememberContacts } from "./contact/memory.ts";
 import { findContacts, hasStrayed } from "./contact/search.ts";
 import { copyAt, POSE_SIZE } from "../../math/flat.ts";
+import { addDrag } from "./drag.ts";
 import type { HoldLinks } from "./hold-links.ts";
 import { evaluateJoints } from "./joints.ts";
 import * as Layout from "./linear/layout.ts";
 import { addLoads, bookWrenches } from "./loads.ts";
+import { keepYielding, startElastic, updateYielding } from "./plasticity.ts";
+import { closeRings, createRingLinks } from "./rings.ts";
 import { addSegmentForces, placeSegments } from "./segments.ts";
 import { Scalar, Strain } from "./state.ts";
 import type { RodWorld } from "./world.ts";
@@ -65,6 +68,8 @@ function attempt(world: RodWorld, holds: HoldLinks, tick: number, level: number)
   placeSegments(world);
   world.system.clearLinks();
   holds.create();
+  createRingLinks(world);
+  startElastic(world);
   world.contacts.begin();
   findContacts(world);
   return minimise(world, holds);
@@ -149,6 +154,10 @@ function minimise(world: RodWorld, holds: HoldLinks): number {
     placeSegments(world);
     if (!holds.update()) settled = false;
     if (!updateContacts(world)) settled = false;
+    if (world.yielding.length > 0) {
+      evaluateJoints(world);
+      if (!updateYielding(world)) settled = false;
+    }
 
     // Contacts are only ever added within a step: a list that is rebuilt makes Newton's method cycle.
     const last = work.iteration === MOST_ITERATIONS;
@@ -163,8 +172,10 @@ function minimise(world: RodWorld, holds: HoldLinks): number {
 
 function solve(world: RodWorld, holds: HoldLinks): number {
   evaluateJoints(world);
+  closeRings(world);
   addSegmentForces(world);
   addLoads(world);
+  addDrag(world);
   holds.linearise();
   lineariseContacts(world);
   world.border?.assemble(world.system, world.work);
@@ -227,6 +238,7 @@ function commit(world: RodWorld, holds: HoldLinks): void {
   state.frames.set(work.frames);
   copyAt(state.poses, 0, work.poses, 0, work.poses.length);
   holds.commit();
+  keepYielding(world);
   bookWrenches(world);
   world.border?.accept();
   absorbImpacts(world);

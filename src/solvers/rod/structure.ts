@@ -1,6 +1,7 @@
 /**
  * How the rods' nodes are numbered: all rods in one list. Node i also stands for the segment that starts there and
  * the joint that lies there. A rod's last node has no segment, and stands for its tip ball instead.
+ * A ring's last node is tied to its first, and holds the joint that closes it.
  */
 import type { RodModel } from "../../model/types.ts";
 
@@ -19,6 +20,8 @@ export interface Structure {
   arc: Float64Array;
   /** The last capsule before i that it may touch. Nearer ones on the same rod are kept apart by the bend stop. */
   lastPartner: Int32Array;
+  /** The first capsule of its own rod that it may touch. Only a ring's start is too near to its end. */
+  firstPartner: Int32Array;
   /** The lowest node that elasticity ties each node to. */
   bandStarts: Int32Array;
   thinnest: number;
@@ -31,7 +34,10 @@ export function structureOf(rods: RodModel[]): Structure {
   const rodStart = new Int32Array(rods.length + 1);
   rods.forEach((rod, index) => (rodStart[index + 1] = rodStart[index] + rod.segments + 1));
   const nodes = rodStart[rods.length];
-  const [rodOf, endNode, lastPartner, bandStarts] = Array.from({ length: 4 }, () => new Int32Array(nodes));
+  const [rodOf, endNode, firstPartner, lastPartner, bandStarts] = Array.from(
+    { length: 5 },
+    () => new Int32Array(nodes),
+  );
   const [radius, restLength, arc] = Array.from({ length: 3 }, () => new Float64Array(nodes));
   rods.forEach((rod, index) => {
     const first = rodStart[index];
@@ -49,10 +55,29 @@ export function structureOf(rods: RodModel[]): Structure {
         partner--;
       }
       lastPartner[node] = partner;
+      const toSeam = rod.length - arc[node] - restLength[node];
+      partner = first;
+      while (rod.closed && partner < node && toSeam + arc[partner] < NEIGHBOUR_ARC * (radius[node] + radius[partner])) {
+        partner++;
+      }
+      firstPartner[node] = partner;
     }
   });
   const thinnest = radius.reduce((least, value) => (value > 0 ? Math.min(least, value) : least), Infinity);
-  return { rods, nodes, rodStart, rodOf, endNode, radius, restLength, arc, lastPartner, bandStarts, thinnest };
+  return {
+    rods,
+    nodes,
+    rodStart,
+    rodOf,
+    endNode,
+    radius,
+    restLength,
+    arc,
+    firstPartner,
+    lastPartner,
+    bandStarts,
+    thinnest,
+  };
 }
 
 /** The segment whose frame carries a capsule: itself, or the one before a tip. */

@@ -31,6 +31,9 @@ export interface RodWorld {
   readonly structure: Structure;
   /** For each of the model's rods, its index in `structure`, or -1 if another solver steps it. */
   readonly rodIndex: Int32Array;
+  /** The rods that are rings, and the nodes whose joints can yield. */
+  readonly rings: Int32Array;
+  readonly yielding: Int32Array;
   readonly gravity: Float64Array;
   /** The model's bodies that commands move. A body's pose has the body's own index. */
   readonly kinematic: Int32Array;

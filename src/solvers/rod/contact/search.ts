@@ -113,7 +113,7 @@ function placeBalls({ structure, state, work, system }: RodWorld): void {
 
 // prettier-ignore
 function searchRods(world: RodWorld): void {
-  const { rodStart, rodOf, radius, lastPartner, nodes, thinnest } = world.structure;
+  const { rodStart, rodOf, radius, firstPartner, lastPartner, nodes, thinnest } = world.structure;
   const all = balls, rods = extents;
   for (let a = 1; a < nodes; a++) {
     if (radius[a] === 0) continue;
@@ -123,7 +123,7 @@ function searchRods(world: RodWorld): void {
     for (let rod = 0; rod <= rodOf[a]; rod++) {
       const last = rod === rodOf[a] ? lastPartner[a] : rodStart[rod + 1] - 1;
       const widest = reach + rods[ROD_SIZE * rod + LARGEST_BALL], inverseStride = rods[ROD_SIZE * rod + INVERSE_STRIDE];
-      for (let b = rodStart[rod]; b <= last; b++) {
+      for (let b = rod === rodOf[a] ? firstPartner[a] : rodStart[rod]; b <= last; b++) {
         // The centres' nearest approach within the step.
         const other = BALL_SIZE * b;
         let x = ax - all[other], y = ay - all[other + 1], z = az - all[other + 2];

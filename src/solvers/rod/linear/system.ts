@@ -117,6 +117,13 @@ export class LinearSystem {
     return TERM_SIZE * this.termCount++;
   }
 
+  /** As {@link addTerm}, with the term zeroed. */
+  addEmptyTerm(block: number): number {
+    const term = this.addTerm(block);
+    for (let k = 0; k < TERM_SIZE; k++) this.terms[term + k] = 0;
+    return term;
+  }
+
   setActive(link: number, active: boolean): void {
     this.linkInfo[LINK_INFO_SIZE * link + LINK_ACTIVE] = active ? 1 : 0;
   }
