@@ -1,6 +1,7 @@
 /** Checks the commands for robots. */
 import * as z from "zod";
 import { parseOptions } from "../math/validate.ts";
+import { withFollowers } from "../model/mimic.ts";
 import type { Command } from "../solvers/backend.ts";
 import { Arguments, perWorld, type Request } from "./arguments.ts";
 import { commandOptions, readCommand } from "./body-commands.ts";
@@ -18,7 +19,7 @@ function valuesRequest(
   args: Arguments,
   values: unknown,
   lookUp: (names: Names, name: string) => number,
-  command: (indices: number[], values: number[]) => Command,
+  command: (indices: number[], values: number[], names: Names) => Command,
 ): Request {
   const entries = Object.entries(parseOptions(byName, values, args.subject));
   const scalars = entries.map(([name, value]) => args.scalar(name, value));
@@ -28,6 +29,7 @@ function valuesRequest(
       command(
         indices,
         scalars.map((scalar) => scalar(slot)),
+        names,
       ),
     ];
   });
@@ -57,7 +59,7 @@ export function jointsRequest(all: readonly number[], values: unknown, options: 
     new Arguments("set_joints", all, parseOptions(commandOptions, options, "set_joints").worlds),
     values,
     (names, name) => names.part("joint", name),
-    (joints, values) => ({ kind: "joints", joints, values }),
+    (joints, values, { model }) => ({ kind: "joints", ...withFollowers(model, joints, values) }),
   );
 }
 

@@ -9,6 +9,12 @@ export interface LinkDescription {
   /** The pose in the parent's frame with the joints at their `reference`. */
   pos: Vec3;
   quat: Quat;
+  mass: number;
+  /** The centre of mass, and the turn to the principal axes, in the link's frame. */
+  centre: Vec3;
+  principal: Quat;
+  /** The principal moments of inertia. */
+  inertia: Vec3;
 }
 
 /** A hinge or a slide. Ball and free joints move their links too, but have no state keys of their own. */
@@ -25,6 +31,8 @@ export interface JointDescription {
   start: number;
   /** Infinite without limits. */
   range: [number, number];
+  /** The inertia that its drive adds. */
+  armature: number;
   /** Whether `set_targets` reaches it. */
   servo: boolean;
 }

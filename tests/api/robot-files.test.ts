@@ -94,6 +94,10 @@ test("mimic, continuous and fixed joints, and links without inertia", async () =
   expect(sim.names().actuators).toEqual(["arm/spin", "arm/drive"]);
   await sim.run(1, { targets: { spin: 2.5 * Math.PI, drive: 0.5 } });
   expectClose(sim.get("arm/marker.pos"), [0, 1, 0.15], 1e-3);
+  sim.set_joints({ drive: 1 });
+  expectClose(sim.get("follow.q"), 0.1);
+  await sim.step();
+  expectClose(sim.get("follow.q"), 0.1, 1e-3);
   expect(sim.check()).toEqual({ ok: true, problems: [] });
 });
 

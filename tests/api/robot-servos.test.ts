@@ -32,6 +32,7 @@ describe("a servo", () => {
 
   test("gives no more than max_effort, gravity compensation included", async () => {
     const sim = await withLever({ servos: { pivot: { max_effort: 4 } }, gravity_compensation: true });
+    expect(sim.routes().arm.reasons.join()).toContain("too heavy for pivot");
     await sim.run(0.05, { targets: { pivot: -1 } });
     expectClose(sim.get("pivot.qd"), (0.05 * (LEVER.moment - 4)) / LEVER.inertia, 1e-4);
   });

@@ -12,7 +12,7 @@ import { ContactRule, Overlap } from "./step/contacts.ts";
 import { Faults } from "./step/faults.ts";
 import { Forces, Total } from "./step/forces.ts";
 import { applyParams, copyNominal, type Nominal } from "./step/params.ts";
-import { modelMimics, placeFollower, PosedBodies } from "./step/posed.ts";
+import { PosedBodies } from "./step/posed.ts";
 import { fillReadout } from "./step/readout.ts";
 import { Servos } from "./step/servos.ts";
 import { bodySizes, measureMotion } from "./step/vitals.ts";
@@ -281,17 +281,11 @@ export class MujocoEngine implements Engine {
 
   #setJoints(joints: number[], values: number[]): void {
     const { ids, arrays } = this.system;
-    const moved = new Set(joints);
-    joints.forEach((joint, i) => (arrays.qpos[ids.jointQpos[joint]] = values[i]));
-    for (const mimic of modelMimics(this.system)) {
-      if (!moved.has(mimic.leader)) continue;
-      placeFollower(this.system, mimic, arrays.qpos);
-      moved.add(mimic.follower);
-    }
-    for (const joint of moved) {
+    joints.forEach((joint, i) => {
+      arrays.qpos[ids.jointQpos[joint]] = values[i];
       arrays.qvel[ids.jointDof[joint]] = 0;
       this.#servos.hold(joint);
-    }
+    });
   }
 
   /** The state's parts of fixed size. */

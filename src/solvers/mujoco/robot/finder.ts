@@ -40,6 +40,11 @@ export const folderOf = (location: string): string => location.replace(/[^\\/]*$
 const isUrl = (location: string): boolean => /^[a-z][a-z\d+.-]+:/i.test(location);
 const sameName = (a: string, b: string): boolean => a.toLowerCase().normalize() === b.toLowerCase().normalize();
 
+/** Many servers answer every unknown path with their index page. */
+function isWebPage(bytes: Uint8Array): boolean {
+  return /<(!doctype html|html|script)\b/i.test(new TextDecoder().decode(bytes.subarray(0, 1024)));
+}
+
 export class Finder {
   /** The folder of the robot's own file, ending in a separator. */
   folder: string;
@@ -80,9 +85,7 @@ export class Finder {
       if (location === undefined || tried.has(location)) continue;
       tried.add(location);
       const bytes = await readBytes(location).catch(() => undefined);
-      // A development server answers every unknown path with its index page.
-      if (bytes && !/^\s*<!doctype html/i.test(new TextDecoder().decode(bytes.subarray(0, 64))))
-        return { location, bytes };
+      if (bytes && !(isUrl(location) && isWebPage(bytes))) return { location, bytes };
     }
     return undefined;
   }

@@ -3,14 +3,15 @@ import { SceneError, UnknownNameError } from "../../../math/errors.ts";
 import { quotedList, suggestNames } from "../../../math/names.ts";
 import { fromWxyz } from "../../../math/quat.ts";
 import { vec3At } from "../../../math/vec3.ts";
-import type { JointDescription, LinkDescription, RobotDescription } from "../../../model/robot.ts";
+import { mimicValue } from "../../../model/mimic.ts";
+import type { JointDescription, LinkDescription, Mimic, RobotDescription } from "../../../model/robot.ts";
 import type { RobotSpec } from "../../../model/spec.ts";
 import { JointType } from "../wasm/enums.ts";
 import type { Instance } from "../wasm/instance.ts";
 import { guarded } from "../wasm/module.ts";
 import { bodiesBesideBase, governedJoints, mimicsOf, overlappingBodies } from "./mechanism.ts";
-import { planServos } from "./servos.ts";
-import { mimicValue, type Mimic, type RobotSource } from "./source.ts";
+import { overloaded, planServos } from "./servos.ts";
+import type { RobotSource, ServoSource } from "./source.ts";
 
 /** The index of a joint or link that an option names, with or without the robot's name before it. */
 function indexOf(robot: RobotSpec, field: string, kind: string, known: string[], name: string): number {
@@ -23,12 +24,16 @@ function indexOf(robot: RobotSpec, field: string, kind: string, known: string[],
 }
 
 function linksOf(instance: Instance): LinkDescription[] {
-  const { body_parentid, body_pos, body_quat } = instance.arrays;
+  const { body_parentid, body_pos, body_quat, body_mass, body_ipos, body_iquat, body_inertia } = instance.arrays;
   const links = instance.names("body").map((name, body) => ({
     name,
     parent: body_parentid[body] - 1,
     pos: vec3At(body_pos, 3 * body),
     quat: fromWxyz(body_quat.subarray(4 * body)),
+    mass: body_mass[body],
+    centre: vec3At(body_ipos, 3 * body),
+    principal: fromWxyz(body_iquat.subarray(4 * body)),
+    inertia: vec3At(body_inertia, 3 * body),
   }));
   return links.slice(1);
 }
@@ -51,6 +56,7 @@ function jointsOf(instance: Instance, ids: number[]): JointDescription[] {
       reference,
       start: Math.max(range[0], Math.min(range[1], reference)),
       range,
+      armature: a.dof_armature[a.jnt_dofadr[id]],
       servo: false,
     };
   });
@@ -117,18 +123,43 @@ function jammingLinks(instance: Instance, links: LinkDescription[], notes: strin
   return [...new Map([...beside, ...overlapping]).values()];
 }
 
-/** Everything of a description but the MJCF itself. `rough` says that the shapes came from a URDF. */
+/** The servos of a dynamic robot. `actuators` gains the names of those that are added. */
+function servosOf(
+  instance: Instance,
+  robot: RobotSpec,
+  ids: number[],
+  { joints, actuators, notes }: Inspection,
+): ServoSource[] {
+  const names = joints.map(({ name }) => name);
+  const { "*": all, ...named } = robot.servos ?? {};
+  const own = new Map(Object.keys(named).map((name) => [indexOf(robot, "servos", "joint", names, name), named[name]]));
+  if (robot.kinematic) return [];
+  const governed = governedJoints(instance);
+  const requests = ids.map((id, i) => ({ id, name: names[i], own: own.get(i), all, governed: governed.has(id) }));
+  actuators.push(...instance.names("actuator"));
+  const servos = planServos(instance, requests, actuators);
+  const listed = (some: ServoSource[]): string => some.map(({ joint }) => names[joint]).join(", ");
+  const added = listed(servos.filter((servo) => servo.added));
+  const weak = listed(servos.filter((servo) => overloaded(instance, ids[servo.joint], servo)));
+  if (added) notes.push(`servos are added to ${added}`);
+  if (weak) notes.push(`on Earth the start pose is too heavy for ${weak}: raise max_effort in servos`);
+  return servos;
+}
+
+/** A description without the MJCF itself. */
+type Inspection = Omit<RobotDescription, "source">;
+
+/** `rough` says that the shapes came from a URDF. */
 export function inspectRobot(
   instance: Instance,
   robot: RobotSpec,
   rough: boolean,
   notes: string[],
-): Omit<RobotDescription, "source"> & { source: Omit<RobotSource, "xml" | "files"> } {
+): Inspection & { source: Omit<RobotSource, "xml" | "files"> } {
   const types = Array.from(instance.arrays.jnt_type);
   const ids = types.flatMap((type, id) => (type === JointType.HINGE || type === JointType.SLIDE ? id : []));
   const [links, joints] = [linksOf(instance), jointsOf(instance, ids)];
-  const mimicsById = mimicsOf(instance);
-  const mimics = mimicsById.map((mimic) => ({
+  const mimics = mimicsOf(instance).map((mimic) => ({
     ...mimic,
     follower: ids.indexOf(mimic.follower),
     leader: ids.indexOf(mimic.leader),
@@ -139,51 +170,26 @@ export function inspectRobot(
   setStart(robot, joints, mimics);
   pose(instance, ids, joints);
 
-  const names = joints.map(({ name }) => name);
-  const { "*": all, ...named } = robot.servos ?? {};
-  const own = new Map(
-    Object.entries(named).map(([name, servo]) => [indexOf(robot, "servos", "joint", names, name), servo]),
-  );
-  const governed = governedJoints(instance, mimicsById);
-  const requests = ids.map((id, joint) => ({
-    id,
-    name: names[joint],
-    own: own.get(joint),
-    all,
-    governed: governed.has(id),
-  }));
-  const actuators = robot.kinematic ? [] : instance.names("actuator");
-  const servos = robot.kinematic ? [] : planServos(instance, requests, actuators);
-  joints.forEach((joint, index) => {
-    joint.servo = robot.kinematic
-      ? !mimics.some(({ follower }) => follower === index)
-      : servos.some((servo) => servo.joint === index);
-  });
-  const added = servos.filter((servo) => servo.added).map(({ joint }) => names[joint]);
-  if (added.length > 0) notes.push(`servos are added to ${added.join(", ")}`);
+  const description: Inspection = { links, joints, mimics, actuators: [], notes };
+  const servos = servosOf(instance, robot, ids, description);
+  description.actuatorJoints = description.actuators.map(() => []);
+  for (const { joint, actuator } of servos) {
+    joints[joint].servo = true;
+    description.actuatorJoints[actuator].push(joint);
+  }
+  if (robot.kinematic) joints.forEach((joint, i) => (joint.servo = !mimics.some(({ follower }) => follower === i)));
 
+  const linkNames = links.map(({ name }) => name);
   const except = typeof robot.collide === "object" ? robot.collide.except : [];
   const source = {
     floating: types.includes(JointType.FREE),
     servos,
-    mimics,
     excludes,
     collide: robot.collide !== false,
-    ghostLinks: except.map((name) =>
-      indexOf(
-        robot,
-        "collide.except",
-        "link",
-        links.map((link) => link.name),
-        name,
-      ),
-    ),
+    ghostLinks: except.map((name) => indexOf(robot, "collide.except", "link", linkNames, name)),
     gravityCompensation: robot.gravity_compensation ?? false,
     dofs: instance.nv,
     geoms: instance.m.ngeom,
   };
-  const actuatorJoints = actuators.map((_, index) =>
-    servos.filter(({ actuator }) => actuator === index).map(({ joint }) => joint),
-  );
-  return { links, joints, actuators, actuatorJoints, notes, source };
+  return { ...description, source };
 }

@@ -1,12 +1,20 @@
 /** What a compiled robot says about how its joints are driven and tied together. Joints are MuJoCo's ids here. */
-import { EQUALITY_PARAMS, EqualityType, ObjectType, Transmission, WRAP_JOINT } from "../wasm/enums.ts";
-import { ACTUATOR_PARAMS, BIAS_AFFINE, Dynamics, GAIN_FIXED } from "../wasm/enums.ts";
-import type { Instance } from "../wasm/instance.ts";
+import type { Mimic } from "../../../model/robot.ts";
 import { Raw, RawInt } from "../wasm/contact.ts";
-import type { Mimic } from "./source.ts";
+import {
+  ACTUATOR_PARAMS,
+  BIAS_AFFINE,
+  Dynamics,
+  EQUALITY_PARAMS,
+  EqualityType,
+  GAIN_FIXED,
+  ObjectType,
+  Transmission,
+  Wrap,
+} from "../wasm/enums.ts";
+import type { Instance } from "../wasm/instance.ts";
 
 const POLYNOMIAL_TERMS = 5;
-const WRAP_SITE = 3;
 
 /** The joints that follow others, leaders first. Those that follow each other in a circle are left out. */
 export function mimicsOf({ arrays: a, m }: Instance): Mimic[] {
@@ -32,11 +40,11 @@ export function actuatorsOn({ arrays: a }: Instance, joint: number): number[] {
   return Array.from(a.actuator_trntype.keys()).filter((id) => direct(id) && a.actuator_trnid[2 * id] === joint);
 }
 
-/** Whether an actuator's control is a target for its position or, with `term` 2, its velocity. */
-export function isServo({ arrays: a }: Instance, id: number, term: 1 | 2): boolean {
+/** Whether an actuator pulls its position, or its velocity, towards its control. */
+export function isServo({ arrays: a }: Instance, id: number, of: "position" | "velocity"): boolean {
   const immediate = a.actuator_dyntype[id] !== Dynamics.INTEGRATOR && a.actuator_dyntype[id] <= Dynamics.EXACT_FILTER;
   const affine = a.actuator_gaintype[id] === GAIN_FIXED && a.actuator_biastype[id] === BIAS_AFFINE;
-  return immediate && affine && a.actuator_biasprm[ACTUATOR_PARAMS * id + term] < 0;
+  return immediate && affine && a.actuator_biasprm[ACTUATOR_PARAMS * id + (of === "position" ? 1 : 2)] < 0;
 }
 
 /** The joints that move two bodies relative to each other. A parent's id is always below its children's. */
@@ -55,12 +63,12 @@ function jointsOfTendon(instance: Instance, tendon: number): number[] {
   const wraps = Array.from({ length: a.tendon_num[tendon] }, (_, k) => a.tendon_adr[tendon] + k);
   const objects = (type: number): number[] =>
     wraps.filter((id) => a.wrap_type[id] === type).map((id) => a.wrap_objid[id]);
-  const bodies: number[] = objects(WRAP_SITE).map((site) => m.site_bodyid[site]);
-  return [...objects(WRAP_JOINT), ...bodies.flatMap((body) => jointsBetween(instance, bodies[0], body))];
+  const bodies: number[] = objects(Wrap.SITE).map((site) => m.site_bodyid[site]);
+  return [...objects(Wrap.JOINT), ...bodies.flatMap((body) => jointsBetween(instance, bodies[0], body))];
 }
 
 /** The joints that a servo of their own would fight: those on a spring, a tendon or a closed loop, and mimic joints. */
-export function governedJoints(instance: Instance, mimics: Mimic[]): Set<number> {
+export function governedJoints(instance: Instance): Set<number> {
   const { arrays: a, m } = instance;
   const sprung = Array.from(a.jnt_stiffness.keys()).filter((joint) => a.jnt_stiffness[joint] > 0);
   const pulled = Array.from(a.tendon_num.keys()).flatMap((tendon) => jointsOfTendon(instance, tendon));
@@ -72,10 +80,9 @@ export function governedJoints(instance: Instance, mimics: Mimic[]): Set<number>
   });
   const governed = new Set([...sprung, ...pulled, ...looped]);
   const driven = new Set(Array.from(a.jnt_type.keys()).filter((joint) => actuatorsOn(instance, joint).length > 0));
-  for (const { follower, leader } of mimics.toReversed()) {
+  for (const { follower, leader } of mimicsOf(instance).reverse()) {
     governed.add(follower);
-    if (driven.has(follower)) governed.add(leader);
-    if (driven.has(follower)) driven.add(leader);
+    if (driven.has(follower)) for (const joints of [governed, driven]) joints.add(leader);
   }
   return governed;
 }

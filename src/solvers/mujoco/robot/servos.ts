@@ -1,8 +1,9 @@
 /** Decides which joints get servos, and their gains. */
 import type { ServoOptions } from "../../../model/options.ts";
+import type { Mimic } from "../../../model/robot.ts";
 import { JointType } from "../wasm/enums.ts";
 import type { Instance } from "../wasm/instance.ts";
-import { actuatorsOn, isServo } from "./mechanism.ts";
+import { actuatorsOn, isServo, mimicsOf } from "./mechanism.ts";
 import type { ServoSource } from "./source.ts";
 
 /** A default servo is at least this quick, in rad/s, with the inertia that its joint has at the start. */
@@ -24,17 +25,36 @@ export interface ServoRequest {
   governed: boolean;
 }
 
-/** The instance's data must be at the start pose, after `mj_forward`. */
-function defaultGains({ arrays: a, d, m }: Instance, id: number, asked: ServoOptions): { kp: number; kv: number } {
+/** A joint's inertia, and the gravity and dry friction on it, with those of the joints that mimic it. */
+function burdenOf(instance: Instance, mimics: Mimic[], id: number): { inertia: number; load: number } {
+  const { arrays: a, d, m } = instance;
   const dof = a.jnt_dofadr[id];
-  const kind = a.jnt_type[id] === JointType.SLIDE ? "slide" : "hinge";
   // The diagonal is the last entry of its row of the mass matrix.
-  const inertia = a.M[m.M_rowadr[dof] + m.M_rownnz[dof] - 1];
-  const effort = asked.max_effort ?? (a.jnt_actfrclimited[id] ? a.jnt_actfrcrange[2 * id + 1] : 0);
-  const load = Math.abs(d.qfrc_bias[dof]) + a.dof_frictionloss[dof];
+  let inertia = a.M[m.M_rowadr[dof] + m.M_rownnz[dof] - 1];
+  let load = Math.abs(d.qfrc_bias[dof]) + a.dof_frictionloss[dof];
+  for (const { follower, coefficients } of mimics.filter(({ leader }) => leader === id)) {
+    const carried = burdenOf(instance, mimics, follower);
+    inertia += coefficients[1] ** 2 * carried.inertia;
+    load += Math.abs(coefficients[1]) * carried.load;
+  }
+  return { inertia, load };
+}
+
+/** The instance's data must be at the start pose, after `mj_forward`. */
+function defaultGains(instance: Instance, id: number, asked: ServoOptions): { kp: number; kv: number } {
+  const a = instance.arrays;
+  const kind = a.jnt_type[id] === JointType.SLIDE ? "slide" : "hinge";
+  const { inertia, load } = burdenOf(instance, mimicsOf(instance), id);
+  const effort = Math.max(asked.max_effort ?? 0, a.jnt_actfrclimited[id] ? a.jnt_actfrcrange[2 * id + 1] : 0);
   const kp = asked.kp ?? Math.max(inertia * BANDWIDTH ** 2, load / DROOP[kind], effort / FULL_EFFORT[kind]);
   const critical = 2 * Math.sqrt(kp * inertia);
   return { kp, kv: asked.kv ?? (asked.kp === undefined ? Math.max(critical, RESPONSE_TIME * kp) : critical) };
+}
+
+/** Whether a servo is too weak to hold its joint against gravity at the start pose. */
+export function overloaded({ arrays: a, d }: Instance, id: number, { maxEffort }: ServoSource): boolean {
+  const effort = maxEffort ?? (a.jnt_actfrclimited[id] ? a.jnt_actfrcrange[2 * id + 1] : Infinity);
+  return Math.abs(d.qfrc_bias[a.jnt_dofadr[id]]) > effort;
 }
 
 /**
@@ -46,8 +66,8 @@ export function planServos(instance: Instance, joints: ServoRequest[], actuators
     const asked = { ...all, ...own };
     const present = actuatorsOn(instance, id);
     const servo =
-      present.find((actuator) => isServo(instance, actuator, 1)) ??
-      present.find((actuator) => isServo(instance, actuator, 2));
+      present.find((actuator) => isServo(instance, actuator, "position")) ??
+      present.find((actuator) => isServo(instance, actuator, "velocity"));
     if (servo !== undefined) {
       return [{ joint, actuator: servo, added: false, kp: asked.kp, kv: asked.kv, maxEffort: asked.max_effort }];
     }

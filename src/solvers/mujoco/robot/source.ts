@@ -15,14 +15,6 @@ export interface ServoSource {
   maxEffort?: number;
 }
 
-/** A joint that follows another: follower - its reference = the polynomial of (leader - its reference). */
-export interface Mimic {
-  follower: number;
-  leader: number;
-  /** Lowest power first. */
-  coefficients: number[];
-}
-
 export interface RobotSource {
   /** MJCF without includes, in which every body, joint and actuator has a name. */
   xml: string;
@@ -31,8 +23,6 @@ export interface RobotSource {
   /** Whether a root link has a free joint. */
   floating: boolean;
   servos: ServoSource[];
-  /** Leaders come before their followers. */
-  mimics: Mimic[];
   /** Pairs of links that do not collide with each other. */
   excludes: [string, string][];
   /** Whether the robot touches anything, and the links that do not. */
@@ -46,11 +36,4 @@ export interface RobotSource {
 
 export function sourceOf(robot: RobotDescription): RobotSource {
   return robot.source as RobotSource;
-}
-
-/** Where a follower is when its leader has moved by `x`, both counted from their references. */
-export function mimicValue({ coefficients }: Mimic, x: number): number {
-  let value = 0;
-  for (let power = coefficients.length - 1; power >= 0; power--) value = value * x + coefficients[power];
-  return value;
 }

@@ -6,10 +6,11 @@
  *
  * After the step they are put exactly there.
  */
+import { mimicValue, modelMimics } from "../../../model/mimic.ts";
 import { Body } from "../../../model/readout.ts";
+import type { Mimic } from "../../../model/robot.ts";
 import { Clock, Target, TargetMode } from "../../engine.ts";
 import { POSED_INERTIA } from "../compose/tune.ts";
-import { mimicValue, sourceOf, type Mimic } from "../robot/source.ts";
 import type { System } from "../system.ts";
 import { JointType } from "../wasm/enums.ts";
 
@@ -18,24 +19,6 @@ import { JointType } from "../wasm/enums.ts";
  * metres or radians to the step's motion is therefore made at once.
  */
 const ABRUPT = 2e-4;
-
-/** Every robot's mimic joints, with the model's joint indices. */
-export function modelMimics({ model }: System): Mimic[] {
-  return model.robots.flatMap((robot) =>
-    sourceOf(robot).mimics.map(({ follower, leader, coefficients }) => ({
-      follower: robot.firstJoint + follower,
-      leader: robot.firstJoint + leader,
-      coefficients,
-    })),
-  );
-}
-
-/** Puts a follower where its leader in `qpos` says. */
-export function placeFollower({ ids, arrays: { qpos0 } }: System, mimic: Mimic, qpos: Float64Array): void {
-  const follower = ids.jointQpos[mimic.follower];
-  const leader = ids.jointQpos[mimic.leader];
-  qpos[follower] = qpos0[follower] + mimicValue(mimic, qpos[leader] - qpos0[leader]);
-}
 
 export class PosedBodies {
   readonly #system: System;
@@ -56,7 +39,7 @@ export class PosedBodies {
     this.#joints = model.robots.flatMap(({ kinematic, joints, firstJoint }) =>
       kinematic ? joints.map((_, joint) => firstJoint + joint) : [],
     );
-    this.#mimics = modelMimics(system).filter(({ follower }) => this.#joints.includes(follower));
+    this.#mimics = modelMimics(model).filter(({ follower }) => this.#joints.includes(follower));
     arrays.jnt_type.forEach((type, joint) => {
       if (!ids.posed[arrays.jnt_bodyid[joint]]) return;
       const size = type === JointType.FREE ? 7 : type === JointType.BALL ? 4 : 1;
@@ -136,7 +119,11 @@ export class PosedBodies {
       if (inputs.targets[target + Target.MODE] === TargetMode.NONE) continue;
       next[ids.jointQpos[joint]] += inputs.targets[target + Target.POSITION];
     }
-    for (const mimic of this.#mimics) placeFollower(this.#system, mimic, next);
+    for (const mimic of this.#mimics) {
+      const follower = ids.jointQpos[mimic.follower];
+      const leader = ids.jointQpos[mimic.leader];
+      next[follower] = arrays.qpos0[follower] + mimicValue(mimic, next[leader] - arrays.qpos0[leader]);
+    }
     for (const joint of this.#joints) {
       const at = ids.jointQpos[joint];
       this.#nextQvel[ids.jointDof[joint]] = (next[at] - arrays.qpos[at]) / timeStep;
