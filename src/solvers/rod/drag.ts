@@ -10,7 +10,7 @@ import { SEGMENT_SIZE, TANGENT } from "./linear/layout.ts";
 import type { RodWorld } from "./world.ts";
 
 /** At 20 °C and sea level, in kg/m³. */
-const AIR_DENSITY = 1.204;
+export const AIR_DENSITY = 1.204;
 const SPHERE_DRAG = 0.47;
 
 const velocity = new Float64Array(3);

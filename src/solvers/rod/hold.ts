@@ -93,7 +93,11 @@ export function listHolds(model: Model, rodIndex: Int32Array, groupOf: (frame: n
 }
 
 /** The first and last node of a weld. Its length is centred on the held point, and rounded to the nearest joints. */
-function weldedNodes({ structure }: RodWorld, hold: Hold, at: number): [first: number, last: number] {
+export function weldedNodes(
+  { structure }: Pick<RodWorld, "structure">,
+  hold: Hold,
+  at: number,
+): [first: number, last: number] {
   const [segment] = locate(structure, hold.rod, at);
   if (hold.length === undefined) return [segment, segment + 1];
   const share = Math.min(1, hold.length / structure.rods[hold.rod].length);

@@ -22,7 +22,7 @@ import { addSegmentForces, placeSegments } from "./segments.ts";
 import { Scalar, Strain } from "./state.ts";
 import type { RodWorld } from "./world.ts";
 
-const { AXIAL, LENGTH, NOT_POSITIVE, SEGMENT_SIZE, SOLVED, TANGENT } = Layout;
+const { AXIAL, LENGTH, NOT_POSITIVE, SEGMENT_SIZE, SOLVED, TANGENT, TOO_DENSE } = Layout;
 const { LAST_LENGTH, LENGTH: START_LENGTH, TENSION, TWIST } = Strain;
 
 /** A step is redone in halves at most this many times over. */
@@ -36,6 +36,8 @@ const LARGEST_TURN = 0.5;
 /** A stiff rod also iterates, up to a count, until its correction is this share of its motion. Otherwise it flutters. */
 const STIFF_SHARE = 0.2;
 const STIFF_ITERATIONS = 8;
+/** An iterative solve need not resolve a displacement of this many radii. */
+const NEGLIGIBLE_MOVE = 1e-7;
 const NEGLIGIBLE_TURN = 1e-8;
 
 const [CONVERGED, UNCONVERGED, CROSSED, UNSOLVABLE, OVERFLOWED] = [0, 1, 2, 3, 4];
@@ -138,6 +140,8 @@ function minimise(world: RodWorld, holds: HoldLinks): number {
   const { work, contacts } = world;
   work.softens = true;
   work.iteration = 0;
+  const speed = (NEGLIGIBLE_MOVE * world.structure.thinnest) / work.effectiveStep;
+  world.system.negligible[0] = world.properties.totalMass * speed * speed;
   if (contacts.searches) work.guess.set(work.move);
   activateContacts(world, 0);
   for (;;) {
@@ -147,9 +151,10 @@ function minimise(world: RodWorld, holds: HoldLinks): number {
       work.softens = false;
       status = solve(world, holds);
     }
-    if (status !== SOLVED) return status === NOT_POSITIVE ? UNSOLVABLE : OVERFLOWED;
+    if (status === NOT_POSITIVE) return UNSOLVABLE;
+    if (status === TOO_DENSE) return OVERFLOWED;
     work.iteration++;
-    let settled = correct(world);
+    let settled = correct(world) && status === SOLVED;
     if (!(work.correction < Infinity)) return UNSOLVABLE;
     placeSegments(world);
     if (!holds.update()) settled = false;

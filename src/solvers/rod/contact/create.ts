@@ -81,7 +81,7 @@ function createContact(world: RodWorld, capsule: number, partner: number, spot: 
   records[at + DRIVEN] = records[at + DRIVEN + 1] = records[at + DRIVEN + 2] = 0;
   records[at + FRESH] = 1;
 
-  system.addLink();
+  system.addLink(partner >= 0);
   scratch[MOVED] = scratch[MOVED + 1] = scratch[MOVED + 2] = 0;
   addRodTerms(world, at, capsule, partner);
   if (collider) addBodyMotion(world, at, capsule, collider.placement.frame);

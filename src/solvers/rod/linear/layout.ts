@@ -30,9 +30,11 @@ export const LINK_FORCE = 6;
 export const LINK_MOTION = 9;
 
 /** Each link's integers. Its terms end where the next link's begin. */
-export const LINK_INFO_SIZE = 2;
+export const LINK_INFO_SIZE = 3;
 export const LINK_FIRST_TERM = 0;
 export const LINK_ACTIVE = 1;
+/** A contact between two segments, two terms each. Many of these are cheaper to iterate over than to factor. */
+export const LINK_DIVISIBLE = 2;
 
 /** A term is J's part for one block: three rows of four. */
 export const TERM_SIZE = 12;
@@ -40,3 +42,5 @@ export const TERM_SIZE = 12;
 export const SOLVED = 0;
 export const NOT_POSITIVE = 1;
 export const TOO_DENSE = 2;
+/** The iteration ran out before it met its tolerance. The result is still a step downhill. */
+export const ROUGH = 3;

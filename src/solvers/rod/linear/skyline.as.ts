@@ -185,3 +185,33 @@ export function factorAndSolve(rows: i32, vector: usize): bool {
   substituteBack(rows, vector);
   return true;
 }
+
+/** Replaces `vector` by A^-1 times it, with the factor that is there. */
+export function solveAgain(rows: i32, vector: usize): void {
+  for (let row = 0; row < rows; row++) {
+    const pivot = blockAt(row, row), right = vector + COLUMN * row, first = firstColumn(row);
+    let top = v128.load(right), low = v128.load(right, HALF);
+    let known = vector + COLUMN * first;
+    for (let own = pivot - BLOCK * (row - first); own < pivot; own += 2 * COLUMN, known += HALF) {
+      const even = splat(known), odd = splat(known + DOUBLE);
+      top = f64x2.sub(top, f64x2.add(f64x2.mul(v128.load(own), even), f64x2.mul(v128.load(own, COLUMN), odd)));
+      low = f64x2.sub(low, f64x2.add(f64x2.mul(v128.load(own, HALF), even), f64x2.mul(v128.load(own, COLUMN + HALF), odd)));
+    }
+    const z0 = f64x2.extract_lane(top, 0), z1 = f64x2.extract_lane(top, 1) - load<f64>(pivot, DOUBLE) * z0;
+    low = minus(minus(low, v128.load(pivot, HALF), f64x2.splat(z0)), v128.load(pivot, COLUMN + HALF), f64x2.splat(z1));
+    const z2 = f64x2.extract_lane(low, 0);
+    v128.store(right, f64x2(z0, z1));
+    v128.store(right, f64x2(z2, f64x2.extract_lane(low, 1) - load<f64>(pivot, 2 * COLUMN + 3 * DOUBLE) * z2), HALF);
+  }
+  substituteBack(rows, vector);
+}
+
+/** Whether factoring the present envelope takes more than `budget` block products. */
+export function costsMoreThan(rows: i32, budget: i32): bool {
+  for (let row = 0; row < rows; row++) {
+    const first = firstColumn(row);
+    for (let column = first; column < row; column++) budget -= column - max(first, firstColumn(column)) + 2;
+    if (budget < 0) return true;
+  }
+  return false;
+}

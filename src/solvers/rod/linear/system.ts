@@ -1,18 +1,19 @@
 /**
  * One Newton system: records that describe it (see `layout.ts`) and a solve. Nothing outside this folder knows how
- * the matrix is stored or factored, so another ordering or an iterative method replaces only the kernel.
+ * the matrix is stored or factored, or when the kernel iterates instead.
  */
 import { KERNEL_BASE64 } from "../../../generated/kernel.ts";
 import * as Layout from "./layout.ts";
 
-const { LINK_ACTIVE, LINK_FIRST_TERM, LINK_INFO_SIZE, LINK_SIZE, SEGMENT_SIZE, TERM_SIZE } = Layout;
+const { LINK_ACTIVE, LINK_DIVISIBLE, LINK_FIRST_TERM, LINK_INFO_SIZE, LINK_SIZE, SEGMENT_SIZE, TERM_SIZE } = Layout;
 
 interface Kernel {
   placeRods(nodes: number, segments: number, diagonal: number, bandStarts: number, vector: number): void;
   placeLinks(links: number, info: number, terms: number, blocks: number): void;
   placeBorder(matrix: number, stride: number): void;
   placeSkyline(first: number, origins: number, scratch: number, blocks: number, capacity: number): void;
-  solve(links: number, borderBlocks: number): number;
+  placeIteration(scratch: number, rows: number): void;
+  solve(links: number, borderBlocks: number, limits: number): number;
 }
 
 /** The most that a system must hold. */
@@ -46,6 +47,8 @@ export class LinearSystem {
   readonly border: Float64Array;
   readonly borderStride: number;
   readonly nodes: number;
+  /** One number: a residual whose energy is under this many joules counts as solved. */
+  readonly negligible: Float64Array;
   /** How many of the border's blocks of four are in use. */
   borderBlocks = 0;
   linkCount = 0;
@@ -74,6 +77,7 @@ export class LinearSystem {
     const info = reserve(LINK_INFO_SIZE * (capacity.links + 1), 4);
     const terms = reserve(TERM_SIZE * capacity.terms, 8);
     const termBlocks = reserve(capacity.terms, 4);
+    const [negligible, iteration] = [reserve(1, 8), reserve(16 * rows, 8)];
     const [first, origins] = [reserve(rows, 4), reserve(rows, 4)];
     const [scratch, factor] = [reserve(BLOCK_DOUBLES * rows, 8), reserve(BLOCK_DOUBLES * blocks, 8)];
 
@@ -84,10 +88,12 @@ export class LinearSystem {
     this.kernel = new WebAssembly.Instance(compiled, { env: { memory } }).exports as unknown as Kernel;
     this.kernel.placeRods(nodes, segments[0], diagonal[0], starts[0], vector[0]);
     this.kernel.placeLinks(links[0], info[0], terms[0], termBlocks[0]);
+    this.kernel.placeIteration(iteration[0], rows);
     this.kernel.placeBorder(border[0], stride);
     this.kernel.placeSkyline(first[0], origins[0], scratch[0], factor[0], blocks);
 
     this.segments = new Float64Array(memory.buffer, ...segments);
+    this.negligible = new Float64Array(memory.buffer, ...negligible);
     this.diagonal = new Float64Array(memory.buffer, ...diagonal);
     this.vector = new Float64Array(memory.buffer, ...vector);
     this.border = new Float64Array(memory.buffer, ...border);
@@ -104,10 +110,11 @@ export class LinearSystem {
   }
 
   /** Starts an idle link and gives its index. The terms added next are its own. */
-  addLink(): number {
+  addLink(divisible = false): number {
     const info = LINK_INFO_SIZE * this.linkCount;
     this.linkInfo[info + LINK_FIRST_TERM] = this.termCount;
     this.linkInfo[info + LINK_ACTIVE] = 0;
+    this.linkInfo[info + LINK_DIVISIBLE] = divisible ? 1 : 0;
     return this.linkCount++;
   }
 
@@ -132,9 +139,9 @@ export class LinearSystem {
     return this.linkInfo[LINK_INFO_SIZE * link + LINK_ACTIVE] !== 0;
   }
 
-  /** Gives `SOLVED`, `NOT_POSITIVE` or `TOO_DENSE`. */
+  /** Gives `SOLVED`, `ROUGH`, `NOT_POSITIVE` or `TOO_DENSE`. */
   solve(): number {
     this.linkInfo[LINK_INFO_SIZE * this.linkCount + LINK_FIRST_TERM] = this.termCount;
-    return this.kernel.solve(this.linkCount, this.borderBlocks);
+    return this.kernel.solve(this.linkCount, this.borderBlocks, this.negligible.byteOffset);
   }
 }
