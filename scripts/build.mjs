@@ -1,6 +1,6 @@
-// Builds dist/: compiles the WebAssembly kernel, embeds it in a module, then runs the TypeScript compiler.
+// Builds dist/: compiles the WebAssembly kernel, embeds it and the shaders in modules, then runs the TypeScript compiler.
 import { execFileSync } from "node:child_process";
-import { chmodSync, existsSync, mkdirSync, writeFileSync } from "node:fs";
+import { chmodSync, existsSync, mkdirSync, readdirSync, readFileSync, writeFileSync } from "node:fs";
 import { createRequire } from "node:module";
 import { fileURLToPath } from "node:url";
 import asc from "assemblyscript/asc";
@@ -19,8 +19,16 @@ async function embedKernel(source, target) {
   const base64 = Buffer.from(binary).toString("base64");
   writeFileSync(target, `// Generated from ${source}.\nexport const KERNEL_BASE64: string = "${base64}";\n`);
 }
+function embedShaders(folder, target) {
+  const texts = readdirSync(folder).map((name) => readFileSync(`${folder}/${name}`, "utf8"));
+  writeFileSync(
+    target,
+    `// Generated from ${folder}.\nexport const WGSL: string = ${JSON.stringify(texts.join("\n"))};\n`,
+  );
+}
 
 await embedKernel("src/solvers/rod/linear/kernel.as.ts", "src/generated/kernel.ts");
+embedShaders("src/solvers/webgpu/wgsl", "src/generated/shaders.ts");
 await bundlePages();
 
 // Types are checked by `npm run typecheck`; skipping that here keeps an install from git short.

@@ -1,8 +1,9 @@
 import * as z from "zod";
-import { BuildError, SceneError } from "../math/errors.ts";
+import { SceneError } from "../math/errors.ts";
 import { parseOptions } from "../math/validate.ts";
 import type { SceneOptions } from "../model/options.ts";
 import { EMPTY_SPEC } from "../model/spec.ts";
+import { chooseDevice } from "./device.ts";
 import { withSceneOptions } from "./edits.ts";
 import { deviceVariable, resolveFlags, threadsVariable, type Flags } from "./flags.ts";
 import { Runtime } from "./runtime.ts";
@@ -52,20 +53,13 @@ export async function build(first?: unknown, second?: unknown): Promise<Sim> {
   }
   const given = parseOptions(buildOptions, (isScene(first) ? second : (first ?? second)) ?? {}, "build");
   const { seed = 0, device = deviceVariable(), threads = threadsVariable(), profile, flags, ...overrides } = given;
-  if (device === "gpu") {
-    throw new BuildError("build: this version has no GPU back end, so it has no adapter to use.", {
-      field: given.device ? "device" : "ALLOY_DEVICE",
-      fix: 'use device: "cpu" or "auto".',
-    });
-  }
-  const chooser = given.device ? 'device "auto"' : "ALLOY_DEVICE=auto";
-  const runtime = new Runtime(withSceneOptions(isScene(first) ? specOf(first) : EMPTY_SPEC, overrides, "build"), {
+  const spec = withSceneOptions(isScene(first) ? specOf(first) : EMPTY_SPEC, overrides, "build");
+  const runtime = new Runtime(spec, {
     seed,
-    device: "cpu",
     threads: threads && Math.min(threads, MOST_THREADS),
     precise: profile === "precision",
     flags: resolveFlags(flags),
-    deviceReason: device === "auto" ? `${chooser} chose the CPU: this version has no GPU back end` : undefined,
+    device: await chooseDevice(device ?? "cpu", given.device ? "device" : "ALLOY_DEVICE", spec.worlds),
   });
   const sim = new Sim(runtime);
   // An empty scene is about to be added to, so compiling it would be wasted.

@@ -7,9 +7,9 @@ import type { SceneSpec } from "../model/spec.ts";
 import type { ResolvedFlags } from "../routes/flags.ts";
 import { routeScene, type RouteReport } from "../routes/router.ts";
 import type { Backend, Order } from "../solvers/backend.ts";
-import { createCpuBackend } from "../solvers/threads/backend.ts";
 import type { Request } from "./arguments.ts";
 import { loadAssets } from "./assets.ts";
+import { createBackend, noteDevice, type DeviceChoice } from "./device.ts";
 import type { SimEvents } from "./events.ts";
 import { NotReadyError } from "./names.ts";
 import { createStage, type Stage } from "./stage.ts";
@@ -18,13 +18,11 @@ import { Turns } from "./turns.ts";
 /** `build`'s options, with the environment's variables and the defaults filled in. */
 export interface Settings {
   seed: number;
-  device: "cpu" | "gpu";
+  device: DeviceChoice;
   /** Without it, the work and the cores decide. */
   threads: number | undefined;
   precise: boolean;
   flags: ResolvedFlags;
-  /** What `routes()` says about the choice of device, if there was one to make. */
-  deviceReason: string | undefined;
 }
 
 /** Frees the workers and the WebAssembly memory of a sim that was dropped without `close()`. */
@@ -37,6 +35,8 @@ export class Runtime {
   readonly events = new EventEmitter<{ [Name in keyof SimEvents]: [SimEvents[Name]] }>();
   readonly turns = new Turns();
   spec: SceneSpec;
+  /** The device of the scene as last compiled. */
+  choice: DeviceChoice;
   /** The control periods since the last full reset. */
   periods = 0;
   /** Whether the routes of this scene, and a failure that nobody listened for, have been announced. */
@@ -63,6 +63,7 @@ export class Runtime {
   constructor(spec: SceneSpec, settings: Settings) {
     this.spec = spec;
     this.settings = settings;
+    this.choice = settings.device;
     this.worlds = Array.from({ length: spec.worlds }, (_, world) => world);
     this.stepped = new Uint8Array(spec.worlds);
   }
@@ -87,9 +88,9 @@ export class Runtime {
   }
 
   route(): { routes: Record<string, RouteReport>; plan: Plan } {
-    const { flags, precise, deviceReason } = this.settings;
+    const { flags, precise } = this.settings;
     const routed = routeScene(this.spec, flags, { precise, assets: this.assets });
-    if (deviceReason) for (const report of Object.values(routed.routes)) report.reasons.push(deviceReason);
+    noteDevice(routed.routes, this.spec, this.choice);
     return routed;
   }
 
@@ -184,7 +185,8 @@ export class Runtime {
     const { plan } = this.route();
     const stage = createStage(this.spec, assets, this.settings.seed, this.staged);
     const { model, mirror } = stage;
-    const backend = await createCpuBackend({ model, plan, params: [...mirror.params] }, this.settings.threads);
+    const { device, threads } = this.settings;
+    const [backend, choice] = await createBackend(device, { model, plan, params: [...mirror.params] }, threads);
     try {
       await backend.advance({ periods: 0, gripEvents: false });
       this.turns.assertOpen("ready");
@@ -195,6 +197,7 @@ export class Runtime {
     mirror.complete(backend);
     abandoned.register(this, backend, backend);
     this.compiled = backend;
+    this.choice = choice;
     this.assets = assets;
     this.staged = stage;
     this.orders = [];

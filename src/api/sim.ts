@@ -72,7 +72,7 @@ export class Sim extends SceneBuilder {
 
   /** Where the worlds are stepped. */
   get device(): "cpu" | "gpu" {
-    return this.#runtime.settings.device;
+    return this.#runtime.choice.device;
   }
 
   /** The flags in force, from `build`'s option and the environment. */
@@ -178,7 +178,8 @@ export class Sim extends SceneBuilder {
   kinematics(robot: string, options?: Options.WorldOption): Kinematics {
     const { names, mirror } = this.#runtime.stage;
     const model = names.robot(checkName(robot, "kinematics", "robot"));
-    return kinematicsOf({ ...model, ...mirror.mount(chosenWorld(this.worlds, options, "kinematics") ?? 0, model) });
+    const mount = mirror.mount(chosenWorld(this.worlds, options, "kinematics") ?? 0, model);
+    return kinematicsOf({ ...model, ...mount }, this.#runtime.stage.model.gravity);
   }
 
   /** Holds a force and a torque on a rod, a segment or a body. It replaces the one with the same name and `at`. */

@@ -12,12 +12,12 @@ const SCHEMA = "alloy-rods.snapshot/1";
 
 /**
  * The whole state of every world. It survives `structuredClone`, `postMessage` and `v8.serialize`, but not JSON, and
- * fits any sim of the same scene and flags, whatever its number of threads.
+ * fits any sim of the same scene, flags and device, whatever its number of threads.
  */
 export interface Snapshot {
   /** The format and its version. */
   readonly schema: "alloy-rods.snapshot/1";
-  /** A digest of the compiled scene and the flags in force. */
+  /** A digest of the compiled scene, the flags in force and the device. */
   readonly scene: string;
   /** The sim's time in seconds. */
   readonly t: number;
@@ -38,7 +38,7 @@ const sceneDigests = new WeakMap<Stage, string>();
 
 function sceneDigest(runtime: Runtime): string {
   const { stage } = runtime;
-  const known = sceneDigests.get(stage) ?? digest([stage.model, runtime.route().plan]);
+  const known = sceneDigests.get(stage) ?? digest([stage.model, runtime.route().plan, runtime.choice.device]);
   sceneDigests.set(stage, known);
   return known;
 }
@@ -65,7 +65,10 @@ export function restore(runtime: Runtime, saved: Snapshot): Promise<void> {
     }
     await runtime.ready();
     if (saved.scene !== sceneDigest(runtime)) {
-      throw refuse("the snapshot is of another scene", "restore it into a sim with the same scene, worlds and flags.");
+      throw refuse(
+        "the snapshot is of another scene",
+        "restore it into a sim with the same scene, worlds, flags and device.",
+      );
     }
     if (saved.checksum !== digest(saved.data)) {
       throw refuse(

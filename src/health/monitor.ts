@@ -15,12 +15,12 @@ export const Chart = {
 } as const;
 
 /** Overlaps as shares of the thinner part's radius. */
-const START_OVERLAP = 0.1;
-const WARN_OVERLAP = 0.5;
+export const START_OVERLAP = 0.1;
+export const WARN_OVERLAP = 0.5;
 /** A centre line built exactly on a surface is at 1, and rounding must not decide its fate. */
-const FAIL_OVERLAP = 1 + 1e-9;
+export const FAIL_OVERLAP = 1 + 1e-9;
 /** A period may gain this many times its work on top of that work: solvers book an abrupt start only roughly. */
-const WORK_SLACK = 2;
+export const WORK_SLACK = 2;
 /** A gain is never a fault while it could not set the whole scene moving at this speed, in m/s. */
 const HARMLESS_SPEED = 0.1;
 /** Stands for a robot's mass in that bound, in kg. */
@@ -29,7 +29,8 @@ const ROBOT_MASS = 1;
 export class Monitor {
   /** The solver's report, which the caller fills before each judgement. */
   readonly vitals = new Float64Array(Vital.SIZE);
-  private readonly harmlessGain: number;
+  /** In joules. */
+  readonly harmlessGain: number;
 
   constructor({ rods, shapes, bodies, robots }: Model) {
     const masses = [

@@ -1,5 +1,5 @@
 import { describe, expect, test } from "vitest";
-import { build, BuildError, Scene, SceneError, SimulationError, UnknownNameError } from "../../src/index.ts";
+import { build, Scene, SceneError, SimulationError, UnknownNameError } from "../../src/index.ts";
 import { clampedCable, draggedRope, everything, expectClose, openSim, refusal } from "../support/sims.ts";
 
 describe("build", () => {
@@ -15,8 +15,7 @@ describe("build", () => {
     expect(Object.keys(sim.routes())).toEqual(["cable"]);
   });
 
-  test('"gpu" is refused, and "auto" says that it took the CPU', async () => {
-    expect((await refusal(() => build({ device: "gpu" }), BuildError)).field).toBe("device");
+  test('"auto" says that it took the CPU for one world', async () => {
     const sim = await clampedCable({ device: "auto" });
     expect(sim.routes().cable.reasons.join()).toContain('device "auto" chose the CPU');
   });

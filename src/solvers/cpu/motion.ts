@@ -15,10 +15,10 @@ import { Body } from "../../model/readout.ts";
 import type { InputCommand } from "../commands.ts";
 
 /** Offsets into a drive's numbers. `ARM` runs from the pivot to the body's origin. */
-const Drive = { PIVOT: 0, ARM: 3, QUAT: 6, VEL: 10, ANGVEL: 13, DURATION: 16 } as const;
+export const Drive = { PIVOT: 0, ARM: 3, QUAT: 6, VEL: 10, ANGVEL: 13, DURATION: 16 } as const;
 
 /** Offsets into each sample's block of a path's turns: the cubic r(s) = s (A + s (B + s C)) that leaves `QUAT`. */
-const Turn = { QUAT: 0, A: 4, B: 7, C: 10, SIZE: 13 } as const;
+export const Turn = { QUAT: 0, A: 4, B: 7, C: 10, SIZE: 13 } as const;
 
 export interface Path {
   /** x, y and z. */

@@ -32,7 +32,7 @@ export function copyWorld(world: World): World {
   return { ...world, engine: world.engine.slice(), inputs: copyInputs(world.inputs), chart: world.chart.slice() };
 }
 
-function sameNumbers(a: Float64Array, b: Float64Array | undefined): boolean {
+export function sameNumbers(a: Float64Array, b: Float64Array | undefined): boolean {
   return a === b || (b !== undefined && a.every((value, i) => value === b[i]));
 }
 

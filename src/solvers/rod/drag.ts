@@ -11,7 +11,7 @@ import type { RodWorld } from "./world.ts";
 
 /** At 20 °C and sea level, in kg/m³. */
 export const AIR_DENSITY = 1.204;
-const SPHERE_DRAG = 0.47;
+export const SPHERE_DRAG = 0.47;
 
 const velocity = new Float64Array(3);
 

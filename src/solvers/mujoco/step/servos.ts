@@ -16,7 +16,7 @@ const VELOCITY_SERVO_TIME = 0.1;
 /** Offsets into what is kept of each servo: its reference position, and its last force less inertia x acceleration. */
 const Kept = { REFERENCE: 0, LOAD: 1, SIZE: 2 } as const;
 
-interface Servo {
+export interface Servo {
   /** The model's joint, and the ids and addresses that go with it in MuJoCo. */
   joint: number;
   jointId: number;
@@ -37,7 +37,7 @@ interface Servo {
   highest: number;
 }
 
-function readServo({ ids, arrays: a }: System, joint: number, actuator: number, kept: number): Servo {
+export function readServo({ ids, arrays: a }: System, joint: number, actuator: number, kept: number): Servo {
   const [jointId, params] = [ids.joint[joint], ACTUATOR_PARAMS * actuator];
   const gear = a.actuator_gear[6 * a.actuator_outadr[actuator]];
   const [jointLimited, actuatorLimited] = [a.jnt_actfrclimited[jointId], a.actuator_forcelimited[actuator]];

@@ -1,0 +1,167 @@
+/** A scene as the GPU sees it: its parts, and where each kind of record starts in the buffers. */
+import { Monitor } from "../../health/monitor.ts";
+import type { Plan } from "../../model/plan.ts";
+import { readoutLayout, type ReadoutLayout } from "../../model/readout.ts";
+import type { Model, ShapeModel } from "../../model/types.ts";
+import type { Setup } from "../backend.ts";
+import { listHolds, type Hold } from "../rod/hold.ts";
+import { structureOf, type Structure } from "../rod/structure.ts";
+import type { Dynamics } from "./dynamics.ts";
+import { checkScene, lacking } from "./limits.ts";
+import * as Records from "./records.ts";
+import { halfThickness, listFeet, listSurfaces, type Foot, type Surface } from "./surfaces.ts";
+import { BLOCK, Tree } from "./tree.ts";
+
+const { FrameKind, MOST_ANNOUNCEMENTS, MOST_PARTNERS } = Records;
+
+/** Room for contacts, for pairs that the broad phase lists, and for the matrix's blocks: for each row, and beside that. */
+const CONTACTS = { each: 5, spare: 24 };
+const CANDIDATES = { each: 32, spare: 64 };
+const BLOCKS_PER_ROW = 24;
+/** Most contacts are a rod's with a shape, which tie two blocks; a rod's with a rod ties four. */
+const TERMS_PER_CONTACT = 3;
+/** A foot's contact is looked for within this share of its body's half thickness, as a rod's is within its radius. */
+const FOOT_RANGE = 0.2;
+/** How much tighter the `"precision"` profile solves each step. */
+const PRECISE_TOLERANCE = 0.1;
+
+export interface PlacedHold extends Hold {
+  /** Its grip's frame, and its `Hold` record in the state. */
+  grip: number;
+  slot: number;
+}
+
+interface Parts {
+  model: Model;
+  plan: Plan;
+  layout: ReadoutLayout;
+  structure: Structure;
+  dynamics: Dynamics;
+  tree: Tree;
+  surfaces: Surface[];
+  feet: Foot[];
+  /** The shapes that have feet, the bodies that have a `Mass` record, and those that have a `Motion` record. */
+  standing: ShapeModel[];
+  massive: number[];
+  driven: number[];
+  holds: PlacedHold[];
+}
+
+/** Hands out consecutive ranges. `take(0)` gives the total so far. */
+function ranges(): (count: number) => number {
+  let used = 0;
+  return (count) => (used += count) - count;
+}
+
+function countsOf({ model, structure, tree, surfaces, feet, massive, holds }: Parts) {
+  const { nodes } = structure;
+  const dofBlocks = tree.dofs.length / BLOCK;
+  const touches = surfaces.length > 0 || model.rods.length > 1 || model.rods.some((rod) => rod.selfContact);
+  const mostMemories = (touches ? CONTACTS.each * nodes : 0) + feet.length + CONTACTS.spare;
+  const fixedLinks = holds.reduce((sum, hold) => sum + 2 * hold.capacity, 2 * massive.length);
+  return {
+    worlds: model.worlds,
+    substeps: model.substeps,
+    nodes,
+    rods: model.rods.length,
+    frames: tree.frames.length,
+    dofs: tree.dofs.length,
+    blocks: nodes + dofBlocks,
+    masses: massive.length,
+    colliders: surfaces.length,
+    planes: surfaces.filter(({ geometry }) => geometry.kind === "plane").length,
+    feet: feet.length,
+    holds: holds.length,
+    mostMemories,
+    mostLinks: fixedLinks + mostMemories,
+    mostTerms: fixedLinks * (2 + dofBlocks) + mostMemories * (TERMS_PER_CONTACT + Math.min(dofBlocks, 1)),
+    mostCandidates: CANDIDATES.each * nodes + CANDIDATES.spare,
+  };
+}
+
+/** The state holds what changes, then the last good and the home copy of that, then the world's constants. */
+function offsetsOf(parts: Parts, counts: ReturnType<typeof countsOf>) {
+  const { nodes, blocks, frames, dofs, rods, colliders } = counts;
+  const [state, work, scene] = [ranges(), ranges(), ranges()];
+  state(Records.Head.SIZE + Records.Block.SIZE * blocks);
+  work(Records.Row.SIZE * blocks);
+  scene(Records.Node.SIZE * nodes);
+  for (const hold of parts.holds) hold.slot = state(Records.Hold.SIZE + Records.Held.SIZE * hold.capacity);
+  const keptAt = state(Records.Kept.SIZE * parts.tree.keptCount);
+  const jointsAt = state(Records.Joint.SIZE * dofs);
+  const memoriesAt = state(Records.Memory.SIZE * counts.mostMemories);
+  const changing = state(0);
+  return {
+    ...{ keptAt, jointsAt, memoriesAt },
+    goodAt: state(changing),
+    homeAt: state(changing),
+    materialsAt: state(Records.Material.SIZE * nodes),
+    placementsAt: state(frames),
+    pairsAt: state((rods + parts.standing.length) * (rods + colliders)),
+    stateSlots: state(0),
+    placedAt: work(Records.Placed.SIZE * frames),
+    springsAt: work(Records.Springs.SIZE * dofs),
+    listsAt: work(nodes + counts.feet),
+    memoryLinksAt: work(counts.mostMemories),
+    ballsAt: work(2 * nodes),
+    candidatesAt: work(Math.ceil(counts.mostCandidates / 4)),
+    linksAt: work(Records.Link.SIZE * counts.mostLinks),
+    termsAt: work(Records.Term.SIZE * counts.mostTerms),
+    workSlots: work(0),
+    matrixSlots: 4 * Math.min((blocks * (blocks + 1)) / 2, BLOCKS_PER_ROW * nodes + (blocks * dofs) / BLOCK),
+    rodsAt: scene(Records.Rod.SIZE * rods),
+    framesAt: scene(Records.Frame.SIZE * frames),
+    dofsAt: scene(Records.Dof.SIZE * dofs),
+    massesAt: scene(Records.Mass.SIZE * counts.masses),
+    collidersAt: scene(Records.Collider.SIZE * colliders),
+    feetAt: scene(Records.Foot.SIZE * counts.feet),
+    holdersAt: scene(Records.Holder.SIZE * counts.holds),
+    sceneSlots: scene(0),
+    aimsAt: Records.Motion.SIZE * parts.driven.length,
+    wrenchesAt: Records.Motion.SIZE * parts.driven.length + Records.Aim.SIZE * parts.model.joints.length,
+    announcementsAt: parts.layout.size,
+    readoutNumbers: parts.layout.size + 1 + 2 * MOST_ANNOUNCEMENTS,
+  };
+}
+
+export interface Blueprint extends Parts {
+  /** The whole numbers and the others that shaders read from `sizes`. */
+  sizes: ReturnType<typeof countsOf> & ReturnType<typeof offsetsOf>;
+  figures: { step: number; thinnest: number; tolerance: number; harmlessGain: number };
+}
+
+/** Throws a `BuildError` for a scene that the GPU cannot step. */
+export async function drawBlueprint(setup: Setup): Promise<Blueprint> {
+  checkScene(setup);
+  const { model, plan } = setup;
+  const bodiesWhere = (test: (body: number) => boolean): number[] => [...model.bodies.keys()].filter(test);
+  const rigid = model.bodies.some(({ kind }) => kind === "free" || kind === "link");
+  const dynamics = rigid
+    ? await (await import("./dynamics.ts")).readDynamics(setup)
+    : { inertias: [], joints: [], shapes: [] };
+  const structure = structureOf(model.rods);
+  const tree = new Tree(model);
+  const surfaces = listSurfaces(model, tree, dynamics.shapes);
+  if (structure.nodes + surfaces.length > MOST_PARTNERS) {
+    throw lacking("the scene", `more than ${MOST_PARTNERS} segments and shapes in one world`, "segments");
+  }
+  const feet = listFeet(model);
+  const frameOf = (body: number): number => tree.bodyFrames[body] ?? 0;
+  const holds = listHolds(model, Int32Array.from(model.rods.keys()), (body) => tree.frames[frameOf(body)].group);
+  const parts: Parts = {
+    ...{ model, plan, structure, dynamics, tree, surfaces, feet },
+    layout: readoutLayout(model),
+    standing: [...new Set(feet.map(({ shape }) => shape))],
+    massive: bodiesWhere((body) => tree.frames[frameOf(body)].solved && dynamics.inertias[body] !== undefined),
+    driven: bodiesWhere((body) => model.bodies[body].kind === "kinematic"),
+    holds: holds.map((hold) => ({ ...hold, grip: tree.add(frameOf(hold.frame), FrameKind.GRIP), slot: 0 })),
+  };
+  const counts = countsOf(parts);
+  const figures = {
+    step: model.dt / model.substeps,
+    thinnest: Math.min(1, structure.thinnest, ...feet.map(({ shape }) => FOOT_RANGE * halfThickness(shape.geometry))),
+    tolerance: plan.precise ? PRECISE_TOLERANCE : 1,
+    harmlessGain: new Monitor(model).harmlessGain,
+  };
+  return { ...parts, sizes: { ...counts, ...offsetsOf(parts, counts) }, figures };
+}

@@ -1,0 +1,75 @@
+/** A world's state as built, and the places in a state that commands change. */
+import { quatAt } from "../../math/quat.ts";
+import { builtReadout, frameAt } from "../../model/built.ts";
+import { Body, Joint as JointReadout } from "../../model/readout.ts";
+import type { Blueprint, PlacedHold } from "./blueprint.ts";
+import { takeHold, type Grip } from "./grips.ts";
+import { Block, Head, Joint, Kept } from "./records.ts";
+import { Slots, split } from "./slots.ts";
+import { BLOCK, NONE } from "./tree.ts";
+
+/** The first slot of the block that holds a degree of freedom. */
+export function blockSlot({ sizes }: Blueprint, dof: number): number {
+  return Head.SIZE + Block.SIZE * (sizes.nodes + Math.floor(dof / BLOCK));
+}
+
+export function keptSlot({ sizes, tree }: Blueprint, frame: number): number {
+  return sizes.keptAt + Kept.SIZE * tree.frames[frame].kept;
+}
+
+export function builtGrip({ active, at }: PlacedHold): Grip {
+  return { active, at, maxForce: Infinity };
+}
+
+function placeRods({ model, structure, layout }: Blueprint, readout: Float64Array, slots: Slots): void {
+  for (const [index, rod] of model.rods.entries()) {
+    for (let i = 0; i <= rod.segments; i++) {
+      const point = layout.rods[index].points + 3 * i;
+      const [COARSE, FINE] = split(readout.subarray(point, point + 3));
+      const [FRAME_COARSE, FRAME_FINE] = split(quatAt(rod.frames, 4 * Math.min(i, rod.segments - 1)));
+      const STRAIN = [0, 0, rod.builtTwist[i - 1] ?? 0];
+      slots.record(Block, Head.SIZE, structure.rodStart[index] + i, { COARSE, FINE, FRAME_COARSE, FRAME_FINE, STRAIN });
+    }
+  }
+}
+
+function placeBodies(blueprint: Blueprint, readout: Float64Array, slots: Slots): void {
+  const { model, tree, layout, sizes } = blueprint;
+  const positions = tree.dofs.map(({ joint }) =>
+    joint === NONE ? 0 : readout[layout.joints + JointReadout.SIZE * joint],
+  );
+  for (const [body, { kind }] of model.bodies.entries()) {
+    if (kind !== "free" && kind !== "kinematic") continue;
+    const frame = tree.bodyFrames[body];
+    const { pos, quat } = frameAt(readout, layout.bodies + Body.SIZE * body);
+    const [POS, QUAT] = kind === "free" ? split(quat) : [pos, quat];
+    slots.record(Kept, keptSlot(blueprint, frame), 0, { POS, QUAT });
+    if (kind === "free") positions.splice(firstSlide(blueprint, body), pos.length, ...pos);
+  }
+  for (let dof = 0; dof < sizes.dofs; dof++) {
+    slots.record(Joint, sizes.jointsAt, dof, { MODE: [0, 0, -1, 1] });
+    if (dof % BLOCK !== 0) continue;
+    const [COARSE, FINE] = split(positions.slice(dof, dof + BLOCK));
+    slots.record(Block, blockSlot(blueprint, dof), 0, { COARSE, FINE });
+  }
+}
+
+/** A free body's first degree of freedom. Its slides fill that block, and its turns the next. */
+export function firstSlide({ tree }: Blueprint, body: number): number {
+  return BLOCK * (Math.floor(tree.frames[tree.bodyFrames[body]].dof / BLOCK) - 1);
+}
+
+/** The slots up to `memoriesAt`. */
+export function packBuiltState(blueprint: Blueprint, params: Float64Array): Float32Array {
+  const readout = builtReadout(blueprint.model, blueprint.layout, params);
+  const slots = new Slots(blueprint.sizes.memoriesAt);
+  placeRods(blueprint, readout, slots);
+  placeBodies(blueprint, readout, slots);
+  for (const hold of blueprint.holds) {
+    const taken = takeHold(blueprint, hold, builtGrip(hold), readout);
+    slots.numbers.set(taken.hold, 4 * hold.slot);
+    slots.numbers.set(taken.kept, 4 * keptSlot(blueprint, hold.grip));
+    if (hold.active && hold.offset) slots.put(keptSlot(blueprint, hold.grip) + Kept.HOME, hold.offset);
+  }
+  return slots.numbers;
+}

@@ -1,0 +1,74 @@
+/** Packs what one world's parameters decide: its rods' springs, its frames' places and its pairs' laws. */
+import { add } from "../../math/vec3.ts";
+import { shiftOf } from "../../model/built.ts";
+import { Param } from "../../model/params.ts";
+import { AIR_DENSITY, SPHERE_DRAG } from "../rod/drag.ts";
+import { Properties, Property } from "../rod/properties.ts";
+import type { Blueprint } from "./blueprint.ts";
+import { Material } from "./records.ts";
+import { Slots } from "./slots.ts";
+import { pairLaws } from "./surfaces.ts";
+import { NONE } from "./tree.ts";
+
+/** A chain's links stretch as little as single precision allows: their spring is this many times their inertia. */
+const INEXTENSIBLE = 1e4;
+/**
+ * A chain's contact stiffness per length, for each kg/m. MuJoCo's is proportional to mass too, and lets 4.2 N on a
+ * 20 mm pad sink 0.1 mm into a cable of 33 g/m.
+ */
+const CHAIN_CONTACT = 4.2 / (0.02 * 1e-4 * 0.033);
+
+/** Gives the rods' mass. */
+function packMaterials(
+  { plan, structure, figures }: Blueprint,
+  params: Float64Array,
+  rigid: Uint8Array,
+  slots: Slots,
+): number {
+  const properties = new Properties(structure, figures.step);
+  properties.update(params, rigid);
+  for (let node = 0; node < structure.nodes; node++) {
+    const index = structure.rodOf[node];
+    const rod = structure.rods[index];
+    const value = (field: number, offset = 0): number => properties.values[Property.SIZE * (node + offset) + field];
+    const length = structure.restLength[node];
+    const ball = length > 0 ? value(Property.TIP_INERTIA, 1) / length ** 2 : 0;
+    const radius = structure.radius[node];
+    const ballArea = rod.airDrag > 0 ? SPHERE_DRAG * Math.PI * radius ** 2 : 0;
+    const drag = 0.5 * AIR_DENSITY * (length > 0 ? rod.airDrag * 2 * radius * length : ballArea);
+    let stretch = [value(Property.STRETCH), value(Property.STRETCH_DAMPING), value(Property.CONTACT)];
+    if (plan.routes[index] === "chain") {
+      const massPerLength = params[Param.SIZE * rod.object + Param.MASS_SCALE] * rod.massPerLength[0];
+      const inertia = (massPerLength * rod.length) / rod.segments / ((2 / 3) * figures.step) ** 2;
+      stretch = [length > 0 ? INEXTENSIBLE * inertia : 0, 0, CHAIN_CONTACT * massPerLength];
+    }
+    slots.record(Material, 0, node, {
+      INERTIA: [value(Property.MASS), value(Property.SPIN_INERTIA), ball, drag],
+      STRETCH: [...stretch, properties.stiff[index]],
+      BEND: [value(Property.BEND_X), value(Property.BEND_Y), value(Property.BEND_DAMPING), properties.oriented[index]],
+      TWIST: [
+        value(Property.TWIST),
+        value(Property.TWIST_DAMPING),
+        value(Property.REST_BEND),
+        value(Property.REST_BEND + 1),
+      ],
+      STOP: [value(Property.STOP_ANGLE), value(Property.STOP_STIFFNESS)],
+    });
+  }
+  return properties.totalMass;
+}
+
+/** The slots from `materialsAt` on. `rigid` marks the segments that a weld holds over their whole length. */
+export function packConstants(blueprint: Blueprint, params: Float64Array, rigid: Uint8Array): Float32Array {
+  const { model, tree, standing, sizes } = blueprint;
+  const slots = new Slots(sizes.stateSlots - sizes.materialsAt);
+  const rodMass = packMaterials(blueprint, params, rigid, slots);
+  const lightest = Math.min(rodMass || Infinity, ...standing.map(({ mass }) => mass || Infinity));
+  for (const [index, { local, shiftedBy, body }] of tree.frames.entries()) {
+    const pos = shiftedBy === NONE ? local.pos : add(local.pos, shiftOf(params, shiftedBy));
+    const massScale = body === NONE ? 1 : params[Param.SIZE * model.bodies[body].object + Param.MASS_SCALE];
+    slots.put(sizes.placementsAt - sizes.materialsAt + index, [...pos, index === 0 ? lightest : massScale]);
+  }
+  pairLaws(blueprint, params).forEach((law, index) => slots.put(sizes.pairsAt - sizes.materialsAt + index, law));
+  return slots.numbers;
+}

@@ -1,0 +1,27 @@
+/** Reads a world's contacts from its state. */
+import { add, scale, subtract, vec3At } from "../../math/vec3.ts";
+import type { Contact } from "../engine.ts";
+import { segmentOf } from "../rod/structure.ts";
+import type { Blueprint } from "./blueprint.ts";
+import { Head, Memory } from "./records.ts";
+
+export function listContacts({ structure, surfaces, feet, sizes }: Blueprint, state: Float32Array): Contact[] {
+  const nameOf = (index: number): string => {
+    if (index < 0) return surfaces[~index].name;
+    if (index >= sizes.nodes) return feet[index - sizes.nodes].shape.name;
+    const rod = structure.rodOf[index];
+    return `${structure.rods[rod].name}/${segmentOf(structure, index) - structure.rodStart[rod]}`;
+  };
+  const slotAt = (slot: number): Float32Array => state.subarray(4 * slot, 4 * slot + 4);
+  const [, , remembered] = slotAt(Head.TALLY);
+  return Array.from({ length: remembered }).flatMap((_, index) => {
+    const field = (offset: number): Float32Array => slotAt(sizes.memoriesAt + Memory.SIZE * index + offset);
+    const [owner, partner, , stuck] = field(Memory.WHO);
+    const [normal, load] = [vec3At(field(Memory.NORMAL)), field(Memory.NORMAL)[3]];
+    const [friction, depth] = [vec3At(field(Memory.FRICTION)), field(Memory.FRICTION)[3]];
+    if (depth <= 0) return [];
+    const pos = add(vec3At(field(Memory.POINT)), scale(normal, depth / 2));
+    const force = subtract(scale(normal, load), friction);
+    return { a: nameOf(partner), b: nameOf(owner), pos, normal, force, depth, stuck: stuck !== 0 };
+  });
+}

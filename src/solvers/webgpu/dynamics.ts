@@ -1,0 +1,174 @@
+/** Reads masses, joints, actuators and robots' shapes from MuJoCo's compiled model, as plain data. */
+import { fromWxyz, type Quat } from "../../math/quat.ts";
+import { vec3At, type Vec3 } from "../../math/vec3.ts";
+import type { Frame } from "../../model/kinematics.ts";
+import type { RobotModel } from "../../model/robot.ts";
+import type { Geometry } from "../../model/types.ts";
+import type { Setup } from "../backend.ts";
+import { WorldInputs } from "../cpu/inputs.ts";
+import { createMujocoEngine } from "../mujoco/index.ts";
+import { sourceOf } from "../mujoco/robot/source.ts";
+import { readServo } from "../mujoco/step/servos.ts";
+import type { System } from "../mujoco/system.ts";
+import { BIAS_AFFINE, Dynamics as Activation, GAIN_FIXED, GeomType, Transmission } from "../mujoco/wasm/enums.ts";
+import { lacking } from "./limits.ts";
+
+type Range = [lowest: number, highest: number];
+
+export interface Inertia {
+  mass: number;
+  centre: Vec3;
+  moments: Vec3;
+  axes: Quat;
+  /** The share of its weight that is held up. */
+  compensation: number;
+}
+
+/** At its joint an actuator exerts `gain` control + `offset` - `kp` q - `kv` v. */
+export interface Actuator {
+  index: number;
+  gain: number;
+  offset: number;
+  kp: number;
+  kv: number;
+  force: Range;
+  /** Of `gain` control + `offset`. */
+  drive: Range;
+}
+
+export interface JointDynamics {
+  armature: number;
+  damping: number;
+  stiffness: number;
+  restPosition: number;
+  dryFriction: number;
+  /** Its inertia with the other joints locked. */
+  inertia: number;
+  /** Whether gravity compensation counts against its actuator's limit. */
+  holdsWeight: boolean;
+  actuator: Actuator | undefined;
+}
+
+export interface RobotShape {
+  object: number;
+  /** The model's body, or -1 for the robot's mount. */
+  body: number;
+  name: string;
+  local: Frame;
+  geometry: Geometry;
+  friction: number;
+}
+
+export interface Dynamics {
+  /** For each of the model's bodies, and each of its joints. */
+  inertias: (Inertia | undefined)[];
+  joints: JointDynamics[];
+  shapes: RobotShape[];
+}
+
+const quatOf = (values: Float64Array, id: number): Quat => fromWxyz(values.subarray(4 * id, 4 * id + 4));
+
+function readActuator(system: System, robot: RobotModel, joint: number): Actuator | undefined {
+  const { ids, arrays: a, m } = system;
+  const own = robot.actuators
+    .map((_, local) => robot.firstActuator + local)
+    .filter((index) => a.actuator_trnid[2 * ids.actuator[index]] === ids.joint[joint]);
+  if (own.length > 1) throw lacking(`robot "${robot.name}"`, "several actuators on one joint", "servos");
+  if (own.length === 0) return undefined;
+  const id = ids.actuator[own[0]];
+  const { gain, offset, kp, kv, lowest, highest } = readServo(system, joint, id, 0);
+  const ends = [0, 1].map((end) => gain * m.actuator_ctrlrange[2 * a.actuator_ctrladr[id] + end] + offset);
+  const drive: Range = m.actuator_ctrllimited[id] ? [Math.min(...ends), Math.max(...ends)] : [-Infinity, Infinity];
+  return { index: own[0], gain, offset, kp, kv, force: [lowest, highest], drive };
+}
+
+function readJoint(system: System, robot: RobotModel, joint: number): JointDynamics {
+  const { ids, arrays: a, m } = system;
+  const [id, dof] = [ids.joint[joint], ids.jointDof[joint]];
+  return {
+    armature: robot.kinematic ? 0 : a.dof_armature[dof],
+    damping: a.dof_damping[dof],
+    stiffness: a.jnt_stiffness[id],
+    restPosition: m.qpos_spring[ids.jointQpos[joint]],
+    dryFriction: a.dof_frictionloss[dof],
+    inertia: a.dof_M0[dof],
+    holdsWeight: a.jnt_actgravcomp[id] !== 0,
+    actuator: robot.kinematic ? undefined : readActuator(system, robot, joint),
+  };
+}
+
+function checkRobot({ ids, arrays: a, m }: System, robot: RobotModel): void {
+  const refuse = (feature: string): Error => lacking(`robot "${robot.name}"`, feature, "device");
+  if (sourceOf(robot).dofs !== robot.joints.length) throw refuse("ball and free joints");
+  if (m.neq > 0) throw refuse("closed loops, mimic joints and other equalities");
+  if (m.ntendon > 0) throw refuse("tendons");
+  robot.actuators.forEach((name, local) => {
+    const id = ids.actuator[robot.firstActuator + local];
+    const affine = a.actuator_gaintype[id] === GAIN_FIXED && a.actuator_biastype[id] <= BIAS_AFFINE;
+    const plain = affine && a.actuator_dyntype[id] === Activation.NONE && a.actuator_trntype[id] === Transmission.JOINT;
+    if (!plain) throw refuse(`the actuator "${name}", which is no plain motor or servo on a joint`);
+  });
+}
+
+function geometryOf(type: number, [x, y, z]: Vec3): Geometry | undefined {
+  if (type === GeomType.PLANE) return { kind: "plane" };
+  if (type === GeomType.SPHERE) return { kind: "sphere", radius: x };
+  if (type === GeomType.BOX) return { kind: "box", halfExtents: [x, y, z] };
+  if (type === GeomType.CAPSULE) return { kind: "capsule", radius: x, halfHeight: y };
+  return type === GeomType.CYLINDER ? { kind: "cylinder", radius: x, halfHeight: y } : undefined;
+}
+
+function readShapes({ model, ids, arrays: a }: System, { object, name }: RobotModel): RobotShape[] {
+  const geoms = [...a.geom_bodyid.keys()].filter((geom) => ids.geomObject[geom] === object && a.geom_contype[geom]);
+  const free = model.shapes.find(
+    ({ body, collide }) => collide && model.bodies[model.bodies[body].carrier].kind === "free",
+  );
+  if (free && geoms.length > 0) {
+    const feature = `rigid contact between a free body and "${name}"`;
+    throw lacking(`shape "${free.name}"`, feature, "collide", "collide: false on one of them");
+  }
+  return geoms.flatMap((geom) => {
+    if (model.rods.length === 0) return [];
+    const geometry = geometryOf(a.geom_type[geom], vec3At(a.geom_size, 3 * geom));
+    if (!geometry) throw lacking(`robot "${name}"`, "contact with meshes and ellipsoids", "collide", "collide: false");
+    const id = a.geom_bodyid[geom];
+    const local = { pos: vec3At(a.geom_pos, 3 * geom), quat: quatOf(a.geom_quat, geom) };
+    return {
+      object,
+      body: ids.modelBody[id],
+      name: ids.bodyLabel[id],
+      local,
+      geometry,
+      friction: a.geom_friction[3 * geom],
+    };
+  });
+}
+
+function readInertia({ arrays: a, m }: System, id: number): Inertia {
+  return {
+    mass: a.body_mass[id],
+    centre: vec3At(m.body_ipos, 3 * id),
+    moments: vec3At(a.body_inertia, 3 * id),
+    axes: quatOf(m.body_iquat, id),
+    compensation: m.body_gravcomp[id],
+  };
+}
+
+/** Compiles the scene without its rods. It throws for a robot that the GPU cannot step. */
+export async function readDynamics({ model, plan, params }: Setup): Promise<Dynamics> {
+  const withoutChains = { ...plan, routes: plan.routes.map(() => "coupled" as const), anchor: undefined };
+  const engine = await createMujocoEngine(model, withoutChains, new WorldInputs(model, params[0]));
+  try {
+    const { system } = engine;
+    model.robots.forEach((robot) => checkRobot(system, robot));
+    return {
+      inertias: Array.from(system.ids.body, (id) => (id < 0 ? undefined : readInertia(system, id))),
+      joints: model.robots.flatMap((robot) =>
+        robot.joints.map((_, i) => readJoint(system, robot, robot.firstJoint + i)),
+      ),
+      shapes: model.robots.flatMap((robot) => readShapes(system, robot)),
+    };
+  } finally {
+    engine.close();
+  }
+}

@@ -1,0 +1,125 @@
+/** Takes and changes holds between steps, from a world's readout. `holds.wgsl` enforces them. */
+import { IDENTITY } from "../../math/quat.ts";
+import { lerp, vec3At, type Vec3 } from "../../math/vec3.ts";
+import { frameAt } from "../../model/built.ts";
+import { compose, invert, type Frame } from "../../model/kinematics.ts";
+import { Body } from "../../model/readout.ts";
+import { Collider } from "../rod/contact/collider.ts";
+import { probe, Probe } from "../rod/contact/probe.ts";
+import { weldedNodes } from "../rod/hold.ts";
+import { locate } from "../rod/structure.ts";
+import type { Blueprint, PlacedHold } from "./blueprint.ts";
+import { Held, Hold, Kept } from "./records.ts";
+import { Slots } from "./slots.ts";
+import { NONE, ORIGIN } from "./tree.ts";
+
+/** A segment is sunk in a shape when its axis is nearer than this many radii, at one of this many points. */
+const SUNK = 0.95;
+const SAMPLES = 16;
+
+/** What commands have set of one hold. */
+export interface Grip {
+  active: boolean;
+  at: number;
+  maxForce: number;
+}
+
+/** The first and last held node, and a pivot's share of the way to the next. */
+function heldNodes(blueprint: Blueprint, hold: PlacedHold, at: number): [first: number, last: number, share: number] {
+  if (hold.weld) return [...weldedNodes(blueprint, hold, at), 0];
+  const [segment, share] = locate(blueprint.structure, hold.rod, at);
+  return share === 1 ? [segment + 1, segment + 1, 0] : [segment, segment, share];
+}
+
+/** Marks the segments that a weld with a `length` holds. */
+export function rigidSegments(blueprint: Blueprint, grips: readonly Grip[]): Uint8Array {
+  const rigid = new Uint8Array(blueprint.sizes.nodes);
+  for (const [index, hold] of blueprint.holds.entries()) {
+    if (!hold.weld || hold.length === undefined || !grips[index].active) continue;
+    const [first, last] = heldNodes(blueprint, hold, grips[index].at);
+    rigid.fill(1, first, last);
+  }
+  return rigid;
+}
+
+const placeIn = (frame: Frame, pos: Vec3): Vec3 => compose(invert(frame), { ...ORIGIN, pos }).pos;
+
+/** One world's readout, by node and by body. */
+class Poses {
+  private readonly blueprint: Blueprint;
+  private readonly readout: Float64Array;
+  private readonly rod: number;
+
+  constructor(blueprint: Blueprint, readout: Float64Array, rod: number) {
+    this.blueprint = blueprint;
+    this.readout = readout;
+    this.rod = rod;
+  }
+
+  point(node: number): Vec3 {
+    const { layout, structure } = this.blueprint;
+    return vec3At(this.readout, layout.rods[this.rod].points + 3 * (node - structure.rodStart[this.rod]));
+  }
+
+  segment(node: number): Frame {
+    const { layout, structure } = this.blueprint;
+    return frameAt(this.readout, layout.rods[this.rod].segments + Body.SIZE * (node - structure.rodStart[this.rod]));
+  }
+
+  /** An index past the bodies is the world. */
+  body(index: number): Frame {
+    const { layout, model } = this.blueprint;
+    return index < model.bodies.length ? frameAt(this.readout, layout.bodies + Body.SIZE * index) : ORIGIN;
+  }
+
+  /** Whether a segment is deeper in a shape of this group than resting on it would explain. */
+  isSunk(segment: number, group: number): boolean {
+    const { surfaces, tree, structure } = this.blueprint;
+    return surfaces.some(({ name, frame, body, local, geometry }) => {
+      if (tree.frames[frame].group !== group || geometry.kind === "plane" || body === NONE) return false;
+      const collider = new Collider(geometry, { name, frame, group, friction: () => 0 });
+      const [head, tail] = [segment, segment + 1].map((node) =>
+        placeIn(compose(this.body(body), local), this.point(node)),
+      );
+      return Array.from({ length: SAMPLES + 1 }).some((_, i) => {
+        probe.set(lerp(head, tail, i / SAMPLES), Probe.POINT);
+        collider.measure();
+        return probe[Probe.DISTANCE] < SUNK * structure.radius[segment];
+      });
+    });
+  }
+}
+
+/** The slots of a hold and of its grip's frame, which hold the rod just where it is, or nothing if it is not active. */
+export function takeHold(
+  blueprint: Blueprint,
+  hold: PlacedHold,
+  { active, at, maxForce }: Grip,
+  readout: Float64Array,
+): { hold: Float32Array; kept: Float32Array } {
+  const { rodStart } = blueprint.structure;
+  const poses = new Poses(blueprint, readout, hold.rod);
+  const [first, last, share] = heldNodes(blueprint, hold, at);
+  const [segment, along] = locate(blueprint.structure, hold.rod, at);
+  const holder = poses.body(hold.frame);
+  const grip = { pos: lerp(poses.point(segment), poses.point(segment + 1), along), quat: holder.quat };
+  const local = placeIn(holder, grip.pos);
+  const kept = new Slots(Kept.SIZE);
+  kept.record(Kept, 0, 0, { POS: local, QUAT: IDENTITY, HOME: local, WORLD_POS: grip.pos, WORLD_QUAT: grip.quat });
+
+  const slots = new Slots(Hold.SIZE + Held.SIZE * hold.capacity);
+  for (let node = first; hold.weld && node <= last; node++) {
+    const { quat } = compose(invert(grip), poses.segment(Math.min(node, last - 1)));
+    slots.record(Held, Hold.SIZE, node - first, { POS: placeIn(grip, poses.point(node)), QUAT: quat });
+  }
+  // A rod that is held on or inside a body must not be pushed out of it.
+  const lastSegment = rodStart[hold.rod + 1] - 2;
+  let [from, to] = hold.weld ? [first, last - 1] : [segment, segment];
+  while (active && from > rodStart[hold.rod] && poses.isSunk(from - 1, hold.group)) from--;
+  while (active && to < lastSegment && poses.isSunk(to + 1, hold.group)) to++;
+  slots.record(Hold, 0, 0, {
+    POINTS: [active ? last - first + 1 : 0, first, share, maxForce],
+    EMBEDDED: active ? [from, to === lastSegment ? to + 1 : to] : [0, NONE],
+  });
+  return { hold: slots.numbers, kept: kept.numbers };
+}

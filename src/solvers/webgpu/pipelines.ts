@@ -1,0 +1,87 @@
+/** Compiles the shaders. They hold nothing of a scene, so one compilation serves every sim on a device. */
+import { WGSL } from "../../generated/shaders.ts";
+import { DEGRADING, Flag } from "../../health/flags.ts";
+import { FAIL_OVERLAP, START_OVERLAP, WARN_OVERLAP, WORK_SLACK } from "../../health/monitor.ts";
+import { BuildError } from "../../math/errors.ts";
+import { Body, Header, Joint } from "../../model/readout.ts";
+import type { Gpu } from "./device.ts";
+import * as Records from "./records.ts";
+import { UNBOUNDED } from "./slots.ts";
+
+/** Each kernel's bindings, as `memory.wgsl`, `record.wgsl` and `edit.wgsl` number them. */
+export const BINDINGS = [
+  "sizes",
+  "scene",
+  "state",
+  "work",
+  "matrix",
+  "inputs",
+  "curves",
+  "readout",
+  "selection",
+  "recorded",
+  "edits",
+] as const;
+export const KERNELS = {
+  step: ["sizes", "scene", "state", "work", "matrix", "inputs", "curves"],
+  judge: ["sizes", "scene", "state", "work", "inputs", "curves", "readout"],
+  record: ["sizes", "scene", "readout", "selection", "recorded"],
+  edit: ["sizes", "state", "edits"],
+} as const;
+
+export type Binding = (typeof BINDINGS)[number];
+export type Kernel = keyof typeof KERNELS;
+export type Pipelines = Record<Kernel, GPUComputePipeline>;
+
+/** The worlds that a workgroup steps together: a GPU's warp, or a software adapter's vector. */
+export function lanesOf({ software }: Gpu): number {
+  return software ? 4 : 32;
+}
+
+/** The members of the uniform `sizes`: gravity, then the `reals`, then the `wholes`. */
+export interface SizeNames {
+  reals: string[];
+  wholes: string[];
+}
+
+/** The constants and the struct that the host and the shaders share. */
+function prelude(lanes: number, { reals, wholes }: SizeNames): string {
+  const limits = { START_OVERLAP, WARN_OVERLAP, FAIL_OVERLAP, WORK_SLACK, UNBOUNDED: UNBOUNDED.toExponential() };
+  const shared = { ...Records, Flag, Header, Body, JointState: Joint, DEGRADING, LANES: lanes, ...limits };
+  const constants = Object.entries(shared).flatMap(([name, value]) => {
+    const prefix = name.replace(/(?<=[a-z])(?=[A-Z])/g, "_").toUpperCase();
+    if (typeof value !== "object") return `const ${prefix} = ${value};`;
+    return Object.entries(value).map(([field, index]) => `const ${prefix}_${field} = ${index};`);
+  });
+  const members = [...reals.map((name) => `${name}: f32`), ...wholes.map((name) => `${name}: i32`)];
+  return `${constants.join("\n")}\nstruct Sizes { gravity: vec3f, ${members.join(", ")} }\n`;
+}
+
+async function compile(gpu: Gpu, names: SizeNames): Promise<Pipelines> {
+  const { device } = gpu;
+  device.pushErrorScope("validation");
+  const module = device.createShaderModule({ code: prelude(lanesOf(gpu), names) + WGSL });
+  try {
+    const invalid = await device.popErrorScope();
+    if (invalid) throw new Error(invalid.message);
+    const compiled = Object.keys(KERNELS).map(async (entryPoint) => [
+      entryPoint,
+      await device.createComputePipelineAsync({ layout: "auto", compute: { module, entryPoint } }),
+    ]);
+    return Object.fromEntries(await Promise.all(compiled)) as Pipelines;
+  } catch (cause) {
+    throw new BuildError(`the adapter "${gpu.name}" cannot compile the solver: ${(cause as Error).message}`, {
+      field: "device",
+      fix: 'update its driver, or use device: "cpu".',
+      cause,
+    });
+  }
+}
+
+const compiled = new WeakMap<Gpu, Promise<Pipelines>>();
+
+export function pipelinesOf(gpu: Gpu, names: SizeNames): Promise<Pipelines> {
+  const pipelines = compiled.get(gpu) ?? compile(gpu, names);
+  compiled.set(gpu, pipelines);
+  return pipelines;
+}

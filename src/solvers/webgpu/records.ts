@@ -1,0 +1,232 @@
+/**
+ * The records in the GPU's buffers. A field is one slot of four floats, and its comment names the four in order.
+ * Whole numbers are stored as floats too. Shaders see each field as a constant, such as `BLOCK_FINE`.
+ */
+
+function numbered<const Name extends string>(...names: Name[]): Readonly<Record<Name | "SIZE", number>> {
+  return Object.fromEntries([...names, "SIZE"].map((name, index) => [name, index])) as Record<Name | "SIZE", number>;
+}
+
+// A world's state. Resets, snapshots and the freezing of a failed world copy it.
+
+export const Head = numbered(
+  "FLAGS", // present, seen and announced health flags; peak penetration
+  "CHART", // energy, work, energy in play, penetration
+  "CLOCK", // period, physics steps done of it, times the last step was halved, a `Pending`
+  "TALLY", // work before this period, work in it, remembered contacts, period of the last reset
+  "TROUBLE", // of this period: flags, peak depth, peak depth over the thinner radius; the contacts' energy
+);
+
+/** Four unknowns: a node and its segment's spin, or four degrees of freedom of rigid bodies. */
+export const Block = numbered(
+  "COARSE", // the position in whole cells
+  "FINE", // the rest of it
+  "VELOCITY",
+  "LAST_VELOCITY",
+  "LAST_TRAVEL",
+  "FRAME_COARSE", // the segment's quaternion, split likewise
+  "FRAME_FINE",
+  "STRAIN", // stretch, its growth in the last step, twist, tension
+);
+
+/** Of a driven frame, its pose. Of a grip, its pose in its holder. Of a ball joint, its quaternion's two parts. */
+export const Kept = numbered(
+  "POS",
+  "QUAT",
+  "HOME", // where a grip belongs in its holder
+  "WORLD_POS", // where a grip was after the last period
+  "WORLD_QUAT",
+);
+
+export const Joint = numbered(
+  "MODE", // for servo, dry friction, lower stop and upper stop: -1 or 1 at a bound, else 0
+  "MEMORY", // how far the servo's reference leads, the dry friction's force
+);
+
+export const Hold = numbered(
+  "POINTS", // how many are held, the first node, a pivot's share of the way to the next, the largest force
+  "EMBEDDED", // the first and last capsule that do not collide with the holder
+);
+
+/** Each held point, after its `Hold`. */
+export const Held = numbered(
+  "POS", // in the grip's frame; whether it yields
+  "QUAT",
+  "FORCE", // on the rod; torque
+  "GAP", // the rod's offset; its spin's
+);
+
+/** A contact of the last step. */
+export const Memory = numbered(
+  "WHO", // owner, partner, share along the owner, whether it is stuck
+  "NORMAL", // from the partner; load
+  "FRICTION", // on the partner; depth
+  "POINT", // allowance
+);
+
+// A world's constants, which follow from its parameters.
+
+export const Material = numbered(
+  "INERTIA", // mass, spin inertia, the tip ball's inertia over its segment's length squared, air drag
+  "STRETCH", // stiffness, damping, contact stiffness per length, whether the rod is stiff
+  "BEND", // stiffness about x and y, damping, whether the two differ or the rod is curved at rest
+  "TWIST", // stiffness, damping, the rest bend's x and y
+  "STOP", // angle, stiffness
+);
+
+// The scene, which all worlds share.
+
+export const Node = numbered(
+  "SHAPE", // radius, rest length, the last capsule that it may touch, its rod
+);
+
+export const Rod = numbered(
+  "SPAN", // first node, last node, length, the contact law's knee in radii
+  "READOUT", // where its segments, points, twist and tension go
+);
+
+export const Frame = numbered(
+  "TREE", // parent, a `FrameKind`, the last degree of freedom that moves it, its `Kept` record
+  "QUAT", // in the parent
+  "AXIS", // a joint's; its reference
+  "PORTS", // its `Motion` record, its place in the readout, whether the solve moves it
+);
+
+export const Dof = numbered(
+  "TREE", // parent, frame, whether it slides, whether its target sets it exactly
+  "PORTS", // its `Aim` record, its place in the readout, its shapes' reach, whether its servo holds the weight
+  "SERVO", // kp, kv, least and greatest force
+  "RANGE", // least and greatest control force, lower and upper stop
+  "PASSIVE", // armature, damping, stiffness, rest position
+  "FRICTION", // dry friction, typical inertia
+);
+
+export const Mass = numbered(
+  "BODY", // frame, mass, share of its weight that is compensated, size
+  "CENTRE",
+  "INERTIA", // principal moments
+  "QUAT", // of the principal axes
+);
+
+export const Collider = numbered(
+  "BODY", // frame, a `ShapeKind`, group, reach
+  "EXTENT", // half extents; or radius, radius and half height
+);
+
+/** A point of a free body that can stand on the ground. */
+export const Foot = numbered(
+  "BODY", // frame, its row of pair laws, radius, the radius of the rim whose lowest point it is
+  "POINT", // the body's half thickness
+  "SPRING", // stiffness, mass
+);
+
+export const Holder = numbered(
+  "PORTS", // its `Hold` record, its grip's frame, the holder's group, its place in the readout
+);
+
+// What acts on a world from outside.
+
+export const Motion = numbered(
+  "CURVE", // the period when it began, its first piece, how many
+  "POS", // where it stands without a curve
+  "QUAT",
+);
+
+export const Aim = numbered(
+  "CURVE", // the period when it began, its first piece, how many, an `AimKind`
+  "VALUES", // from, to, a ramp's periods, the control's force
+);
+
+export const Wrench = numbered(
+  "FORCE", // the segment, or -1
+  "TORQUE", // the share along it, or a `Mass` record
+);
+
+/** A cubic in the physics steps since its start. A joint's track has the first four fields only. */
+export const Piece = numbered(
+  "P0", // whole steps to its start
+  "P1", // and the fraction of one
+  "P2",
+  "P3",
+  "QUAT",
+  "R1", // the cubic rotation vector that leaves `QUAT`; the fourth numbers are the arm from the pivot
+  "R2",
+  "R3",
+);
+
+// The scratch of one step.
+
+export const Row = numbered(
+  "TRAVEL", // the unknowns: the displacement since the step began
+  "GUESS",
+  "COAST", // what inertia and gravity alone would give
+  "SEARCHED", // the travel that the last search followed
+  "VECTOR", // the right side, and then the solution
+  "START", // the node's position; its segment's length
+  "TANGENT", // the inverse length
+  "TURN", // the change of the segment's quaternion
+  "FRAME",
+  "STRAIN", // stretch at the start, its growth, twist, predicted tension
+  "PULL", // tension, its stiffness, the stiffness against rocking
+  "SKYLINE", // the row's first block, where that is stored
+);
+
+export const Placed = numbered(
+  "POS", // when the step begins
+  "QUAT",
+  "SHIFT", // over the step
+  "TURN",
+  "VEL", // when it ends
+  "SPIN",
+  "ACCELERATION", // were no degree of freedom to accelerate
+  "SPIN_ACCELERATION",
+  "NEXT_POS", // what `Kept` becomes
+  "NEXT_QUAT",
+);
+
+/** A degree of freedom's four clamped springs, in the order of `Joint.MODE`. */
+export const Springs = numbered(
+  "REST", // their forces without travel
+  "STIFFNESS",
+  "LOWEST",
+  "HIGHEST",
+  "MODE",
+  "AXIS", // in the world; the sum of a projected load
+  "AIM", // the reference's lead and velocity
+);
+
+/** Three rows that tie blocks together. The fields from `WHO` on belong to holds and contacts. */
+export const Link = numbered(
+  "TERMS", // the first, how many, whether it is active, the owner's next contact
+  "FORCE",
+  "DIAGONAL", // of the stiffness
+  "COUPLING", // its xy, xz and yz
+  "VALUE", // the rows' displacement; for a contact, gap and slip, and the part of the gap that is damping
+  "DRIVEN", // how far commands moved the other side; for a contact, whether it can be an impact
+  "WHO", // owner, partner, share along each. A hold: its `Held` record, whether a spin, stiffness, largest force
+  "NORMAL", // the thinner radius. A hold: the direction of a yielding force, whether it yields
+  "FRICTION", // the force that the step began with, the direction of the last solve's
+  "LAW", // stiffness, friction stiffness, friction coefficient, knee. A hold: its shortest lag
+  "LOAD", // as last solved, the one that sets the friction limit, allowance, the radius that it rocks about
+  "SPOT", // the point; the length of rod that it stands for
+  "RECALL", // the shares along the owner between which remembered contacts are its own
+);
+
+/** One block's part of a link's three rows. */
+export const Term = numbered("X", "Y", "Z", "BLOCK");
+
+// Kinds.
+
+export const FrameKind = numbered("FIXED", "HINGE", "SLIDE", "BALL", "DRIVEN", "GRIP");
+export const ShapeKind = numbered("PLANE", "CAPSULE", "BOX", "CYLINDER");
+export const AimKind = numbered("FREE", "POSITION", "VELOCITY", "RAMP", "TRACK");
+/** What a world must take in before its next step: a jump, a reset to its settled state, or one to its built state. */
+export const Pending = numbered("NOTHING", "JUMP", "SETTLED", "BUILT");
+export const EditKind = numbered("WRITE", "WRITE_LANE", "COPY");
+
+/** Positions and quaternions are split into whole cells of this size and a remainder. */
+export const CELL = 2 ** -12;
+/** A world announces each degrading flag once, and fails once. */
+export const MOST_ANNOUNCEMENTS = 4;
+/** Nodes and colliders together, so that a pair of them fits one float. */
+export const MOST_PARTNERS = 4096;

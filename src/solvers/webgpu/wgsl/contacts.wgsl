@@ -1,0 +1,226 @@
+// Turns spots into contacts, each a link with a normal row and two tangent rows, and remembers them for the next step.
+//
+// A surface point at the arm ρ from a rod's axis moves by dx(s) + dω x ρ. The spin in dω lets friction carry torque,
+// and the tilt gives axial friction its moment. A body's motion is taken at the rod's surface, not its own, so that a
+// grip turns the rod one for one.
+
+// A pair that has contacts gets another when they miss its true overlap by this many radii.
+const MISSED_DEPTH = 0.1;
+// Overlap that a pair was built or put with carries no force. It shrinks within this time, at this speed at least.
+const ALLOWANCE_TIME = 0.02;
+const ALLOWANCE_SPEED = 0.1;
+// No spring of a contact is stiffer than this many times its owner's inertia, which single precision would lose.
+const STIFFEST_CONTACT = 3e4;
+// A foot's knee, as a share of its body's half thickness.
+const FOOT_KNEE = 1e-3;
+// A body that lands faster than this, in m/s, starts its history afresh.
+const LANDING_SPEED = 0.02;
+const NO_CONTACT = 1.0;
+
+fn rememberedCount() -> i32 { return i32(state[slot(HEAD_TALLY)].z); }
+
+fn beginContacts() {
+  firstContact = linkCount;
+  for (var owner = 0; owner < sizes.nodes + sizes.feet; owner++) { work[lists(owner)] = vec4f(-1); }
+  for (var index = 0; index < rememberedCount(); index++) {
+    let head = lists(i32(state[memory(index, MEMORY_WHO)].x));
+    work[memoryLink(index)].x = work[head].y;
+    work[head].y = f32(index);
+  }
+}
+
+fn newestContact(owner: i32) -> i32 { return i32(work[lists(owner)].x); }
+fn contactBefore(index: i32) -> i32 { return i32(work[link(index, LINK_TERMS)].w); }
+// Between the surfaces, without the allowance and the damper's part.
+fn trueGap(index: i32) -> f32 {
+  let value = work[link(index, LINK_VALUE)];
+  return value.x - value.w - work[link(index, LINK_LOAD)].z;
+}
+
+// The smallest gap of the pair's contacts but at most 0, or `NO_CONTACT`.
+fn knownDepth(owner: i32, partner: i32) -> f32 {
+  var known = NO_CONTACT;
+  for (var index = newestContact(owner); index >= 0; index = contactBefore(index)) {
+    if (i32(work[link(index, LINK_WHO)].y) == partner) { known = min(known, min(trueGap(index), 0)); }
+  }
+  return known;
+}
+
+fn isMissed(known: f32, gap: f32, thinner: f32) -> bool { return known == NO_CONTACT || gap < known - MISSED_DEPTH * thinner; }
+// Only a pair's first contacts take over its remembered forces.
+fn recallRange(known: f32, low: f32, high: f32) -> vec2f { return select(vec2f(0), vec2f(low, high), known == NO_CONTACT); }
+
+// Notes a contact, which `completeContacts` then builds. `point` is on the owner's axis, and `size` holds the distance
+// at which the two touch, the thinner radius, and the length of rod that the spot stands for.
+fn propose(owner: i32, partner: i32, spot: Spot, point: vec3f, size: vec3f, recall: vec2f) {
+  let index = addLink();
+  if (overflowed) { return; }
+  work[link(index, LINK_TERMS)].w = work[lists(owner)].x;
+  work[lists(owner)].x = f32(index);
+  work[link(index, LINK_WHO)] = vec4f(f32(owner), f32(partner), spot.along, spot.alongPartner);
+  work[link(index, LINK_NORMAL)] = vec4f(spot.normal, size.y);
+  work[link(index, LINK_VALUE)] = vec4f(spot.distance - size.x, 0, 0, 0);
+  work[link(index, LINK_LOAD)] = vec4f(0, 0, 0, size.x + spot.rounding);
+  work[link(index, LINK_SPOT)] = vec4f(point, size.z);
+  work[link(index, LINK_RECALL)] = vec4f(recall, size.x, 0);
+}
+
+// Adds the contact's rows, and gives the owner's displacement against its partner's along them.
+fn addContactTerms(index: i32, who: vec4f, axes: mat3x3f, surface: vec3f, touch: f32) -> vec3f {
+  let owner = i32(who.x);
+  let partner = i32(who.y);
+  var moved = ZERO;
+  var driven = ZERO;
+  work[link(index, LINK_TERMS)].x = f32(termCount);
+  for (var side = 0; side < select(1, 2, partner >= 0) && owner < sizes.nodes; side++) {
+    let capsule = select(owner, partner, side == 1);
+    let segment = tailOf(capsule) - 1;
+    let along = select(1.0, who[2 + side], segment == capsule);
+    let arm = select(touch, nodeShape(capsule).x, partner >= 0);
+    // The arm and the rows both change sign on the partner's side, so the rows' moments do not.
+    moved += addSegmentTerms(index, segment, along, f32(1 - 2 * side) * axes, skew(-arm * axes[0]) * axes);
+  }
+  if (partner < 0) {
+    let isFoot = owner >= sizes.nodes;
+    let frame = i32(select(colliderInfo(~partner, COLLIDER_BODY).x, footInfo(max(owner - sizes.nodes, 0), FOOT_BODY).x, isFoot));
+    let way = select(-1.0, 1.0, isFoot);
+    var carried = travelTo(frame, surface - endOrigin(frame));
+    if (isFoot) {
+      // A round foot rolls: its centre's travel sets the gap, and its turn adds to the slip alone.
+      let turn = work[placed(frame, PLACED_TURN)].xyz;
+      let rolling = touch * axes[0] - rimOffset(owner - sizes.nodes, frame, surface);
+      carried = travelTo(frame, surface + rolling - endOrigin(frame)) - cross(turn * (2 + squared(turn) / 3), rolling);
+    }
+    addFrameTerms(index, frame, surface, way * axes, mat3x3f());
+    moved += way * carried * axes;
+    driven = select(carried * axes, ZERO, isSolved(frame));
+  }
+  work[link(index, LINK_DRIVEN)] = vec4f(driven, 0);
+  return moved;
+}
+
+// From the middle of a cylinder's rim to the lowest point of it. Nothing for any other foot.
+fn rimOffset(foot: i32, frame: i32, surface: vec3f) -> vec3f {
+  let middle = toWorld(endPose(frame), footInfo(foot, FOOT_POINT).xyz);
+  return select(ZERO, surface - middle, footInfo(foot, FOOT_BODY).w > 0);
+}
+
+struct Recalled { found: bool, friction: vec3f, load: f32, depth: f32, allowance: f32 }
+
+fn recall(owner: i32, partner: i32, range: vec2f) -> Recalled {
+  var sum = Recalled();
+  for (var old = i32(work[lists(owner)].y); old >= 0; old = i32(work[memoryLink(old)].x)) {
+    let who = state[memory(old, MEMORY_WHO)];
+    if (i32(who.y) == partner && who.z >= range.x && who.z < range.y) {
+      let friction = state[memory(old, MEMORY_FRICTION)];
+      let load = state[memory(old, MEMORY_NORMAL)].w;
+      sum = Recalled(true, sum.friction + friction.xyz, sum.load + load, friction.w, state[memory(old, MEMORY_POINT)].w);
+    }
+  }
+  return sum;
+}
+
+// The normal spring, the owner's mass, the knee, and the row of the pair's law. A rod's stiffness is per length, so that
+// depth and squeeze do not depend on the segment count. A point counts as a radius, which two segments share at a node.
+fn contactSpring(who: vec4f, thinner: f32, span: f32) -> vec4f {
+  let owner = i32(who.x);
+  if (owner >= sizes.nodes) {
+    let foot = footInfo(owner - sizes.nodes, FOOT_BODY);
+    return vec4f(footInfo(owner - sizes.nodes, FOOT_SPRING).xy * state[placement(i32(foot.x))].w, FOOT_KNEE * thinner, foot.y);
+  }
+  let partner = select(owner, i32(who.y), who.y >= 0);
+  let modulus = min(state[material(owner, MATERIAL_STRETCH)].z, state[material(partner, MATERIAL_STRETCH)].z);
+  let point = min(thinner, nodeShape(tailOf(owner) - 1).y) * select(1.0, 0.5, span > 0 || who.z == 0 || who.z == 1);
+  let rod = nodeShape(owner).w;
+  let mass = state[material(owner, MATERIAL_INERTIA)].x;
+  return vec4f(modulus * max(span, point), mass, rodInfo(i32(rod), ROD_SPAN).w * thinner, rod);
+}
+
+fn depthDoubt(index: i32) -> f32 { return ROUNDING * (largest(work[link(index, LINK_SPOT)].xyz) + work[link(index, LINK_LOAD)].w); }
+
+// Builds the contacts from `first` on, and says whether any is active.
+//
+// A damper of the time τ beside the spring k is a spring k (1 + τ/h) that is relieved of τ / (h + τ) of the last depth.
+// Viscous friction of the time τ is a spring k τ/h that forgets its force after each step.
+fn completeContacts(first: i32) -> bool {
+  var anyActive = false;
+  for (var index = first; index < linkCount && !overflowed; index++) {
+    let who = work[link(index, LINK_WHO)];
+    let normal = work[link(index, LINK_NORMAL)];
+    let spot = work[link(index, LINK_SPOT)];
+    let extra = work[link(index, LINK_RECALL)];
+    let axes = axesAround(normal.xyz);
+    let moved = addContactTerms(index, who, axes, spot.xyz - extra.z * normal.xyz, extra.z);
+    let old = recall(i32(who.x), i32(who.y), extra.xy);
+    let measured = moved.x - work[link(index, LINK_VALUE)].x;
+    let depth = select(measured, reconcile(old.depth, measured, depthDoubt(index)), old.found);
+
+    let spring = contactSpring(who, normal.w, spot.w);
+    let law = state[pairLaw(i32(spring.w), select(sizes.rods + ~i32(who.y), i32(nodeShape(max(i32(who.y), 0)).w), who.y >= 0))];
+    let before = clamp(old.allowance, 0, max(depth, 0));
+    var allowance = max(0, before - h * max(ALLOWANCE_SPEED, before / ALLOWANCE_TIME));
+    // After a jump, the depth that already carried a load is not forgiven.
+    if (resting) { allowance = max(0, depth - max(old.depth - old.allowance, spring.z)); }
+    let damped = law.y / (h + law.y);
+    let relief = damped * max(depth - before, 0);
+    let stiffest = STIFFEST_CONTACT * spring.y * rate * rate;
+    let stiffness = min(spring.x, stiffest) / (1 - damped);
+    let knee = spring.z * (1 - damped);
+    let frictionSpring = spring.x * select(max(1, law.z / h), law.z / h, law.w == 0) * secantRatio(old.load, stiffness, knee);
+    let anchor = (old.friction * axes).yz;
+    let gap = moved.x - depth + allowance + relief;
+    let pressing = gap < 0 || old.load > 0;
+    let landing = who.x >= f32(sizes.nodes) && -moved.x > LANDING_SPEED * h;
+    work[link(index, LINK_TERMS)].z = f32(pressing);
+    work[link(index, LINK_VALUE)] = vec4f(gap, moved.yz, relief);
+    work[link(index, LINK_DRIVEN)] += vec4f(before - allowance, 0, 0, f32(select(old.load == 0, landing, who.x >= f32(sizes.nodes))));
+    work[link(index, LINK_FRICTION)] = vec4f(anchor * law.w, anchor / max(max(law.x * old.load, length(anchor)), TINY));
+    work[link(index, LINK_LAW)] = vec4f(stiffness, min(frictionSpring, stiffest), law.x, knee);
+    work[link(index, LINK_LOAD)] = vec4f(old.load, old.load, allowance, work[link(index, LINK_LOAD)].w);
+    work[link(index, LINK_RECALL)].w = depth;
+    anyActive = anyActive || pressing;
+  }
+  return anyActive;
+}
+
+// Keeps the contacts that touch, or may within rounding, and books their energy, work and depth.
+fn rememberContacts() {
+  var trouble = state[slot(HEAD_TROUBLE)];
+  var count = 0;
+  trouble.w = 0;
+  for (var index = firstContact; index < linkCount; index++) {
+    let depth = -trueGap(index);
+    let loads = work[link(index, LINK_LOAD)];
+    if (depth < -2 * depthDoubt(index) && loads.x == 0) { continue; }
+    overflowed = overflowed || count == sizes.mostMemories;
+    if (overflowed) { break; }
+    let value = work[link(index, LINK_VALUE)];
+    let law = work[link(index, LINK_LAW)];
+    let normal = work[link(index, LINK_NORMAL)];
+    let load = select(loads.x, normalForce(value.x, law), resting);
+    let trial = work[link(index, LINK_FRICTION)].xy + law.y * value.yz;
+    let limit = law.z * loads.y;
+    let friction = select(trial * min(1, limit / max(length(trial), TINY)), vec2f(0), load == 0);
+    let stuck = load > 0 && law.z > 0 && length(trial) <= limit;
+    let point = work[link(index, LINK_SPOT)].xyz - radiusAt(index) * normal.xyz;
+    state[memory(count, MEMORY_WHO)] = vec4f(work[link(index, LINK_WHO)].xyz, f32(stuck));
+    state[memory(count, MEMORY_NORMAL)] = vec4f(normal.xyz, load);
+    state[memory(count, MEMORY_FRICTION)] = vec4f(axesAround(normal.xyz) * vec3f(0, friction), depth);
+    state[memory(count, MEMORY_POINT)] = vec4f(point, loads.z);
+    count++;
+
+    let pressed = max(-value.x, 0);
+    let beyond = max(pressed - law.w, 0);
+    let energy = law.x * (pressed * pressed / 2 + 2 * beyond * beyond * beyond / (3 * law.w)) + dot(friction, friction) / max(2 * law.y, TINY);
+    trouble = vec4f(trouble.x, max(trouble.yz, vec2f(depth, depth / normal.w)), trouble.w + energy);
+    bookWork(dot(vec3f(load, -friction), work[link(index, LINK_DRIVEN)].xyz));
+  }
+  state[slot(HEAD_TALLY)].z = f32(count);
+  state[slot(HEAD_TROUBLE)] = trouble;
+}
+
+// From the owner's axis to its surface.
+fn radiusAt(index: i32) -> f32 {
+  let who = work[link(index, LINK_WHO)];
+  return select(work[link(index, LINK_RECALL)].z, nodeShape(min(i32(who.x), sizes.nodes)).x, who.y >= 0);
+}

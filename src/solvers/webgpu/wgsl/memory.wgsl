@@ -1,0 +1,104 @@
+// Where things are. One invocation steps one world. Worlds are stored in tiles of LANES, slot by slot, so that
+// neighbouring invocations read neighbouring addresses. Each function gives a field's index in the buffer named.
+
+@group(0) @binding(0) var<uniform> sizes: Sizes;
+@group(0) @binding(1) var<storage, read> scene: array<vec4f>;
+@group(0) @binding(2) var<storage, read_write> state: array<vec4f>;
+@group(0) @binding(3) var<storage, read_write> work: array<vec4f>;
+@group(0) @binding(4) var<storage, read_write> matrix: array<vec4f>;
+@group(0) @binding(5) var<storage, read> inputs: array<vec4f>;
+@group(0) @binding(6) var<storage, read> curves: array<vec4f>;
+@group(0) @binding(7) var<storage, read_write> readout: array<f32>;
+
+var<private> world: i32;
+var<private> stateBase: i32;
+var<private> workBase: i32;
+var<private> matrixBase: i32;
+var<private> readoutBase: i32;
+
+// Turns to one world, and says whether it exists.
+fn enter(index: i32) -> bool {
+  world = min(index, sizes.worlds - 1);
+  let lane = world % LANES;
+  stateBase = (world - lane) * sizes.stateSlots + lane;
+  workBase = (world - lane) * sizes.workSlots + lane;
+  matrixBase = (world - lane) * sizes.matrixSlots + lane;
+  readoutBase = (world - lane) * sizes.readoutNumbers + lane;
+  return index < sizes.worlds;
+}
+
+// In `state`.
+fn slot(index: i32) -> i32 { return stateBase + LANES * index; }
+fn block(index: i32, field: i32) -> i32 { return slot(HEAD_SIZE + BLOCK_SIZE * index + field); }
+fn kept(index: i32, field: i32) -> i32 { return slot(sizes.keptAt + KEPT_SIZE * index + field); }
+fn joint(index: i32, field: i32) -> i32 { return slot(sizes.jointsAt + JOINT_SIZE * index + field); }
+fn memory(index: i32, field: i32) -> i32 { return slot(sizes.memoriesAt + MEMORY_SIZE * index + field); }
+fn material(index: i32, field: i32) -> i32 { return slot(sizes.materialsAt + MATERIAL_SIZE * index + field); }
+// A frame's position in its parent, and its mass scale.
+fn placement(index: i32) -> i32 { return slot(sizes.placementsAt + index); }
+// Friction coefficient, the times of the normal damper and of viscous friction, and whether friction is stored.
+fn pairLaw(own: i32, other: i32) -> i32 { return slot(sizes.pairsAt + own * (sizes.rods + sizes.colliders) + other); }
+
+// In `work`.
+fn scratch(index: i32) -> i32 { return workBase + LANES * index; }
+fn row(index: i32, field: i32) -> i32 { return scratch(ROW_SIZE * index + field); }
+fn placed(index: i32, field: i32) -> i32 { return scratch(sizes.placedAt + PLACED_SIZE * index + field); }
+fn springs(index: i32, field: i32) -> i32 { return scratch(sizes.springsAt + SPRINGS_SIZE * index + field); }
+fn link(index: i32, field: i32) -> i32 { return scratch(sizes.linksAt + LINK_SIZE * index + field); }
+fn term(index: i32, field: i32) -> i32 { return scratch(sizes.termsAt + TERM_SIZE * index + field); }
+// An owner's newest contact and its newest memory. Owners are the capsules, then the feet.
+fn lists(owner: i32) -> i32 { return scratch(sizes.listsAt + owner); }
+// The memory before this one in its owner's list.
+fn memoryLink(index: i32) -> i32 { return scratch(sizes.memoryLinksAt + index); }
+
+// From `scene`.
+fn nodeShape(index: i32) -> vec4f { return scene[NODE_SIZE * index + NODE_SHAPE]; }
+fn rodInfo(index: i32, field: i32) -> vec4f { return scene[sizes.rodsAt + ROD_SIZE * index + field]; }
+fn frameInfo(index: i32, field: i32) -> vec4f { return scene[sizes.framesAt + FRAME_SIZE * index + field]; }
+fn dofInfo(index: i32, field: i32) -> vec4f { return scene[sizes.dofsAt + DOF_SIZE * index + field]; }
+fn massInfo(index: i32, field: i32) -> vec4f { return scene[sizes.massesAt + MASS_SIZE * index + field]; }
+fn colliderInfo(index: i32, field: i32) -> vec4f { return scene[sizes.collidersAt + COLLIDER_SIZE * index + field]; }
+fn footInfo(index: i32, field: i32) -> vec4f { return scene[sizes.feetAt + FOOT_SIZE * index + field]; }
+fn holderInfo(index: i32) -> vec4i { return vec4i(scene[sizes.holdersAt + HOLDER_SIZE * index + HOLDER_PORTS]); }
+
+fn input(index: i32) -> vec4f { return inputs[world * sizes.inputSlots + index]; }
+fn output(index: i32) -> i32 { return readoutBase + LANES * index; }
+
+// A block's position is whole cells plus a remainder. No displacement is then too small to count, and an edge vector
+// is as exact far from the origin as near it.
+fn joined(coarse: i32, fine: i32) -> vec4f { return state[coarse] * CELL + state[fine]; }
+fn positionOf(index: i32) -> vec4f { return joined(block(index, BLOCK_COARSE), block(index, BLOCK_FINE)); }
+fn frameOf(segment: i32) -> vec4f { return joined(block(segment, BLOCK_FRAME_COARSE), block(segment, BLOCK_FRAME_FINE)); }
+
+fn accumulate(coarse: i32, fine: i32, change: vec4f) {
+  let sum = state[fine] + change;
+  let cells = round(sum / CELL);
+  state[coarse] += cells;
+  state[fine] = sum - cells * CELL;
+}
+
+// Degree of freedom d is number d % 4 of a block after the nodes.
+fn dofBlock(dof: i32) -> i32 { return sizes.nodes + (dof >> 2); }
+fn dofRow(dof: i32, field: i32) -> f32 { return work[row(dofBlock(dof), field)][dof & 3]; }
+fn dofState(dof: i32, field: i32) -> f32 { return state[block(dofBlock(dof), field)][dof & 3]; }
+fn dofPosition(dof: i32) -> f32 { return dofState(dof, BLOCK_COARSE) * CELL + dofState(dof, BLOCK_FINE); }
+
+// The step in progress: its length h, and 1 / h' with h' = 2h/3, which takes its place in BDF2.
+var<private> h: f32;
+var<private> rate: f32;
+// When it ends: whole periods, whole physics steps after those, and a share of one more.
+var<private> period: i32;
+var<private> substep: i32;
+var<private> share: f32;
+// Set while the state is only looked at, as if for a step that moves nothing.
+var<private> resting: bool;
+// Outside work that has not been stored yet.
+var<private> workDone: f32;
+
+fn bookWork(amount: f32) { workDone += amount; }
+
+// A block's velocity at the end of the step: (travel - last travel / 3) / h'.
+fn velocityOf(index: i32) -> vec4f {
+  if (resting) { return state[block(index, BLOCK_VELOCITY)]; }
+  return (work[row(index, ROW_TRAVEL)] - state[block(index, BLOCK_LAST_TRAVEL)] / 3) * rate;
+}

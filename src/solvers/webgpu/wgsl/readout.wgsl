@@ -1,0 +1,93 @@
+// Writes what can be read of a world, in the layout that the CPU uses. The time is in periods since the reset.
+
+fn write3(at: i32, value: vec3f) {
+  readout[output(at)] = value.x;
+  readout[output(at + 1)] = value.y;
+  readout[output(at + 2)] = value.z;
+}
+
+fn writeBody(at: i32, pose: Pose, vel: vec3f, spin: vec3f) {
+  write3(at + BODY_POS, pose.pos);
+  write3(at + BODY_QUAT, pose.quat.xyz);
+  readout[output(at + BODY_QUAT + 3)] = pose.quat.w;
+  write3(at + BODY_VEL, vel);
+  write3(at + BODY_ANGVEL, spin);
+}
+
+fn writeHeader() {
+  let flags = state[slot(HEAD_FLAGS)];
+  let chart = state[slot(HEAD_CHART)];
+  readout[output(HEADER_TIME)] = state[slot(HEAD_CLOCK)].x - state[slot(HEAD_TALLY)].w;
+  readout[output(HEADER_ENERGY)] = chart.x;
+  readout[output(HEADER_WORK)] = chart.y;
+  readout[output(HEADER_FLAGS)] = flags.x;
+  readout[output(HEADER_SEEN_FLAGS)] = flags.y;
+  readout[output(HEADER_PENETRATION)] = chart.w;
+  readout[output(HEADER_PEAK_PENETRATION)] = flags.w;
+}
+
+fn writeRods() {
+  for (var node = 0; node < sizes.nodes; node++) {
+    let rod = i32(nodeShape(node).w);
+    let places = vec4i(rodInfo(rod, ROD_READOUT));
+    let index = node - i32(rodInfo(rod, ROD_SPAN).x);
+    write3(places.y + 3 * index, startOf(node));
+    if (!isSegment(node)) { continue; }
+    let tangent = work[row(node, ROW_TANGENT)];
+    let head = state[block(node, BLOCK_VELOCITY)];
+    let tail = state[block(node + 1, BLOCK_VELOCITY)].xyz;
+    let spin = cross(tangent.xyz, tail - head.xyz) * tangent.w + head.w * tangent.xyz;
+    writeBody(places.x + BODY_SIZE * index, Pose((startOf(node) + startOf(node + 1)) / 2, frameOf(node)), (head.xyz + tail) / 2, spin);
+    readout[output(places.w + index)] = state[block(node, BLOCK_STRAIN)].w;
+    if (index > 0) { readout[output(places.z + index - 1)] = work[row(node, ROW_STRAIN)].z; }
+  }
+}
+
+// Writes a hold's force and loads its holder with it. A welded segment does not stretch, so its tension is taken from
+// what the weld carries on its free side.
+fn writeHold(index: i32) {
+  let holder = holderInfo(index);
+  let points = vec2i(state[slot(holder.x + HOLD_POINTS)].xy);
+  let rod = i32(nodeShape(points.y).w);
+  let span = vec2i(rodInfo(rod, ROD_SPAN).xy);
+  var total = ZERO;
+  for (var point = 0; point < points.x; point++) {
+    let held = heldAt(holder.x, point);
+    let force = state[slot(held + HELD_FORCE)];
+    let torque = force.w * work[row(points.y + point, ROW_TANGENT)].xyz;
+    projectLoad(holder.y, toWorld(startPose(holder.y), state[slot(held + HELD_POS)].xyz), -force.xyz, -torque);
+    total += force.xyz;
+  }
+  if (holder.w >= 0) { write3(holder.w, total); }
+  let laterShare = select(select(0.5, 0.0, points.y + points.x > span.y), 1.0, points.y == span.x);
+  var earlier = ZERO;
+  for (var point = 0; point + 1 < points.x; point++) {
+    earlier += state[slot(heldAt(holder.x, point) + HELD_FORCE)].xyz;
+    let at = output(i32(rodInfo(rod, ROD_READOUT).w) + points.y - span.x + point);
+    readout[at] += dot(earlier - laterShare * total, work[row(points.y + point, ROW_TANGENT)].xyz);
+  }
+}
+
+fn writeReadout() {
+  writeRods();
+  for (var frame = 1; frame < sizes.frames; frame++) {
+    let at = i32(frameInfo(frame, FRAME_PORTS).y);
+    if (at >= 0) { writeBody(at, startPose(frame), work[placed(frame, PLACED_VEL)].xyz, work[placed(frame, PLACED_SPIN)].xyz); }
+  }
+  for (var dof = 0; dof < sizes.dofs; dof++) { work[springs(dof, SPRINGS_AXIS)].w = 0; }
+  for (var index = 0; index < sizes.holds; index++) { writeHold(index); }
+  for (var index = 0; index < rememberedCount(); index++) {
+    let partner = i32(state[memory(index, MEMORY_WHO)].y);
+    let normal = state[memory(index, MEMORY_NORMAL)];
+    let force = state[memory(index, MEMORY_FRICTION)].xyz - normal.w * normal.xyz;
+    let frame = select(0, i32(colliderInfo(max(~partner, 0), COLLIDER_BODY).x), partner < 0);
+    projectLoad(frame, state[memory(index, MEMORY_POINT)].xyz, force, ZERO);
+  }
+  for (var dof = 0; dof < sizes.dofs; dof++) {
+    let at = i32(dofInfo(dof, DOF_PORTS).y);
+    if (at < 0) { continue; }
+    readout[output(at + JOINT_STATE_Q)] = dofPosition(dof);
+    readout[output(at + JOINT_STATE_QD)] = dofState(dof, BLOCK_VELOCITY);
+    readout[output(at + JOINT_STATE_LOAD)] = work[springs(dof, SPRINGS_AXIS)].w;
+  }
+}

@@ -1,0 +1,205 @@
+// Finds what may touch along the step's present path. The broad phase lists pairs, and the narrow phase runs over that
+// list, so that worlds side by side do the same kind of work at the same time.
+//
+// There is no grid. A rod is a connected line, so if one of its segments is a distance d out of reach, so are the
+// next d / l of them. A partner is a capsule's index, or the bitwise complement of a collider's.
+
+// Pairs get a contact when they come within this many of the thinnest radius.
+const MARGIN = 0.5;
+// A search holds until something is this many of the thinnest radius from the searched path.
+const STRAY = 0.25;
+
+var<private> candidateCount: i32;
+
+// Four candidates share a slot, and one float holds a pair.
+fn addCandidate(capsule: i32, partner: i32) {
+  overflowed = overflowed || candidateCount == sizes.mostCandidates;
+  candidateCount = min(candidateCount + 1, sizes.mostCandidates);
+  let index = candidateCount - 1;
+  work[scratch(sizes.candidatesAt + (index >> 2))][index & 3] = f32(capsule * MOST_PARTNERS + partner + sizes.colliders);
+}
+
+fn ball(capsule: i32) -> i32 { return scratch(sizes.ballsAt + 2 * capsule); }
+fn ballMotion(capsule: i32) -> i32 { return ball(capsule) + LANES; }
+
+// Puts a ball about each capsule. Gives the largest radius, the longest segment, and the longest motion of a node.
+fn placeBalls() -> vec3f {
+  var most = vec3f(0, TINY, 0);
+  for (var node = 0; node < sizes.nodes; node++) {
+    let tail = tailOf(node);
+    let head = work[row(node, ROW_START)];
+    let size = head.w / 2 + nodeShape(node).x;
+    work[ball(node)] = vec4f((head.xyz + startOf(tail)) / 2, size);
+    work[ballMotion(node)] = vec4f((travelOf(node) + travelOf(tail)) / 2, 0);
+    most = max(most, vec3f(size, head.w, length(travelOf(node))));
+  }
+  return most;
+}
+
+// How many more capsules a `clearance` puts out of reach, without leaving the rod.
+fn skipped(clearance: f32, longest: f32, left: i32) -> i32 { return i32(clamp(clearance / longest, 0, f32(left))); }
+
+fn listRodPairs(most: vec3f) {
+  for (var a = 1; a < sizes.nodes; a++) {
+    let shape = nodeShape(a);
+    let own = work[ball(a)];
+    let ownMotion = work[ballMotion(a)].xyz;
+    let reach = own.w + MARGIN * sizes.thinnest;
+    for (var rod = 0; rod <= i32(shape.w) && shape.x > 0; rod++) {
+      let span = rodInfo(rod, ROD_SPAN);
+      let last = i32(select(span.y, shape.z, rod == i32(shape.w)));
+      for (var b = i32(span.x); b <= last; b++) {
+        // The centres' nearest approach within the step.
+        let other = work[ball(b)];
+        let offset = own.xyz - other.xyz;
+        let motion = ownMotion - work[ballMotion(b)].xyz;
+        let apart = length(offset + saturate(-dot(offset, motion) / max(squared(motion), TINY)) * motion);
+        if (apart < reach + other.w && other.w > 0) { addCandidate(a, b); }
+        b += skipped(apart - reach - most.x, most.y, last - b);
+      }
+    }
+  }
+}
+
+fn colliderPair(index: i32) -> Pair {
+  let extent = colliderInfo(index, COLLIDER_EXTENT).xyz;
+  let kind = i32(colliderInfo(index, COLLIDER_BODY).y);
+  let half = select(ZERO, extent.z * UP, kind == SHAPE_KIND_CAPSULE);
+  return Pair(ZERO, ZERO, UP, -half, 2 * half, kind, extent, sizes.thinnest, 0);
+}
+
+fn listColliderPairs(index: i32, most: vec3f) {
+  let body = colliderInfo(index, COLLIDER_BODY);
+  let frame = i32(body.x);
+  let pose = startPose(frame);
+  let travel = length(work[placed(frame, PLACED_SHIFT)].xyz) + 2 * body.w * length(work[placed(frame, PLACED_TURN)].xyz);
+  let reach = travel + MARGIN * sizes.thinnest + most.z;
+  var pair = colliderPair(index);
+  for (var capsule = 0; capsule < sizes.nodes; capsule++) {
+    let own = work[ball(capsule)];
+    pair.head = toLocal(pose, own.xyz);
+    let apart = measure(pair, 0).distance;
+    if (apart < reach + own.w && own.w > 0 && !isEmbedded(capsule, i32(body.z))) { addCandidate(capsule, ~index); }
+    capsule += skipped(apart - reach - most.x, most.y, i32(rodInfo(i32(nodeShape(capsule).w), ROD_SPAN).y) - capsule);
+  }
+}
+
+// A segment is nearest to a plane at a node, and a node that ends in front of it has not crossed it. Likewise a foot.
+fn searchPlane(index: i32) {
+  let body = colliderInfo(index, COLLIDER_BODY);
+  let plane = endPose(i32(body.x));
+  let normal = rotate(plane.quat, UP);
+  var before = vec4f(0);
+  for (var owner = 0; owner < sizes.nodes + sizes.feet; owner++) {
+    var point: vec3f;
+    // The radius, the thinner part's, and the length of rod.
+    var size: vec3f;
+    if (owner < sizes.nodes) {
+      let shape = nodeShape(owner);
+      let radius = select(shape.x, max(shape.x, before.x), shape.y == 0);
+      point = startOf(owner) + travelOf(owner);
+      size = vec3f(radius, radius, (shape.y + before.y) / 2);
+      before = shape;
+    } else {
+      let foot = footInfo(owner - sizes.nodes, FOOT_BODY);
+      let local = footInfo(owner - sizes.nodes, FOOT_POINT);
+      let pose = endPose(i32(foot.x));
+      let axis = rotate(pose.quat, UP);
+      let downhill = dot(normal, axis) * axis - normal;
+      // A rim that lies flat has no lowest point, and its foot moves to the middle.
+      point = toWorld(pose, local.xyz) + foot.w * downhill / max(length(downhill), FLAT_SLOPE);
+      size = vec3f(foot.z, local.w, 0);
+    }
+    let gap = dot(normal, point - plane.pos) - size.x;
+    if (gap < MARGIN * sizes.thinnest && !isEmbedded(owner, i32(body.z))) {
+      let known = knownDepth(owner, ~index);
+      let spot = Spot(0, 0, normal, gap + size.x, 0, 0);
+      if (isMissed(known, gap, size.y)) { propose(owner, ~index, spot, point, size, recallRange(known, 0, 2)); }
+    }
+  }
+}
+
+// Against a collider, the capsule's path is taken as the collider's frame sees it.
+fn pathOf(capsule: i32, partner: i32) -> Path {
+  let tail = tailOf(capsule);
+  let radius = nodeShape(capsule).x;
+  var path = Path(Pair(), travelOf(capsule), travelOf(tail), ZERO, ZERO, radius);
+  let head = startOf(capsule) + path.head;
+  let edge = edgeOf(capsule);
+  if (partner >= 0) {
+    let other = nodeShape(partner).x;
+    path.partnerHead = travelOf(partner);
+    path.partnerTail = travelOf(tailOf(partner));
+    path.touch += other;
+    let offset = (startOf(capsule) - startOf(partner)) + (path.head - path.partnerHead);
+    path.end = Pair(offset, edge, ZERO, ZERO, edgeOf(partner), SHAPE_KIND_CAPSULE, ZERO, min(radius, other), 0);
+  } else {
+    let frame = i32(colliderInfo(~partner, COLLIDER_BODY).x);
+    let start = startPose(frame);
+    let end = endPose(frame);
+    path.end = colliderPair(~partner);
+    path.end.head = toLocal(end, head);
+    path.end.edge = rotate(conjugate(end.quat), edge);
+    path.end.thinner = radius;
+    path.head = path.end.head - toLocal(start, startOf(capsule));
+    path.tail = path.end.head + path.end.edge - toLocal(start, startOf(tail));
+  }
+  path.end.range = path.touch + MARGIN * sizes.thinnest;
+  return path;
+}
+
+fn edgeOf(capsule: i32) -> vec3f {
+  let tangent = work[row(capsule, ROW_TANGENT)];
+  return select(ZERO, tangent.xyz / tangent.w, tangent.w > 0);
+}
+
+fn examine(capsule: i32, partner: i32) {
+  let path = pathOf(capsule, partner);
+  let spots = sweep(path);
+  var toScene = IDENTITY;
+  if (partner < 0) { toScene = endPose(i32(colliderInfo(~partner, COLLIDER_BODY).x)).quat; }
+  let known = knownDepth(capsule, partner);
+  let two = spots.span > 0;
+  let both = two && max(spots.first.distance, spots.second.distance) < path.end.range;
+  let middle = (spots.first.along + spots.second.along) / 2;
+  var spot = spots.first;
+  var range = vec2f(0, select(2.0, middle, both));
+  for (var index = 0; index <= i32(two); index++) {
+    if (spot.distance < path.end.range && isMissed(known, spot.distance - path.touch, path.end.thinner)) {
+      spot.normal = rotate(toScene, spot.normal);
+      let point = startOf(capsule) + travelOf(capsule) + spot.along * edgeOf(capsule);
+      propose(capsule, partner, spot, point, vec3f(path.touch, path.end.thinner, spots.span), recallRange(known, range.x, range.y));
+    }
+    spot = spots.second;
+    range = vec2f(select(0.0, middle, both), 2);
+  }
+}
+
+// Adds contacts for the present path. Those that exist stay: a list that is rebuilt makes Newton's method cycle.
+fn findContacts() {
+  narrowEscapes = 0;
+  crossings = 0;
+  candidateCount = 0;
+  for (var index = 0; index < sizes.blocks; index++) { work[row(index, ROW_SEARCHED)] = work[row(index, ROW_TRAVEL)]; }
+  let most = placeBalls();
+  listRodPairs(most);
+  for (var index = 0; index < sizes.colliders; index++) {
+    if (index < sizes.planes) { searchPlane(index); } else { listColliderPairs(index, most); }
+  }
+  for (var index = 0; index < candidateCount; index++) {
+    let packed = i32(work[scratch(sizes.candidatesAt + (index >> 2))][index & 3]);
+    examine(packed / MOST_PARTNERS, packed % MOST_PARTNERS - sizes.colliders);
+  }
+}
+
+// Whether anything has left the searched path far enough to meet something unseen.
+fn hasStrayed() -> bool {
+  var farthest = 0.0;
+  for (var node = 0; node < sizes.nodes; node++) {
+    farthest = max(farthest, length(travelOf(node) - work[row(node, ROW_SEARCHED)].xyz));
+  }
+  for (var dof = 0; dof < sizes.dofs; dof++) {
+    farthest += dofInfo(dof, DOF_PORTS).z * abs(dofRow(dof, ROW_TRAVEL) - dofRow(dof, ROW_SEARCHED));
+  }
+  return farthest > STRAY * sizes.thinnest;
+}
