@@ -6,6 +6,8 @@ export const OURS = "alloy-rods";
 const WARM_UP = 1.5;
 const MEASURE = 1.5;
 const FEWEST_ROLLOUTS = 5;
+/** A slow scene gets fewer rollouts, once they have taken this many CPU seconds. */
+const PATIENCE = 15;
 
 export function cpuSeconds() {
   const { user, system } = process.cpuUsage();
@@ -32,8 +34,9 @@ export async function timeRollout(sim, rollout, clock = cpuSeconds) {
 export async function warmMedian(timeOnce) {
   const repeat = async (seconds, fewest) => {
     const costs = [];
-    for (const until = cpuSeconds() + seconds; cpuSeconds() < until || costs.length < fewest;)
-      costs.push(await timeOnce());
+    const began = cpuSeconds();
+    do costs.push(await timeOnce());
+    while (cpuSeconds() - began < (costs.length < fewest ? PATIENCE : seconds));
     return costs;
   };
   await repeat(WARM_UP, 2);

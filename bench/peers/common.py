@@ -58,6 +58,7 @@ class Scene:
     held: bool = True
     ground: bool = False
     collide: bool = True
+    others: tuple[tuple[Array, Array], ...] = ()  # where more copies of the chain start, and their directions
 
 
 def rope(segments: int) -> Chain:
@@ -75,6 +76,18 @@ def cable(total_length: float, zeta: float) -> Chain:
                  bend, 2 * rigidity * inertia / length, 0.0, 2 * zeta / first_mode * bend)  # fmt: skip
 
 
+def pile(rods: int) -> Scene:
+    """The drop of `rod_pile`: level cables, one above the other, spread like a sunflower's seeds."""
+    length, placed = 0.3, []
+    for index in range(rods):
+        around, heading = index * math.pi * (3 - math.sqrt(5)), index * 1.1
+        direction = np.array([math.cos(heading), math.sin(heading), 0.0])
+        reach = 0.02 * math.sqrt(index)
+        middle = np.array([reach * math.cos(around), reach * math.sin(around), 0.007 * (index + 1)])
+        placed.append((middle - length / 2 * direction, direction))
+    return Scene("pile", cable(length, 0.02), *placed[0], 1.0, 1.25e-3, held=False, ground=True, others=tuple(placed[1:]))
+
+
 def make_scene(args: argparse.Namespace) -> Scene:
     if args.scene == "knot":
         return Scene("knot", rope(36), THROW[0], -Z, KNOT_END, 1 / 1920, ground=True)
@@ -82,15 +95,18 @@ def make_scene(args: argparse.Namespace) -> Scene:
         return Scene("ground", cable(0.4, 0.02), 0.05 * Z, X, 1.0, 1.25e-3, held=False, ground=True)
     if args.scene == "cantilever":
         return Scene("cantilever", cable(0.1, 0.7), 0 * Z, X, 3.0, 1.25e-3, collide=False)
+    if args.scene == "pile":
+        return pile(args.rods)
     tilt = math.radians(30)
     return Scene("scale", rope(args.segments), 0 * Z, math.sin(tilt) * X - math.cos(tilt) * Z, 0.1, 1 / 1920)
 
 
 def parser() -> argparse.ArgumentParser:
     cli = argparse.ArgumentParser()
-    cli.add_argument("scene", choices=["knot", "ground", "cantilever", "scale"])
+    cli.add_argument("scene", choices=["knot", "ground", "cantilever", "scale", "pile"])
     cli.add_argument("--dt", type=float, help="step in seconds (default: the scene's)")
     cli.add_argument("--segments", type=int, default=36, help="scale only")
+    cli.add_argument("--rods", type=int, default=5, help="pile only, which only Newton runs")
     return cli
 
 
@@ -114,8 +130,8 @@ def root_schedule(dt: float, steps: int) -> tuple[Array, Rotation]:
 
 
 def frame_along(direction: Array) -> Rotation:
-    """Turns z onto a direction in the xz plane."""
-    return Rotation.from_rotvec([0.0, math.atan2(direction[0], direction[2]), 0.0])
+    """Turns z onto a unit vector."""
+    return Rotation.from_euler("yz", [math.acos(direction[2]), math.atan2(direction[1], direction[0])])
 
 
 def dot(a: Array, b: Array) -> Array:
@@ -175,6 +191,8 @@ def accuracy(scene: Scene, times: Array, heads: Array, tails: Array, extensible:
     elif scene.name == "cantilever":
         drop = scene.start[2] - nodes[-1, -1, 2]
         figures["sag_error"] = drop / exact_tip_drop(chain, extensible) - 1
+    elif scene.name == "pile":
+        figures["height"] = heads[-1, :, 2].max() + chain.radius
     else:
         figures["tip_travel"] = np.linalg.norm(nodes[-1, -1] - nodes[0, -1])
     return figures

@@ -34,22 +34,23 @@ def build(scene: Scene) -> newton.Model:
     def surface(density: float) -> newton.ModelBuilder.ShapeConfig:
         return builder.ShapeConfig(density=density, ke=1e5, kd=0.0, mu=chain.friction, has_shape_collision=scene.collide)
 
-    points = scene.start + np.outer(chain.segment_length * np.arange(chain.segments + 1), scene.direction)
-    frames = np.tile(common.frame_along(scene.direction).as_quat(), (chain.segments, 1))
-    volume = math.pi * chain.radius**2 * (chain.segment_length + 4 / 3 * chain.radius)
-    bodies, _ = builder.add_rod(
-        rod=newton.Rod(points, quaternions=frames, radius=chain.radius),
-        cfg=surface(chain.segment_mass / volume),
-        stretch_stiffness=chain.stretch,
-        stretch_damping=chain.stretch_damping,
-        shear_stiffness=chain.shear,
-        shear_damping=chain.stretch_damping,
-        bend_stiffness=chain.bend,
-        bend_damping=chain.bend_damping,
-        twist_stiffness=chain.twist,
-        twist_damping=chain.bend_damping,
-        body_frame_origin="com",
-    )
+    for start, direction in ((scene.start, scene.direction), *scene.others):
+        points = start + np.outer(chain.segment_length * np.arange(chain.segments + 1), direction)
+        frames = np.tile(common.frame_along(direction).as_quat(), (chain.segments, 1))
+        volume = math.pi * chain.radius**2 * (chain.segment_length + 4 / 3 * chain.radius)
+        bodies, _ = builder.add_rod(
+            rod=newton.Rod(points, quaternions=frames, radius=chain.radius),
+            cfg=surface(chain.segment_mass / volume),
+            stretch_stiffness=chain.stretch,
+            stretch_damping=chain.stretch_damping,
+            shear_stiffness=chain.shear,
+            shear_damping=chain.stretch_damping,
+            bend_stiffness=chain.bend,
+            bend_damping=chain.bend_damping,
+            twist_stiffness=chain.twist,
+            twist_damping=chain.bend_damping,
+            body_frame_origin="com",
+        )
     if scene.name == "knot":
         builder.add_shape_sphere(
             bodies[-1],
@@ -77,7 +78,7 @@ class Simulation:
             self.pipeline = newton.CollisionPipeline(
                 model,
                 broad_phase="explicit",
-                rigid_contact_max=CONTACTS_PER_SEGMENT * scene.chain.segments,
+                rigid_contact_max=CONTACTS_PER_SEGMENT * model.body_count,
                 contact_matching="latest",
                 verify_buffers=False,
             )

@@ -2,7 +2,7 @@
 import fc from "fast-check";
 import { assert, test } from "vitest";
 import { build } from "../../src/index.ts";
-import { Figures } from "./figures.ts";
+import { describeFigure, Figures } from "./figures.ts";
 
 // A law states its own `flags`; whatever the shell holds must not reach it.
 for (const name of ["STICK_ANCHOR", "CHAIN_GRIP", "IMPRATIO", "ROUTE", "DEVICE", "THREADS"]) {
@@ -99,7 +99,9 @@ export function law(name, ...rest) {
       const cause = run.errorInstance;
       throw new Error(`${cause?.message}\nfor ${JSON.stringify(run.counterexample?.[0])}`, { cause });
     }
-    const figures = [...closest.values()].map(({ text }) => text).join("; ");
+    // The validation page is made from these.
+    context.task.meta.figures = [...closest.values()];
+    const figures = [...closest.values()].map(describeFigure).join("; ");
     if (figures) await context.annotate(figures, cases > 1 ? `worst of ${cases} cases` : "measured");
   });
 }

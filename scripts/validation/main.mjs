@@ -1,0 +1,95 @@
+// Writes docs/validation.md and its plots: runs the laws, and sets what they measured beside what they expect.
+import { spawnSync } from "node:child_process";
+import { mkdirSync, mkdtempSync, readFileSync, rmSync, writeFileSync } from "node:fs";
+import { tmpdir } from "node:os";
+import { join } from "node:path";
+import { fileURLToPath } from "node:url";
+import { format, resolveConfig } from "prettier";
+import { drawCharts } from "../../src/io/svg.ts";
+import { convergenceStudies } from "./convergence.mjs";
+import { GROUPS, sourceOf } from "./sources.mjs";
+
+process.chdir(fileURLToPath(new URL("../..", import.meta.url)));
+const PAGE = "docs/validation.md";
+const quick = process.argv.includes("--quick");
+
+/** Every law that has a number and took a measurement, or failed. */
+function runLaws() {
+  const scratch = mkdtempSync(join(tmpdir(), "alloy-rods-"));
+  const report = join(scratch, "laws.json");
+  const numbered = `(^| )[${Object.keys(GROUPS).join("")}]\\d+ `;
+  const options = [
+    "--mode",
+    quick ? "test" : "spec",
+    "-t",
+    numbered,
+    "--reporter",
+    "dot",
+    "--reporter",
+    "json",
+    "--outputFile",
+    report,
+  ];
+  spawnSync(process.execPath, ["node_modules/vitest/vitest.mjs", "run", ...options, "tests/api", "tests/contact"], {
+    stdio: "inherit",
+  });
+  const { testResults } = JSON.parse(readFileSync(report, "utf8"));
+  rmSync(scratch, { recursive: true });
+  const broken = testResults.find(
+    ({ status, assertionResults }) => status === "failed" && assertionResults.length === 0,
+  );
+  if (broken) throw new Error(`${broken.name} did not load: ${broken.message}`);
+  return testResults
+    .flatMap(({ assertionResults }) => assertionResults)
+    .flatMap(({ title, ancestorTitles, status, meta, failureMessages }) => {
+      const [, id, claim] = /^([A-Z]\d+) (.*)/.exec(title) ?? [];
+      const failure = status === "failed" && failureMessages[0].split("\n")[0];
+      const figures = meta.figures ?? [];
+      return id && (failure || figures.length > 0)
+        ? [{ id, claim: [...ancestorTitles, claim].join(", "), figures, failure }]
+        : [];
+    })
+    .sort((a, b) => a.id.localeCompare(b.id, "en", { numeric: true }) || a.claim.localeCompare(b.claim, "en"));
+}
+
+const row = (...cells) => `| ${cells.map((cell = "") => cell.replaceAll("|", "\\|")).join(" | ")} |`;
+
+function lawRows({ id, claim, figures, failure }) {
+  if (failure) return [row(id, claim, `**Fails.** ${failure}`, "", "", "", sourceOf(id))];
+  return figures.map(({ label, measured, expected, error }, i) =>
+    i === 0
+      ? row(id, claim, label, expected, measured, error, sourceOf(id))
+      : row("", "", label, expected, measured, error, ""),
+  );
+}
+
+function table(laws) {
+  const headings = ["Law", "Claim", "Figure", "Expected", "Ours", "Error", "Source"];
+  return [row(...headings), row(...headings.map(() => "---")), ...laws.flatMap(lawRows)].join("\n");
+}
+
+function plot({ file, text, chart }) {
+  mkdirSync("docs/images", { recursive: true });
+  writeFileSync(`docs/images/${file}`, drawCharts([chart], { height: 300 }));
+  return `${text}\n\n![${chart.title}](images/${file})`;
+}
+
+const laws = runLaws();
+const sections = Object.entries(GROUPS).map(
+  ([letter, heading]) => `## ${heading}\n\n${table(laws.filter(({ id }) => id[0] === letter))}`,
+);
+const page = `# Validation
+
+\`npm run validate${quick ? " -- --quick" : ""}\` writes this page. It runs each law through the public API, over ${quick ? "the cases of `npm test`" : "its full range and duration"},
+and reports the case that came nearest to its bound. A law that needs outside files is listed only when \`ALLOY_TEST_DATA\` names them.
+The set-ups are in \`tests/api\` and \`tests/contact\`, under the law's number.
+
+## Convergence
+
+${(await convergenceStudies()).map(plot).join("\n\n")}
+
+${sections.join("\n\n")}
+`;
+writeFileSync(PAGE, await format(page, { ...(await resolveConfig(PAGE)), filepath: PAGE }));
+console.log(`Wrote ${PAGE}.`);
+if (laws.some(({ failure }) => failure)) process.exitCode = 1;
