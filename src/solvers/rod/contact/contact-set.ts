@@ -1,5 +1,7 @@
 /** The contacts of the step in progress, and those remembered from the last one. */
 import type { Structure } from "../structure.ts";
+import { Ball, Extent } from "./balls.ts";
+import { Clearances } from "./clearances.ts";
 import type { Collider } from "./collider.ts";
 
 /** Offsets into a contact's record. Vectors of two are along the two tangents. */
@@ -34,7 +36,9 @@ export const Touch = {
   FRESH: 29,
   /** The overlap that the step began with. */
   START_DEPTH: 30,
-  SIZE: 31,
+  /** Whether the next solve takes it as stuck, whatever its present slip. */
+  STICKING: 31,
+  SIZE: 32,
 } as const;
 
 /** Offsets into a remembered contact. */
@@ -80,6 +84,9 @@ export class ContactSet {
   readonly memoryHead: Int32Array;
   readonly memoryNext: Int32Array;
 
+  readonly balls: Float64Array;
+  readonly extents: Float64Array;
+  readonly clearances: Clearances;
   /** The displacement and the poses that the last search followed. */
   readonly searchedMove: Float64Array;
   readonly searchedPoses: Float64Array;
@@ -104,6 +111,9 @@ export class ContactSet {
     this.memory = new Float64Array(Memory.SIZE * capacity);
     this.memoryHead = new Int32Array(nodes).fill(-1);
     this.memoryNext = new Int32Array(capacity);
+    this.balls = new Float64Array(Ball.SIZE * nodes);
+    this.extents = new Float64Array(Extent.SIZE * rods.length);
+    this.clearances = new Clearances(structure);
     this.searchedMove = new Float64Array(4 * nodes);
     this.searchedPoses = new Float64Array(poseNumbers);
   }

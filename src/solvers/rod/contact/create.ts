@@ -16,7 +16,7 @@ import { pair, Pair, Spot, spots } from "./pair.ts";
 
 const { INVERSE_LENGTH, SEGMENT_SIZE, TANGENT } = Layout;
 const { ALLOWANCE, ALONG, ALONG_PARTNER, ANCHOR, AXES, DRIVEN, DUAL, FRESH, FRICTION_STIFFNESS, GAP } = Touch;
-const { LIMIT_LOAD, LOAD, MU, ROCKING, SIZE, SLIP, START_DEPTH, STIFFNESS, THINNER } = Touch;
+const { LIMIT_LOAD, LOAD, MU, ROCKING, SIZE, SLIP, START_DEPTH, STICKING, STIFFNESS, THINNER } = Touch;
 
 /** A pair that has contacts gets another when they miss its true overlap by this many radii. */
 const MISSED_DEPTH = 0.1;
@@ -80,6 +80,7 @@ function createContact(world: RodWorld, capsule: number, partner: number, spot: 
   records[at + ANCHOR] = records[at + ANCHOR + 1] = records[at + LOAD] = records[at + ALLOWANCE] = 0;
   records[at + DRIVEN] = records[at + DRIVEN + 1] = records[at + DRIVEN + 2] = 0;
   records[at + FRESH] = 1;
+  records[at + STICKING] = 0;
 
   system.addLink(partner >= 0);
   scratch[MOVED] = scratch[MOVED + 1] = scratch[MOVED + 2] = 0;
@@ -176,7 +177,8 @@ function recall({ contacts }: RodWorld, capsule: number, partner: number, first:
     records[at + ANCHOR] += dotAt(records, at + AXES + 3, memory, from + Memory.FRICTION);
     records[at + ANCHOR + 1] += dotAt(records, at + AXES + 6, memory, from + Memory.FRICTION);
     records[at + LOAD] += memory[from + Memory.LOAD];
-    records[at + FRESH] = 0;
+    records[at + STICKING] = memory[from + Memory.STUCK];
+    if (records[at + LOAD] > 0) records[at + FRESH] = 0;
     const allowance = memory[from + Memory.ALLOWANCE];
     // While taking stock, the depth that already carried a load is not forgiven.
     records[at + ALLOWANCE] = contacts.forgiving ? memory[from + Memory.DEPTH] - allowance : allowance;

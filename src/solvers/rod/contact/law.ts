@@ -9,6 +9,8 @@
  *
  * Both parts are linearised about the forces of the last solve rather than those of the present positions
  * (a primal-dual method). With the exact derivative of sliding friction, Newton's method cycles.
+ * A stuck contact gives by nanometres, far less than a guess errs. So one that was stuck, or whose slip has just turned
+ * round, is first solved as stuck.
  */
 import * as Layout from "../linear/layout.ts";
 import { addEdgeSpring, edgeSpring } from "../segments.ts";
@@ -17,13 +19,14 @@ import { Touch } from "./contact-set.ts";
 
 const { LINK_FORCE, LINK_MOTION, LINK_SIZE, LINK_STIFFNESS } = Layout;
 const { ALONG, ANCHOR, DUAL, FRICTION_STIFFNESS, GAP, LIMIT_LOAD, LOAD, MU, ROCKING, SIZE, SLIP } = Touch;
-const { STIFFNESS, THINNER } = Touch;
+const { STICKING, STIFFNESS, THINNER } = Touch;
 
 /** δ₀ as a share of the thinner radius. */
 export const KNEE = 0.02;
 /** The solve's forces must match the law to this share of the friction limit, or else of the rods' weight. */
 const FORCE_TOLERANCE = 0.05;
 const WEIGHT_TOLERANCE = 1e-3 * 9.81;
+const NODES_STOPPED = 3;
 /** The friction limit follows the normal force at once, then half way each time, and finally not at all. */
 const [AVERAGED_FROM, FROZEN_FROM] = [3, 7];
 
@@ -73,7 +76,7 @@ export function lineariseContacts(world: RodWorld): void {
 
     const spring = records[at + FRICTION_STIFFNESS], limit = records[at + MU] * records[at + LIMIT_LOAD];
     const x = records[at + ANCHOR] + spring * records[at + SLIP], y = records[at + ANCHOR + 1] + spring * records[at + SLIP + 1];
-    const size = Math.sqrt(x * x + y * y), sliding = size > limit;
+    const size = Math.sqrt(x * x + y * y), sliding = size > limit && records[at + STICKING] === 0;
     const share = sliding ? limit / size : limit > 0 ? 1 : 0;
     const secant = spring * share, turned = sliding ? secant / size : 0;
     const dualX = records[at + DUAL], dualY = records[at + DUAL + 1];
@@ -125,7 +128,10 @@ export function updateContacts({ contacts, properties, system, work, tolerance }
     const wasActive = system.isActive(contacts.firstLink + index);
     system.setActive(contacts.firstLink + index, lawful > 0);
     if (!wasActive) {
-      error += lawful;
+      // A slight overlap that the solve missed would only have had to stop a node, which takes far less than N.
+      const slight = -records[at + GAP] < KNEE * records[at + THINNER];
+      const stopping = -records[at + GAP] * NODES_STOPPED * system.diagonal[4 * contacts.capsules[index]];
+      error += slight && lawful > 0 ? Math.min(lawful, stopping) : lawful;
       records[at + LIMIT_LOAD] *= 1 - follow;
       records[at + DUAL] = records[at + DUAL + 1] = 0;
       continue;
@@ -140,6 +146,7 @@ export function updateContacts({ contacts, properties, system, work, tolerance }
     const spring = records[at + FRICTION_STIFFNESS], limit = mu * (follow > 0 ? load : lagged);
     const x = records[at + ANCHOR] + spring * records[at + SLIP], y = records[at + ANCHOR + 1] + spring * records[at + SLIP + 1];
     const size = Math.sqrt(x * x + y * y), share = size > limit ? limit / size : 1;
+    records[at + STICKING] = solvedX * x + solvedY * y < 0 && iteration < FROZEN_FROM ? 1 : 0;
     const missX = solvedX - share * x, missY = solvedY - share * y;
     error += Math.abs(lawful - solved) + Math.sqrt(missX * missX + missY * missY);
     allowed += FORCE_TOLERANCE * load * (mu > 0 && mu < 1 ? mu : 1);

@@ -2,7 +2,7 @@
 import { Scalar } from "../state.ts";
 import type { RodWorld } from "../world.ts";
 import { Memory, Touch } from "./contact-set.ts";
-import { KNEE, normalForce } from "./law.ts";
+import { KNEE, normalForce, secantRatio } from "./law.ts";
 
 const { ALLOWANCE, ALONG, ANCHOR, AXES, DRIVEN, FRICTION_STIFFNESS, GAP, LIMIT_LOAD, LOAD, MU, SIZE, SLIP } = Touch;
 const { STIFFNESS, THINNER } = Touch;
@@ -14,7 +14,7 @@ export function rememberContacts({ contacts, state, troubles }: RodWorld): void 
   contacts.forget();
   for (let index = 0; index < contacts.count; index++) {
     const at = SIZE * index, out = Memory.SIZE * contacts.remembered;
-    const pressed = -records[at + GAP], depth = pressed + records[at + ALLOWANCE];
+    const depth = records[at + ALLOWANCE] - records[at + GAP];
     if (depth <= 0) continue;
     const load = contacts.forgiving ? normalForce(records, at) : records[at + LOAD];
     const spring = records[at + FRICTION_STIFFNESS], limit = records[at + MU] * records[at + LIMIT_LOAD];
@@ -38,8 +38,11 @@ export function rememberContacts({ contacts, state, troubles }: RodWorld): void 
     if (depth > troubles.peakDepth) troubles.peakDepth = depth;
     if (depth > troubles.peakDepthShare * records[at + THINNER]) troubles.peakDepthShare = depth / records[at + THINNER];
     work += load * records[at + DRIVEN] - x * records[at + DRIVEN + 1] - y * records[at + DRIVEN + 2];
-    if (pressed <= 0) continue;
-    const knee = KNEE * records[at + THINNER], beyond = pressed > knee ? pressed - knee : 0;
+    if (load === 0) continue;
+    // The solved force gives the energy: in a stiff contact, the last error in the overlap would swamp it.
+    records[at + LOAD] = load;
+    const knee = KNEE * records[at + THINNER], pressed = load / (records[at + STIFFNESS] * secantRatio(records, at));
+    const beyond = pressed > knee ? pressed - knee : 0;
     energy += records[at + STIFFNESS] * ((pressed * pressed) / 2 + (2 * beyond * beyond * beyond) / (3 * knee));
     energy += (x * x + y * y) / (2 * spring);
   }

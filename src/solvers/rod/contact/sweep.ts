@@ -5,7 +5,9 @@
  * One that would come closer, or pass by, gets the contact of its first touch, which knows the side that it came from.
  */
 import { copyAt, dotAt } from "../../../math/flat.ts";
+import type { RodWorld } from "../world.ts";
 import type { Collider } from "./collider.ts";
+import { addContacts } from "./create.ts";
 import { findSpots, pair, Pair, Spot, spots } from "./pair.ts";
 
 const { MOTION, NOW, RANGE, THINNER, TIME, TOUCH } = Pair;
@@ -21,21 +23,32 @@ const SAFE = 0.3;
 const SAME_SIDE = 0.5;
 const MOST_ADVANCES = 40;
 
-/** What a sweep found, beside its spots. */
-export const Sweep = { SAFE: 0, NARROW_ESCAPE: 1, CROSSING: 2 } as const;
-export const sweepResult = { verdict: Sweep.SAFE as number };
+const [CLEAR, NARROW_ESCAPE, CROSSING] = [0, 1, 2];
+/** Of the last pair: how close it came to crossing, and how far out of range it ends. */
+export const sweepResult = { verdict: CLEAR, clearance: NaN };
 
 /** The distance that {@link reaches} looks for, what {@link bound} gives, and the normal at the step's end. */
 const figures = new Float64Array(7);
 const [LEVEL, NEAREST, AT_START, AT_END, END_NORMAL] = [0, 1, 2, 3, 4];
 
+/** Sweeps the pair that the caller has described, and gives it the contacts that it needs. */
+export function examinePair(world: RodWorld, capsule: number, partner: number, collider: Collider | undefined): void {
+  const { contacts } = world;
+  pair[RANGE] = pair[TOUCH] + MARGIN * world.structure.thinnest;
+  const count = sweepPair(collider);
+  if (sweepResult.verdict !== CLEAR) contacts.narrowEscapes++;
+  if (sweepResult.verdict === CROSSING) contacts.crossings++;
+  if (count > 0) addContacts(world, capsule, partner, count);
+}
+
 /** Gives the number of spots that need a contact, with their distances as they will be at the end of the step. */
-export function sweepPair(collider: Collider | undefined): number {
+function sweepPair(collider: Collider | undefined): number {
   const safe = SAFE * pair[TOUCH];
-  sweepResult.verdict = Sweep.SAFE;
+  sweepResult.verdict = CLEAR;
   pair[TIME] = 1;
   let count = findSpots(collider);
   bound(count, collider);
+  sweepResult.clearance = figures[NEAREST] - pair[RANGE];
   const inRange = figures[NEAREST] < pair[RANGE];
   if (figures[NEAREST] >= safe && figures[AT_START] >= safe) return inRange ? count : 0;
 
@@ -47,12 +60,12 @@ export function sweepPair(collider: Collider | undefined): number {
     bound(findSpots(collider), collider);
     figures[LEVEL] = Math.min(safe, figures[NEAREST] / 2);
     const crossing = figures[LEVEL] > 0.01 * pair[THINNER] && reaches(collider);
-    sweepResult.verdict = crossing ? Sweep.CROSSING : Sweep.NARROW_ESCAPE;
+    sweepResult.verdict = crossing ? CROSSING : NARROW_ESCAPE;
   } else if (!inRange) return 0;
 
   figures[LEVEL] = pair[TOUCH];
   const touches = reaches(collider);
-  if (sweepResult.verdict === Sweep.SAFE && dotAt(figures, END_NORMAL, spots, NORMAL) > SAME_SIDE) {
+  if (sweepResult.verdict === CLEAR && dotAt(figures, END_NORMAL, spots, NORMAL) > SAME_SIDE) {
     pair[TIME] = 1;
     return findSpots(collider);
   }
