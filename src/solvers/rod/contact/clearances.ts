@@ -1,59 +1,72 @@
 /**
  * Remembers how far apart things were, so that they are not looked at again until they can have met.
  *
- * An odometer adds up the most that any two nodes can have moved against each other between one search and the next.
- * Things that had the clearance c at the reading T are safe until it reads T + c. It only ever skips work that would
- * find nothing, so it is no part of a world's state, and it stays true when another world is loaded.
+ * Each rod has two odometers. From one search to the next, one adds the most that any of its nodes has moved, and the
+ * other the most that they have moved against each other. Things that had the clearance c at the reading T are safe
+ * until it reads T + c. That only ever skips work that would find nothing, so it is no part of a world's state, and it
+ * stays true when another world is loaded.
  */
 import type { Structure } from "../structure.ts";
 
 /** Beyond this many entries, capsules and rods share them. */
 const MOST_ENTRIES = 2 ** 20;
+/** Readings start afresh before they grow too large to resolve a small motion. */
+const LONGEST_READING = 1e4;
+
+/** Offsets into each rod's odometers. A horizon is the highest reading that the searched path can stand for. */
+export const Odometer = { TRAVEL: 0, TRAVEL_HORIZON: 1, FLEX: 2, FLEX_HORIZON: 3, SIZE: 4 } as const;
+const { FLEX, FLEX_HORIZON, SIZE, TRAVEL, TRAVEL_HORIZON } = Odometer;
 
 export class Clearances {
-  /** The reading now, and the highest that any point of the searched path can stand for. */
-  reading = 0.5;
-  horizon = 0.5;
-  /** The reading until which two rods are safe. */
+  readonly odometers: Float64Array;
+  /** The reading until which two rods are safe: the sum of their travels, or one rod's flex. */
   readonly rodsSafeUntil: Float64Array;
   /** The same for a capsule and a rod, and which of those pairs each entry is about. */
   readonly safeUntil: Float64Array;
-  readonly keys: Float64Array;
+  readonly keys: Int32Array;
   private readonly lastPoints: Float64Array;
+  private readonly rodStart: Int32Array;
 
-  constructor({ nodes, rods }: Structure) {
+  constructor({ nodes, rods, rodStart }: Structure) {
     const entries = Math.min(MOST_ENTRIES, 2 ** Math.ceil(Math.log2(nodes * rods.length + 1)));
+    this.odometers = new Float64Array(SIZE * rods.length);
     this.rodsSafeUntil = new Float64Array(rods.length * rods.length);
     this.safeUntil = new Float64Array(entries);
-    this.keys = new Float64Array(entries);
+    this.keys = new Int32Array(entries);
     this.lastPoints = new Float64Array(4 * nodes);
+    this.rodStart = rodStart;
   }
 
-  /** Takes in the next search's end points and motion. The size of a box about some motions bounds their differences. */
+  /** Takes in the next search's end points and motion. A box about some motions bounds them and their differences. */
   // prettier-ignore
   advance(points: Float64Array, move: Float64Array): void {
-    const { lastPoints } = this;
-    let shifted = 0, swept = 0;
-    for (let k = 0; k < 3; k++) {
-      let lowShift = Infinity, highShift = -Infinity, lowMove = Infinity, highMove = -Infinity;
-      for (let i = k; i < points.length; i += 4) {
-        const shift = points[i] - lastPoints[i];
-        lastPoints[i] = points[i];
-        if (!(shift >= lowShift)) lowShift = shift;
-        if (shift > highShift) highShift = shift;
-        if (move[i] < lowMove) lowMove = move[i];
-        if (move[i] > highMove) highMove = move[i];
+    const { lastPoints, odometers, rodStart } = this;
+    let sound = true;
+    for (let rod = 0, at = 0; at < odometers.length; rod++, at += SIZE) {
+      let travel = 0, flex = 0, sweptTravel = 0, sweptFlex = 0, sum = 0;
+      for (let k = 0; k < 3; k++) {
+        let lowShift = Infinity, highShift = -Infinity, lowMove = Infinity, highMove = -Infinity;
+        for (let i = 4 * rodStart[rod] + k, end = 4 * rodStart[rod + 1]; i < end; i += 4) {
+          const shift = points[i] - lastPoints[i], moved = move[i];
+          lastPoints[i] = points[i];
+          sum += shift;
+          if (shift < lowShift) lowShift = shift;
+          if (shift > highShift) highShift = shift;
+          if (moved < lowMove) lowMove = moved;
+          if (moved > highMove) highMove = moved;
+        }
+        travel += Math.max(lowShift * lowShift, highShift * highShift);
+        flex += (highShift - lowShift) * (highShift - lowShift);
+        sweptTravel += Math.max(lowMove * lowMove, highMove * highMove);
+        sweptFlex += (highMove - lowMove) * (highMove - lowMove);
       }
-      shifted += (highShift - lowShift) * (highShift - lowShift);
-      swept += (highMove - lowMove) * (highMove - lowMove);
+      odometers[at + TRAVEL_HORIZON] = (odometers[at + TRAVEL] += Math.sqrt(travel)) + Math.sqrt(sweptTravel) + 1e-9;
+      odometers[at + FLEX_HORIZON] = (odometers[at + FLEX] += Math.sqrt(flex)) + Math.sqrt(sweptFlex) + 1e-9;
+      if (!(odometers[at + TRAVEL] + Math.abs(sum) < LONGEST_READING)) sound = false;
     }
-    this.reading += Math.sqrt(shifted);
-    // A reading that is no longer finite, or too large to resolve a small motion, starts afresh.
-    if (!(this.reading < 1e4)) {
-      this.reading = 0.5;
-      this.rodsSafeUntil.fill(0);
-      this.safeUntil.fill(0);
-    }
-    this.horizon = this.reading + Math.sqrt(swept) + 1e-9;
+    if (sound) return;
+    odometers.fill(0);
+    this.rodsSafeUntil.fill(0);
+    this.safeUntil.fill(0);
   }
 }

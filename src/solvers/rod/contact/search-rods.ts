@@ -5,48 +5,72 @@
  */
 import type { RodWorld } from "../world.ts";
 import { Ball, Extent } from "./balls.ts";
+import { Odometer } from "./clearances.ts";
 import { pair, Pair } from "./pair.ts";
 import { examinePair, MARGIN, sweepResult } from "./sweep.ts";
 
 const { MOTION: BALL_MOTION, RADIUS: BALL_RADIUS, SIZE: BALL_SIZE } = Ball;
+const { FLEX, FLEX_HORIZON, SIZE: ODOMETER_SIZE, TRAVEL, TRAVEL_HORIZON } = Odometer;
 const { MOTION, START, THINNER, TOUCH } = Pair;
+
+/** The clearance that {@link searchAlong} found at the step's end, and that of the balls along their whole path. */
+const found = { clearance: NaN, ballClearance: NaN };
 
 export function searchRods(world: RodWorld): void {
   const { structure, contacts, work } = world;
-  const { rodStart, radius } = structure;
-  const { clearances } = contacts;
-  const { rodsSafeUntil, safeUntil, keys } = clearances;
-  const rods = rodStart.length - 1;
-  clearances.advance(work.points, work.move);
-  const { horizon } = clearances;
+  const { odometers, rodsSafeUntil } = contacts.clearances;
+  const rods = structure.rods.length;
+  contacts.clearances.advance(work.points, work.move);
   for (let rod = 0; rod < rods; rod++) {
-    for (let other = 0; other <= rod; other++) {
-      if (rodsSafeUntil[rods * rod + other] > horizon) continue;
-      let soonest = Infinity;
-      for (let a = rodStart[rod]; a < rodStart[rod + 1]; a++) {
-        if (radius[a] === 0) continue;
-        const key = other * structure.nodes + a;
-        const entry = key & (keys.length - 1);
-        if (keys[entry] !== key || !(safeUntil[entry] > horizon)) {
-          keys[entry] = key;
-          searchAlong(world, a, other, entry);
-        }
-        if (!(safeUntil[entry] >= soonest)) soonest = safeUntil[entry];
-      }
-      rodsSafeUntil[rods * rod + other] = soonest;
+    const horizon = odometers[ODOMETER_SIZE * rod + TRAVEL_HORIZON];
+    for (let other = 0; other < rod; other++) {
+      const safe = rodsSafeUntil[rods * rod + other] > horizon + odometers[ODOMETER_SIZE * other + TRAVEL_HORIZON];
+      if (!safe) searchRodPair(world, rod, other);
     }
+    if (!(rodsSafeUntil[rods * rod + rod] > odometers[ODOMETER_SIZE * rod + FLEX_HORIZON]))
+      searchRodPair(world, rod, rod);
   }
 }
 
-/** Examines what capsule `a` may touch of one rod, and notes in `entry` how long they are safe. */
 // prettier-ignore
-function searchAlong(world: RodWorld, a: number, rod: number, entry: number): void {
-  const { rodStart, rodOf, radius, firstPartner, lastPartner, nodes, thinnest } = world.structure;
+function searchRodPair(world: RodWorld, rod: number, other: number): void {
+  const { rodStart, radius, nodes, rods } = world.structure;
   const { balls, extents, clearances } = world.contacts;
+  const { odometers, safeUntil, keys } = clearances;
+  const a = ODOMETER_SIZE * rod, b = ODOMETER_SIZE * other;
+  const reading = a === b ? odometers[a + FLEX] : odometers[a + TRAVEL] + odometers[b + TRAVEL];
+  const horizon = a === b ? odometers[a + FLEX_HORIZON] : odometers[a + TRAVEL_HORIZON] + odometers[b + TRAVEL_HORIZON];
+  const stride = extents[Extent.SIZE * rod + Extent.STRIDE], largest = extents[Extent.SIZE * rod + Extent.LARGEST_BALL];
+  // Against another rod, the next capsule inherits this one's clearance, less the distance between them.
+  let soonest = Infinity, inherited = 0, enough = Infinity;
+  for (let capsule = rodStart[rod]; capsule < rodStart[rod + 1]; capsule++) {
+    inherited -= stride;
+    if (radius[capsule] === 0) continue;
+    const entry = (other * nodes + capsule) & (keys.length - 1);
+    if (keys[entry] !== other * nodes + capsule || !(safeUntil[entry] > horizon)) {
+      keys[entry] = other * nodes + capsule;
+      if (inherited > enough) found.clearance = inherited;
+      else {
+        searchAlong(world, capsule, other);
+        inherited = found.ballClearance + balls[BALL_SIZE * capsule + BALL_RADIUS] - largest;
+        enough = a === b ? Infinity : Math.max(0, Math.min(inherited / 3, soonest - reading));
+      }
+      safeUntil[entry] = reading + found.clearance;
+    }
+    if (!(safeUntil[entry] >= soonest)) soonest = safeUntil[entry];
+  }
+  clearances.rodsSafeUntil[rods.length * rod + other] = soonest;
+}
+
+/** Examines what capsule `a` may touch of one rod. */
+// prettier-ignore
+function searchAlong(world: RodWorld, a: number, rod: number): void {
+  const { rodStart, rodOf, radius, firstPartner, lastPartner, nodes, thinnest } = world.structure;
+  const { balls, extents } = world.contacts;
   const ball = BALL_SIZE * a, own = rod === rodOf[a];
   const reach = balls[ball + BALL_RADIUS] + MARGIN * thinnest;
   const widest = reach + extents[Extent.SIZE * rod + Extent.LARGEST_BALL], stride = extents[Extent.SIZE * rod + Extent.STRIDE];
-  let clearance = Infinity;
+  let clearance = Infinity, overlaps = false;
   for (let b = own ? firstPartner[a] : rodStart[rod], last = own ? lastPartner[a] : rodStart[rod + 1] - 1; b <= last; b++) {
     // The centres' nearest approach within the step.
     const other = BALL_SIZE * b;
@@ -71,10 +95,12 @@ function searchAlong(world: RodWorld, a: number, rod: number, entry: number): vo
     else if (gap < 0) {
       examineCapsules(world, a, b);
       gap = sweepResult.clearance;
+      overlaps = true;
     }
     if (!(gap >= clearance)) clearance = gap;
   }
-  clearances.safeUntil[entry] = clearances.reading + clearance;
+  found.clearance = clearance;
+  found.ballClearance = overlaps ? 0 : clearance;
 }
 
 function examineCapsules(world: RodWorld, a: number, b: number): void {
