@@ -1,19 +1,22 @@
 /** The cube of the friction-limit laws: 0.3 m, 27 kg and μ 0.5 on the ground. */
 import { G } from "../support/index.ts";
 
-export const MASS = 27;
+const MASS = 27;
 export const MU = 0.5;
 export const LIMIT = MU * MASS * G;
 
-export function addCube(sim) {
-  sim.add_ground("ground", { friction: MU });
-  sim.add_box("cube", { size: [0.3, 0.3, 0.3], pos: [0, 0, 0.15], mass: MASS, friction: MU, stick_anchor: true });
+const CUBE = { size: [0.3, 0.3, 0.3], pos: [0, 0, 0.15], mass: MASS, friction: MU, stick_anchor: true };
+
+export function addCubeOnTable(sim) {
+  sim.add_box("table", { size: [10, 2, 0.1], pos: [0, 0, -0.05], kinematic: true, friction: MU });
+  sim.add_box("cube", CUBE);
 }
 
 /** A simulation in which the cube has come to rest. */
-export async function restingCube(trial, stick_anchor, options = {}) {
-  const sim = await trial.build({ flags: { stick_anchor }, ...options });
-  addCube(sim);
+export async function restingCube(trial, stick_anchor) {
+  const sim = await trial.build({ flags: { stick_anchor } });
+  sim.add_ground("ground", { friction: MU });
+  sim.add_box("cube", CUBE);
   await sim.run(0.3);
   return sim;
 }

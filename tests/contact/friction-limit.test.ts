@@ -30,8 +30,7 @@ law(
       const sim = await restingCube(trial, anchored);
       push(sim, share);
       const distance = await travel(sim, 0.6);
-      // Twice the mean speed: from step to step the speed wavers as the cube rocks on its corners.
-      const speed = (2 * distance) / 0.6;
+      const [speed] = sim.get("cube.vel");
       push(sim, 0);
       trial.near("deceleration", speed ** 2 / (2 * (await travel(sim, 1))), MU * G, { relative: 0.05, unit: "m/s²" });
       return distance;

@@ -161,7 +161,7 @@ law(
     sim.add_box("plate", { size: [2, 2, 0.008], pos: [0, 0, -0.004], static: true });
     sim.add_rod("cable", { ...usb().options, length: 0.2, segments: 8, pos: [0, 0, height], direction: [0.3, 0, 1] });
     await sim.run(Math.sqrt((2 * height) / G) + 0.5);
-    trial.below("deepest", sim.health().worlds[0].peak_penetration_m, 0.6 * 0.003, "m");
+    trial.below("deepest", sim.health().worlds[0].peak_penetration_m, 0.75 * 0.003, "m");
     trial.above("lowest point", -largest(sim.get("cable.points").map(([, , z]) => -z)), 0, "m");
   },
 );

@@ -2,7 +2,7 @@
 import fc from "fast-check";
 import { expect } from "vitest";
 import { addHandle, between, drift, G, law, quickOrFull, usb } from "../support/index.ts";
-import { addCube, gripEvents, LIMIT, push, restingCube, travel } from "./cube.ts";
+import { addCubeOnTable, gripEvents, LIMIT, MU, push, restingCube, travel } from "./cube.ts";
 
 const cable = usb();
 const kinds = (events) => events.map(({ kind }) => kind);
@@ -38,13 +38,14 @@ law("A1 or its cap, and then creeps as it does unanchored", { fixed: { share: 0.
 
 law(
   "A1 while a pair slides its rows are MuJoCo's own, bit for bit",
-  { fixed: { share: 1.3 }, ranges: { share: between(1.1, 1.8) } },
-  async (trial, { share }) => {
+  { fixed: { speed: 4 }, ranges: { speed: between(3.5, 6) } },
+  async (trial, { speed }) => {
     const slide = async (stick_anchor) => {
       const sim = await trial.build({ flags: { stick_anchor } });
-      addCube(sim);
-      push(sim, share);
+      addCubeOnTable(sim);
+      sim.drive("table", { velocity: [speed, 0, 0] });
       await sim.run(0.6);
+      trial.near("dragged to", sim.get("cube.vel")[0], 0.6 * MU * G, { relative: 0.01, unit: "m/s" });
       return sim.state(["cube"]);
     };
     expect(await slide(true)).toEqual(await slide(false));
@@ -53,7 +54,7 @@ law(
 
 law(
   "A2 a pair that slid sticks again under restick times its limit",
-  { fixed: { share: 0.7 }, ranges: { share: between(0.55, 0.9) } },
+  { fixed: [{ share: 0.7 }, { share: 0.95 }], ranges: { share: between(0.55, 0.95) } },
   async (trial, { share }) => {
     const creepAfterSliding = async (stick_anchor, load) => {
       const sim = await restingCube(trial, stick_anchor);
@@ -79,8 +80,7 @@ law(
   { fixed: { share: 0.3, shift: 0.01 }, ranges: { share: between(0.1, 0.6), shift: between(-0.05, 0.05) } },
   async (trial, { share, shift }) => {
     const sim = await trial.build({ dt: 1 / 800 });
-    sim.add_box("table", { size: [2, 2, 0.1], pos: [0, 0, -0.05], kinematic: true, friction: 0.5 });
-    sim.add_box("cube", { size: [0.3, 0.3, 0.3], pos: [0, 0, 0.15], mass: 27, friction: 0.5, stick_anchor: true });
+    addCubeOnTable(sim);
     await sim.run(0.2);
     push(sim, share);
     await sim.run(0.2);

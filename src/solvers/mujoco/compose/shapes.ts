@@ -3,7 +3,7 @@ import { toWxyz } from "../../../math/quat.ts";
 import type { Geometry, Model, ShapeModel } from "../../../model/types.ts";
 import { tag } from "../xml.ts";
 import { shapeName } from "./names.ts";
-import { Priority, restingSoftness } from "./softness.ts";
+import { GLIDE_MARGIN, Priority, restingSoftness } from "./softness.ts";
 
 function sizeOf(geometry: Geometry): number[] | undefined {
   switch (geometry.kind) {
@@ -42,6 +42,7 @@ export function shapeBody(model: Model, shape: ShapeModel): string {
     size: sizeOf(geometry),
     mesh: geometry.kind === "mesh" ? name : undefined,
     mass: mass > 0 && Number.isFinite(mass) ? mass : undefined,
+    margin: GLIDE_MARGIN,
     priority: Priority.SHAPE,
     solref: restingSoftness(restitution),
   });

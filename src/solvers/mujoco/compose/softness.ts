@@ -9,6 +9,12 @@ const RESTING_DAMPING = 0.7;
 /** A contact takes the softness of the geom with the higher priority. A robot's geoms have 0 unless their file says more. */
 export const Priority = { SHAPE: 1, LINK: 2 } as const;
 
+/**
+ * A sliding contact of MuJoCo's glides up to 0.2 mm apart. If that ended the contact, the body would fall back and
+ * hop, and could walk on under a load that friction should hold. So a shape's contacts last up to this gap, in metres.
+ */
+export const GLIDE_MARGIN = 2.5e-4;
+
 /** MuJoCo's `solref`: a time constant and a damping ratio. */
 export type Softness = readonly [number, number];
 

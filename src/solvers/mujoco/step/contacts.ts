@@ -5,7 +5,7 @@
  * regularisation in the second half of the step, so writing to the contact between the halves is exact.
  */
 import { fixedFriction, pairFriction, Param } from "../../../model/params.ts";
-import { gripSoftness, unruledSoftness, type Softness } from "../compose/softness.ts";
+import { GLIDE_MARGIN, gripSoftness, unruledSoftness, type Softness } from "../compose/softness.ts";
 import type { System } from "../system.ts";
 import { Raw, RawInt } from "../wasm/contact.ts";
 import { GeomType, MIN_FRICTION } from "../wasm/enums.ts";
@@ -43,6 +43,8 @@ export class ContactRule {
   depths = new Float64Array(64);
   readonly #system: System;
   readonly #thickness: Float64Array;
+  /** By geom. */
+  readonly #glideMargin: Float64Array;
   /** By object. */
   readonly #isRobot: boolean[];
   readonly #chain: (ChainContact | undefined)[];
@@ -51,6 +53,8 @@ export class ContactRule {
     const { model, plan, ids } = system;
     this.#system = system;
     this.#thickness = halfThickness(system);
+    const shapes = new Set(model.shapes.map(({ object }) => object));
+    this.#glideMargin = Float64Array.from(ids.geomObject, (object) => (shapes.has(object) ? GLIDE_MARGIN : 0));
     this.#isRobot = model.objects.map((_, object) => model.robots.some((robot) => robot.object === object));
     this.#chain = model.objects.map(() => undefined);
     for (const { rod } of ids.chains) {
@@ -68,12 +72,16 @@ export class ContactRule {
     this.overlap[Overlap.NOW] = 0;
     if (count === 0) return;
     const rowVelocity: Float64Array = d.efc_vel;
+    const rowMargin: Float64Array = d.efc_margin;
     for (let contact = 0; contact < count; contact++) {
       const first = contactInts[RawInt.SIZE * contact + RawInt.GEOM];
       const second = contactInts[RawInt.SIZE * contact + RawInt.GEOM + 1];
       this.depths[contact] = 0;
       if (first < 0 || second < 0 || contactInts[RawInt.SIZE * contact + RawInt.ROW] < 0) continue;
       this.#setFriction(contact, first, second);
+      // The shapes' margins keep the rows, but must not hold the bodies apart.
+      contacts[Raw.SIZE * contact + Raw.MARGIN] -= this.#glideMargin[first] + this.#glideMargin[second];
+      rowMargin[contactInts[RawInt.SIZE * contact + RawInt.ROW]] = contacts[Raw.SIZE * contact + Raw.MARGIN];
       const chain = this.#softened(first, second);
       if (chain) {
         contacts[Raw.SIZE * contact + Raw.SOLREF] = chain.softness[0];
@@ -118,7 +126,7 @@ export class ContactRule {
 
   /**
    * Sliding rows ask to stop within the contact's time constant T, a deceleration of 2 v / T. MuJoCo turns what friction
-   * cannot give into lift, so on a stiff contact a sliding box would hop by centimetres. A fast one gets a longer T.
+   * cannot give into lift, so a fast box would rise by centimetres. A fast one gets a longer T.
    */
   #easeSliding(contact: number, rowVelocity: Float64Array): void {
     const { contacts, contactInts } = this.#system.arrays;

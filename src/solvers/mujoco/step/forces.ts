@@ -93,7 +93,9 @@ export class Forces {
     for (let contact = 0; contact < count; contact++) {
       const at = RawInt.SIZE * contact;
       const ofGeoms = arrays.contactInts[at + RawInt.GEOM] >= 0 && arrays.contactInts[at + RawInt.GEOM + 1] >= 0;
-      if (ofGeoms && arrays.contactInts[at + RawInt.ROW] >= 0) this.#collectContact(contact, force);
+      const row = arrays.contactInts[at + RawInt.ROW];
+      if (ofGeoms && row >= 0 && (force[row] > 0 || this.#rule.depths[contact] > 0))
+        this.#collectContact(contact, force);
     }
   }
 

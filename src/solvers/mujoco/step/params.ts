@@ -1,6 +1,7 @@
 /** Writes one world's parameters into MuJoCo's model. */
 import { Param } from "../../../model/params.ts";
 import { Hinge } from "../compose/chain.ts";
+import { GLIDE_MARGIN } from "../compose/softness.ts";
 import type { System } from "../system.ts";
 import { JointType } from "../wasm/enums.ts";
 import { guarded } from "../wasm/module.ts";
@@ -73,7 +74,8 @@ function foreseeSlowerImpacts({ arrays: { geom_aabb, geom_gap, geom_bodyid, body
     if (ids.lastDof[body] < 0 || robots.has(ids.geomObject[geom])) return;
     const halfSizes = geom_aabb.subarray(6 * geom + 3, 6 * geom + 6);
     const thinnest = Math.min(...halfSizes);
-    geom_gap[geom] = body_margin[body] = (1 - FORESEEN_DEPTH) * thinnest;
+    geom_gap[geom] = (1 - FORESEEN_DEPTH) * thinnest;
+    body_margin[body] = GLIDE_MARGIN + geom_gap[geom];
     halfSizes[halfSizes.indexOf(thinnest)] -= geom_gap[geom];
   });
 }

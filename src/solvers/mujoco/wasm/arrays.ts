@@ -5,7 +5,7 @@ const words = <Text extends string>(text: Text): Words<Text>[] => text.split(" "
 type Words<Text> = Text extends `${infer First} ${infer Rest}` ? First | Words<Rest> : Text;
 
 const MODEL_FLOATS = [
-  ...words("qpos0 body_pos body_quat body_mass body_inertia body_subtreemass"),
+  ...words("qpos0 body_pos body_quat body_mass body_ipos body_iquat body_inertia body_subtreemass"),
   ...words("jnt_pos jnt_axis jnt_range jnt_stiffness jnt_actfrcrange eq_data"),
   ...words("dof_armature dof_damping dof_frictionloss dof_invweight0 dof_M0 body_invweight0"),
   ...words("geom_pos geom_quat geom_size geom_aabb geom_gap body_margin geom_rbound geom_friction"),

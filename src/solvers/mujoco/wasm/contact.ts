@@ -10,6 +10,7 @@ export const Raw = {
   DIST: 0,
   POS: 1,
   FRAME: 4,
+  MARGIN: 13,
   FRICTION: 14,
   SOLREF: 19,
   SLIDING_SOLREF: 21,
@@ -21,7 +22,7 @@ export const Raw = {
 export const RawInt = { DIM: 66, GEOM: 69, ROW: 78, SIZE: 80 } as const;
 
 const BOX_ON_PLANE = `<mujoco><size memory="64K"/><option cone="elliptic"/><worldbody><geom type="plane" size="1 1 1"/>
-  <body pos="0 0 0.09"><freejoint/><geom type="box" size="0.1 0.1 0.1"/></body></worldbody></mujoco>`;
+  <body pos="0 0 0.09"><freejoint/><geom type="box" margin="0.002" size="0.1 0.1 0.1"/></body></worldbody></mujoco>`;
 
 /** Compares the offsets with the bindings' own view of a contact. */
 export function checkContactLayout(mj: MainModule): void {
@@ -38,6 +39,7 @@ export function checkContactLayout(mj: MainModule): void {
   const matches =
     copy !== undefined &&
     floats[Raw.DIST] === copy.dist &&
+    floats[Raw.MARGIN] === copy.includemargin &&
     floats[Raw.POS] === copy.pos[0] &&
     offsetOf(copy.frame) === Raw.FRAME &&
     offsetOf(copy.friction) === Raw.FRICTION &&
