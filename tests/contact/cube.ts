@@ -13,8 +13,8 @@ export function addCubeOnTable(sim) {
 }
 
 /** A simulation in which the cube has come to rest. */
-export async function restingCube(trial, stick_anchor) {
-  const sim = await trial.build({ flags: { stick_anchor } });
+export async function restingCube(trial, stick_anchor, options = {}) {
+  const sim = await trial.build({ flags: { stick_anchor }, ...options });
   sim.add_ground("ground", { friction: MU });
   sim.add_box("cube", CUBE);
   await sim.run(0.3);

@@ -38,10 +38,10 @@ async function serve(html: string, files) {
 }
 
 /** Opens `html`, served beside `files`. It collects the page's workers, and its errors and console lines. */
-export async function openPage(skip, html: string, files = {}) {
+export async function openPage(skip, html: string, files = {}, switches = []) {
   if (!browserPath) skip("there is no chromium on the PATH");
   const url = await serve(html, files);
-  const browser = await chromium.launch({ executablePath: browserPath, args: OFFLINE });
+  const browser = await chromium.launch({ executablePath: browserPath, args: [...OFFLINE, ...switches] });
   onTestFinished(() => browser.close());
   const page = await browser.newPage();
   const [workers, complaints] = [[], []];

@@ -47,7 +47,7 @@ export interface FlyingKnot {
 }
 
 const knotOptions = throwOptions.extend({
-  trials: z.int().min(1).max(10_000).describe("the number of perturbed throws, for example 100").optional(),
+  trials: z.int().min(1).max(16_384).describe("the number of perturbed throws, for example 100").optional(),
   seed: z.int().min(0).describe("a whole number, for example 1").default(0),
   threads: z.unknown().optional(),
   device: z.unknown().optional(),
