@@ -4,6 +4,7 @@ import { unknownName } from "../math/names.ts";
 import { toWxyz, type Quat } from "../math/quat.ts";
 import { plainCopy, show } from "../math/validate.ts";
 import type { Vec3 } from "../math/vec3.ts";
+import { jointTorques } from "../model/dynamics.ts";
 import { Chain } from "../model/kinematics.ts";
 import type { RobotModel } from "../model/robot.ts";
 import { checkName } from "./arguments.ts";
@@ -33,9 +34,14 @@ export interface Kinematics {
   pose(q: JointPositions, link: string): LinkPose;
   /** Six rows with a column for each joint: the velocity of the link's origin, then its angular velocity. */
   jacobian(q: JointPositions, link: string): number[][];
+  /**
+   * Each joint's torque in N m, or force in N, that gives the accelerations `qdd` at the positions `q` and speeds `qd`.
+   * It counts gravity and armature, but no friction, springs or contact.
+   */
+  torques(q: JointPositions, qd: ArrayLike<number>, qdd: ArrayLike<number>): number[];
 }
 
-export function kinematicsOf(robot: RobotModel): Kinematics {
+export function kinematicsOf(robot: RobotModel, gravity: Vec3): Kinematics {
   const full = ({ name }: { name: string }): string => `${robot.name}/${name}`;
   const [joints, links] = [robot.joints.map(full), robot.links.map(full)];
   const indexOf = (kind: "joint" | "link", known: string[], name: string): number => {
@@ -53,6 +59,15 @@ export function kinematicsOf(robot: RobotModel): Kinematics {
     (Array.isArray(q) || q instanceof Float64Array) &&
     q.length === joints.length &&
     joints.every((_, i) => Number.isFinite(q[i]));
+  const complete = (given: unknown, field: string, meaning: string): number[] => {
+    const values = isComplete(given) ? given : plainCopy(given);
+    if (isComplete(values)) return values;
+    const problem = `${field} must be ${joints.length} finite numbers, got ${show(values)}`;
+    throw new SceneError(`kinematics "${robot.name}": ${problem}.`, {
+      field,
+      fix: `give one ${meaning} for each of kinematics.joints, in that order.`,
+    });
+  };
   const positions = (q: JointPositions): number[] => {
     if (isComplete(q)) return q;
     const given = plainCopy(q);
@@ -61,11 +76,7 @@ export function kinematicsOf(robot: RobotModel): Kinematics {
       values = robot.joints.map((joint) => joint.start);
       for (const [name, value] of Object.entries(given)) values[indexOf("joint", joints, name)] = value;
     }
-    if (isComplete(values)) return values;
-    throw new SceneError(`kinematics "${robot.name}": q must be ${joints.length} finite numbers, got ${show(given)}.`, {
-      field: "q",
-      fix: "give one position for each of kinematics.joints, in that order.",
-    });
+    return complete(values, "q", "position");
   };
   return {
     joints: [...joints],
@@ -76,5 +87,7 @@ export function kinematicsOf(robot: RobotModel): Kinematics {
       return { pos, quat_xyzw: quat, quat_wxyz: toWxyz(quat) };
     },
     jacobian: (q, link) => chainTo(link).jacobian(positions(q)),
+    torques: (q, qd, qdd) =>
+      jointTorques(robot, gravity, positions(q), complete(qd, "qd", "speed"), complete(qdd, "qdd", "acceleration")),
   };
 }

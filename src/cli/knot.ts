@@ -85,7 +85,7 @@ async function commandOf(flags: KnotFlags): Promise<ThrowCommand> {
 }
 
 export async function printCommand(flags: KnotFlags): Promise<void> {
-  if (flags.out !== undefined && extensionOf(flags.out) !== ".json") {
+  if (flags.out !== undefined && extensionOf(flags.out) !== "json") {
     const details = { field: "out", fix: "end its name in .json, or leave out --print-command." };
     throw new SceneError(`--print-command throws nothing, so there is no run for ${flags.out}.`, details);
   }

@@ -4,14 +4,32 @@ import { readFileSync } from "node:fs";
 import { Command, CommanderError } from "commander";
 import { AlloyError, SceneError, SimulationError } from "../math/errors.ts";
 import { analyzeCommand } from "./analyze.ts";
+import { fitCommand } from "./fit.ts";
 import { ExitCode, print, remark } from "./frame.ts";
 import { gripCommand } from "./grip.ts";
 import { knotCommand } from "./knot.ts";
 import { mountCommand } from "./mount.ts";
+import { recordCommand } from "./record.ts";
 import { routesCommand, runCommand } from "./scene.ts";
 import { searchCommand } from "./search.ts";
+import { sweepCommand } from "./sweep.ts";
+import { workerCommand } from "./worker.ts";
+import { viewCommand } from "./view.ts";
 
-const COMMANDS = [knotCommand, gripCommand, runCommand, routesCommand, analyzeCommand, searchCommand, mountCommand];
+const COMMANDS = [
+  knotCommand,
+  gripCommand,
+  runCommand,
+  routesCommand,
+  analyzeCommand,
+  fitCommand,
+  sweepCommand,
+  searchCommand,
+  workerCommand,
+  mountCommand,
+  viewCommand,
+  recordCommand,
+];
 
 const { version, description } = JSON.parse(readFileSync(new URL("../../package.json", import.meta.url), "utf8"));
 const program = new Command("alloy-rods")

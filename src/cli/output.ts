@@ -1,33 +1,17 @@
 /** `--out`. */
-import { accessSync, constants, statSync } from "node:fs";
-import { dirname, extname, resolve } from "node:path";
-import { InvalidArgumentError, Option } from "commander";
+import { extname, resolve } from "node:path";
+import { Option } from "commander";
 import type { Sim } from "../index.ts";
 import type { RecordOptions } from "../io/index.ts";
 import { remark } from "./frame.ts";
+import { writablePath } from "./paths.ts";
 
-const RECORDING_FORMATS = [".html", ".npz", ".glb", ".csv", ".svg"];
+const RECORDING_FORMATS = ["html", "npz", "glb", "csv", "svg"];
 
-export const extensionOf = (path: string): string => extname(path).toLowerCase();
-
-/** A parser of a path to write. It is checked before the work starts, so that a slip does not cost the result. */
-export function writable(...extensions: string[]): (path: string) => string {
-  return (path) => {
-    if (!extensions.includes(extensionOf(path))) {
-      throw new InvalidArgumentError(`Its name must end in ${extensions.join(", ").replace(/, (\S+)$/, " or $1")}.`);
-    }
-    try {
-      accessSync(dirname(path), constants.W_OK);
-    } catch {
-      throw new InvalidArgumentError("Its folder must exist and be writable.");
-    }
-    if (statSync(path, { throwIfNoEntry: false })?.isDirectory()) throw new InvalidArgumentError("It is a folder.");
-    return path;
-  };
-}
+export const extensionOf = (path: string): string => extname(path).slice(1).toLowerCase();
 
 export const outOption = (what: string): Option =>
-  new Option("--out <file.json>", `write ${what}`).argParser(writable(".json"));
+  new Option("--out <file.json>", `write ${what}`).argParser(writablePath(["json"]));
 
 /** The `--out` of a command that simulates. */
 export const recordingOption = (): Option =>
@@ -35,10 +19,10 @@ export const recordingOption = (): Option =>
     "--out <file>",
     "write a page that plays the run (.html), a recording (.npz), glTF (.glb), a table (.csv), plots (.svg), " +
       "or what --json prints (.json)",
-  ).argParser(writable(...RECORDING_FORMATS, ".json"));
+  ).argParser(writablePath([...RECORDING_FORMATS, "json"]));
 
 export async function writeOut(path: string | undefined, text: () => string): Promise<void> {
-  if (path === undefined || extensionOf(path) !== ".json") return;
+  if (path === undefined || extensionOf(path) !== "json") return;
   const { writeWhole } = await import("../io/files.node.ts");
   await writeWhole(path, `${text()}\n`);
 }
@@ -55,7 +39,7 @@ export async function recordOut(
   return async () => {
     const recording = await recorder.stop();
     await save(recording, path);
-    const kept = [".glb", ".svg"].includes(extensionOf(path)) ? 1 : recording.worlds.length;
+    const kept = ["glb", "svg"].includes(extensionOf(path)) ? 1 : recording.worlds.length;
     remark(`Wrote ${resolve(path)}${kept < sim.worlds ? `, with the first ${kept} of ${sim.worlds} worlds` : ""}`);
   };
 }

@@ -1,5 +1,5 @@
 /** Paths of files to write. They are checked before the work starts, so that a slip does not cost the result. */
-import { accessSync, constants } from "node:fs";
+import { accessSync, constants, statSync } from "node:fs";
 import { dirname, extname } from "node:path";
 import { InvalidArgumentError } from "commander";
 
@@ -14,6 +14,7 @@ export function writablePath(extensions: string[]): (path: string) => string {
     } catch {
       throw new InvalidArgumentError("Its folder must exist and be writable.");
     }
+    if (statSync(path, { throwIfNoEntry: false })?.isDirectory()) throw new InvalidArgumentError("It is a folder.");
     return path;
   };
 }

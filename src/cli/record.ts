@@ -7,7 +7,8 @@ import type { Film } from "../viewer/film.ts";
 import { findChromium, shoot } from "./chromium.ts";
 import { count, defineCommand, ExitCode, parser, positive, print, remark, whole } from "./frame.ts";
 import { printCommand, withKnotFlags } from "./knot.ts";
-import { extensionOf, writable } from "./output.ts";
+import { extensionOf } from "./output.ts";
+import { writablePath } from "./paths.ts";
 import { recordingOf, USUAL_SECONDS, type SourceFlags } from "./sources.ts";
 
 type Look = Pick<Film, "camera" | "slowmo" | "zoom" | "azimuth" | "elevation" | "color" | "captions">;
@@ -52,7 +53,7 @@ function sourcesOf({ compare, from, command }: RecordFlags): (string | undefined
 }
 
 function filmOf(path: string, flags: RecordFlags, recordings: Recording[], clips: Film["clips"]): Film {
-  const format = extensionOf(path) === ".gif" ? "gif" : "mp4";
+  const format = extensionOf(path) === "gif" ? "gif" : "mp4";
   const first = Math.min(...recordings.map(({ frames }) => frames[0].time));
   const last = Math.max(...recordings.map(({ frames }) => frames[frames.length - 1].time));
   const { size: [width, height] = USUAL[format].size, fps = USUAL[format].fps, contacts = false } = flags;
@@ -138,7 +139,7 @@ async function run(file: string | undefined, flags: RecordFlags): Promise<void> 
 }
 
 const moment = parser("a number of seconds, 0 or more", (value) => value >= 0);
-const video = writable(".mp4", ".gif");
+const video = writablePath(["mp4", "gif"]);
 
 export const recordCommand = withKnotFlags(
   defineCommand(
@@ -172,7 +173,7 @@ export const recordCommand = withKnotFlags(
   .option("--zoom <factor>", "move the camera this many times closer", positive, 1)
   .option(
     "--azimuth <rad>",
-    "where the camera stands, from +x towards +y (default: -1.15)",
+    "where the camera stands, from +x towards +y",
     parser("a number", () => true),
   )
   .option(

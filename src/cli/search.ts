@@ -17,7 +17,7 @@ interface SearchFlags extends ThrowFlags, ExecutorFlags {
   targetRate?: number;
   sigma?: number;
   minSigma?: number;
-  fine?: boolean;
+  coarse?: boolean;
   maxTipMass?: number;
   cinch?: boolean;
   maxKnotPosition?: number;
@@ -73,7 +73,7 @@ async function searchThrow(flags: SearchFlags, options: SearchOptions): Promise<
   const { segments, homotopy, sigma, cinch } = flags;
   const search = throw_search({
     ...(await throwOptionsOf(flags)),
-    ...{ segments, homotopy, sigma, cinch, coarse: !flags.fine, min_sigma: flags.minSigma },
+    ...{ segments, homotopy, sigma, cinch, coarse: flags.coarse, min_sigma: flags.minSigma },
     max_tip_mass: flags.maxTipMass,
     max_knot_position: flags.maxKnotPosition,
     max_joint_speed: flags.maxJointSpeed,
@@ -117,8 +117,7 @@ const throwFlags = withThrowFlags(
   )
   .option("--sigma <m>", "the first generation's spread of the control points (default: 0.08)", positive)
   .option("--min-sigma <m>", "the least spread, which sets the width of the basin (default: 0.01)", positive)
-  .option("--coarse", "candidates take physics steps twice as long as re-runs do (the default)")
-  .addOption(new Option("--fine", "candidates take the command's own physics step").conflicts("coarse"))
+  .option("--coarse", "candidates take physics steps twice as long as re-runs do")
   .option("--max-tip-mass <kg>", "search the tip's mass too, up to this", positive)
   .option("--cinch", "search a yank after the throw too")
   .option("--max-knot-position <share>", "a knot further along the rope is no success (default: 1)", positive)

@@ -60,7 +60,7 @@ export async function recordingOf(source: string | undefined, flags: SourceFlags
   ]);
   const bytes = await readBytes(source);
   const zipped = String.fromCharCode(...bytes.subarray(0, ZIP_SIGNATURE.length)) === ZIP_SIGNATURE;
-  if (zipped || ![".json", ""].includes(extensionOf(source))) return from_npz(bytes, source);
+  if (zipped || !["json", ""].includes(extensionOf(source))) return from_npz(bytes, source);
   const data = parseJson(decodeText(bytes, source), source) as { schema?: unknown } | null;
   return String(data?.schema).startsWith("alloy-rods.command/")
     ? recordThrow(data as ThrowData, flags, rate)

@@ -10,7 +10,7 @@ export interface Triangles {
 
 /** In sRGB. */
 export const ROD_COLORS: Vec3[] = [
-  [1, 0.5, 0.1],
+  [1, 0.55, 0.16],
   [0.2, 0.7, 0.95],
   [0.45, 0.8, 0.3],
   [0.9, 0.4, 0.75],

@@ -67,7 +67,8 @@ function draftRobot(spec: SceneSpec, robot: RobotSpec): RobotDescription {
   const prefix = `${robot.name}/`;
   const links = [...new Set(named)]
     .filter((body): body is string => body?.startsWith(prefix) ?? false)
-    .map((body) => ({ name: body.slice(prefix.length), parent: -1, pos: [0, 0, 0] as Vec3, quat: quatAt(IDENTITY) }));
+    .map((body) => ({ name: body.slice(prefix.length), parent: -1, pos: [0, 0, 0] as Vec3, quat: quatAt(IDENTITY) }))
+    .map((link) => ({ ...link, mass: 0, centre: link.pos, principal: link.quat, inertia: link.pos }));
   return { links, joints: [], actuators: [], notes: [], source: undefined };
 }
 

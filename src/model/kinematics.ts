@@ -21,7 +21,7 @@ export function invert({ pos, quat }: Frame): Frame {
 }
 
 /** How a joint at `value` moves its link, in the link's described frame. */
-function jointMotion({ kind, axis, pos, reference }: JointDescription, value: number): Frame {
+export function jointMotion({ kind, axis, pos, reference }: JointDescription, value: number): Frame {
   const travel = scale(axis, value - reference);
   if (kind === "slide") return { pos: travel, quat: [...IDENTITY] };
   const quat = fromRotationVector(travel);

@@ -24,7 +24,9 @@ const checkpointSchema = z.strictObject({
       sigma: values,
     }),
   ),
-  reruns: z.array(z.strictObject({ generations: whole, stage, successes: whole, score: anyNumber })),
+  reruns: z.array(
+    z.strictObject({ generations: whole, stage, successes: whole, trials: z.int().min(1), score: anyNumber }),
+  ),
 });
 
 /** What a search has computed. Resuming replays its draws, and takes these in place of rollouts. */

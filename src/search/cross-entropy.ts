@@ -8,7 +8,7 @@ import { draw, firstGaussian, refit, type Gaussian } from "./gaussian.ts";
 import { success_rate, tally } from "./rate.ts";
 import type { Generation, Rerun, SearchOptions, SearchResult } from "./search-types.ts";
 import { loadTask, type TaskModule } from "./task-module.ts";
-import { callback, type Task } from "./task.ts";
+import { callback, type Outcome, type Task } from "./task.ts";
 
 const searchOptions = runnerOptions
   .extend({
@@ -35,6 +35,9 @@ const PROMISING_SHARE = 0.5;
 /** Candidates' seeds start below this, and re-runs' at twice as much. */
 const SEED_RANGE = 2 ** 30;
 
+/** A re-run that could miss its target makes this many trials at a time, and stops once it has. */
+const TRIALS_AT_A_TIME = 16;
+
 /** NaN ranks last. */
 const rank = (score: number): number => (Number.isNaN(score) ? -Infinity : score);
 
@@ -59,14 +62,14 @@ class Search {
   /** Searches at one stage, from where the last one ended, and gives its best. */
   async solve(stage: number | undefined): Promise<Rerun> {
     const { generations, population, trials, target_rate = Infinity } = this.#settings;
-    let best = trials > 0 && this.history.length > 0 ? await this.#challenge(stage, undefined) : undefined;
+    let best = trials > 0 && this.history.length > 0 ? await this.#challenge(stage, undefined, false) : undefined;
     for (let left = generations - 1; left >= 0 && !(best && best.rate >= target_rate); left--) {
       const { successes, best_score } = await this.#advance(stage);
       const promising =
         this.#task.goal === "success"
           ? successes >= PROMISING_SHARE * population
           : best_score > rank(best?.score ?? NaN);
-      if (left === 0 || (trials > 0 && promising)) best = await this.#challenge(stage, best);
+      if (left === 0 || (trials > 0 && promising)) best = await this.#challenge(stage, best, left === 0);
     }
     this.#gaussian.params = (best as Rerun).params;
     return best as Rerun;
@@ -106,23 +109,37 @@ class Search {
     return result;
   }
 
-  /** Re-runs the present mean, and gives the better of it and `best`. A tie goes to the later one. */
-  async #challenge(stage: number | undefined, best: Rerun | undefined): Promise<Rerun> {
+  /** Trials of the present mean on fresh seeds. Unless `inFull`, they stop once the target is out of reach. */
+  async #rerun(stage: number | undefined, inFull: boolean): Promise<Outcome[]> {
+    const { target_rate } = this.#settings;
+    const { params } = this.#gaussian;
     const trials = Math.max(1, this.#settings.trials);
+    const seed = 2 * SEED_RANGE + this.#firstSeed + this.history.length * trials;
+    const candidates = Array.from({ length: trials }, (_, k) => ({ params, seed: seed + k, stage, rerun: true }));
+    if (inFull || target_rate === undefined || this.#task.goal !== "success") return this.#evaluate(candidates);
+    const outcomes: Outcome[] = [];
+    while (candidates.length > 0) {
+      outcomes.push(...(await this.#evaluate(candidates.splice(0, TRIALS_AT_A_TIME))));
+      if ((tally(outcomes).successes + candidates.length) / trials < target_rate) break;
+    }
+    return outcomes;
+  }
+
+  /** Re-runs the present mean, and gives the better of it and `best`. A tie goes to the later one. */
+  async #challenge(stage: number | undefined, best: Rerun | undefined, isLast: boolean): Promise<Rerun> {
     const { params } = this.#gaussian;
     const place = { generations: this.history.length, ...(stage !== undefined && { stage }) };
     let saved = this.#journal.reruns.find((old) => old.generations === place.generations && old.stage === stage);
     if (!saved) {
-      const seed = 2 * SEED_RANGE + this.#firstSeed + place.generations * trials;
-      const candidates = Array.from({ length: trials }, (_, k) => ({ params, seed: seed + k, stage, rerun: true }));
-      const { successes, score } = tally(await this.#evaluate(candidates));
-      this.#journal.reruns.push((saved = { ...place, successes, score }));
+      const { successes, trials, score } = tally(await this.#rerun(stage, isLast));
+      this.#journal.reruns.push((saved = { ...place, successes, trials, score }));
       await this.#journal.save();
     }
-    const { successes, score } = saved;
+    const { successes, trials, score } = saved;
     const rate = success_rate(successes, trials);
-    const holdsUp = ({ score: toBeat, successes: toMatch }: Rerun): boolean =>
-      this.#task.goal === "success" ? successes >= toMatch : rank(score) >= rank(toBeat);
+    // Re-runs differ in length, so they compete by the rate that each has proven.
+    const holdsUp = (other: Rerun): boolean =>
+      this.#task.goal === "success" ? rate.low >= other.low : rank(score) >= rank(other.score);
     const accepted = !best || holdsUp(best) || rate.rate >= (this.#settings.target_rate ?? Infinity);
     const rerun = { ...place, params, ...rate, score, accepted };
     this.reruns.push(rerun);

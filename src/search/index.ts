@@ -8,6 +8,16 @@ export type { Executor, GpuExecutor, RedisExecutor, RunnerOptions, ThreadExecuto
 export { samples_from_png, type FigureOptions, type FigureSamples } from "./fit/figure.ts";
 export { fit_throw, type FitThrowOptions, type PathSamples, type ThrowFit } from "./fit/samples.ts";
 export { samples_from_csv, type TableOptions } from "./fit/table.ts";
+export type { JointLimits } from "./learn/arm-throw.ts";
+export { learn, type LearnOptions, type LearnResult, type LearnTrial } from "./learn/learn.ts";
+export type { Demonstration, MarkerTrack } from "./learn/markers.ts";
+export {
+  record_demonstration,
+  simulated_plant,
+  type Plant,
+  type PlantContext,
+  type PlantResult,
+} from "./learn/plant.ts";
 export { success_rate, type SuccessRate } from "./rate.ts";
 export type * from "./search-types.ts";
 export { sweep_to_csv, sweep_to_svg } from "./sweep-output.ts";

@@ -30,7 +30,6 @@ export interface Ball {
 
 /** The vertical field of view, in radians. */
 export const FIELD_OF_VIEW = Math.PI / 6;
-export const USUAL_AZIMUTH = -1.15;
 const TAN_HALF = Math.tan(FIELD_OF_VIEW / 2);
 const MARGIN = 1.08;
 /** The standard deviations in seconds over which a following camera smooths its aim and its range. */
@@ -73,6 +72,12 @@ export class Box {
   get ball(): Ball {
     const centre: Vec3 = this.low[0] <= this.high[0] ? lerp(this.low, this.high, 0.5) : [0, 0, 0];
     return { centre, radius: norm(this.size) / 2 };
+  }
+
+  /** A scene that lies along x is seen from near -y, and any other from near +x. */
+  get azimuth(): number {
+    const [x, y] = this.size;
+    return x > 1.5 * y ? -1.15 : -0.4;
   }
 
   /** A flat scene is seen from higher up. */

@@ -69,7 +69,7 @@ export class ColorScale {
     return out.lerpColors(this.#colors[low], this.#colors[low + 1], place - low);
   }
 
-  #inUnit(value: number, { length, radius }: RodGeometry): number {
-    return this.#mode === "twist" ? (value * (radius.length - 1)) / length : value;
+  #inUnit(value: number, { length, radius, closed }: RodGeometry): number {
+    return this.#mode === "twist" ? (value * (radius.length - Number(!closed))) / length : value;
   }
 }

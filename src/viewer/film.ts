@@ -1,6 +1,6 @@
 /** A video as plain data, and its camera. The command line checks it, and a browser draws it. */
 import { frameAt, type Recording } from "../io/recording.ts";
-import { actionIn, Box, direction, Follower, offCentre, shotOfBall, subjectAt, USUAL_AZIMUTH } from "./camera.ts";
+import { actionIn, Box, direction, Follower, offCentre, shotOfBall, subjectAt } from "./camera.ts";
 import type { CameraName, Lens, Shot } from "./camera.ts";
 import type { ColorMode } from "./colors.ts";
 
@@ -48,7 +48,7 @@ export class Director {
       for (const frame of frames) for (const ball of actionIn(recording, frame, slot)) this.box.add(ball);
       if (film.camera !== "side") this.#followers.push(new Follower(recording, slot, film.camera));
     });
-    const towards = direction(film.azimuth ?? USUAL_AZIMUTH, film.elevation ?? this.box.elevation);
+    const towards = direction(film.azimuth ?? this.box.azimuth, film.elevation ?? this.box.elevation);
     this.lens = { aspect: film.width / film.clips.length / film.height, towards };
   }
 

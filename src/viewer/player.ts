@@ -241,7 +241,12 @@ export class Player implements Viewer {
     if (this.playing) this.#advance(Math.max(0, Math.min(LONGEST_TICK, now - clock.tick)));
     clock.tick = now;
     if (!recording) return;
-    if (this.#newest !== recording.frames.at(-1)) this.#goTo(this.time);
+    if (this.#newest !== recording.frames.at(-1)) {
+      // New frames lengthen the scrubber and the plots, but a paused picture need not be drawn again.
+      const [{ picture }, time] = [this.#stale, this.time];
+      this.#goTo(time);
+      this.#stale.picture = picture || this.time !== time;
+    }
     this.#newest = recording.frames.at(-1);
     if (this.#stale.picture) this.#draw();
     if (!this.#stale.panels || now - clock.panels < PANEL_PERIOD) return;

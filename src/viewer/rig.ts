@@ -3,7 +3,7 @@ import { Raycaster, Vector2, Vector3 } from "three";
 import { OrbitControls } from "three/addons/controls/OrbitControls.js";
 import type { Recording } from "../io/recording.ts";
 import { add, type Vec3 } from "../math/vec3.ts";
-import { actionIn, Box, direction, Follower, shotOfBall, USUAL_AZIMUTH } from "./camera.ts";
+import { actionIn, Box, direction, Follower, shotOfBall } from "./camera.ts";
 import type { Ball, CameraName, Shot } from "./camera.ts";
 import type { Placement } from "./cast.ts";
 import type { Stage } from "./stage.ts";
@@ -11,6 +11,7 @@ import type { Ray, Viewpoint } from "./types.ts";
 
 /** The worlds of a grid stand this many times their own width apart. */
 const GRID_SPACING = 1.2;
+const WORLDS_BOXED = 2;
 const ZOOM_KEYS: Record<string, number | undefined> = { "+": 0.8, "=": 0.8, "-": 1.25 };
 
 /** Worlds side by side, in a grid about as deep as it is wide. */
@@ -29,6 +30,8 @@ export class Rig {
   #recording: Recording | undefined;
   #box = new Box();
   #boxedUntil = -Infinity;
+  /** The side from which one world is best seen. */
+  #azimuth = 0;
   #viewpoint: Viewpoint | undefined;
   #follower: Follower | undefined;
   /** The last shot. What the user has changed since is kept on top of the next. */
@@ -59,8 +62,9 @@ export class Rig {
     this.#recording = recording;
     this.#place([{ slot: slot ?? 0, offset: [0, 0, 0] }]);
     const size = 2 * this.action.radius;
+    this.#azimuth = this.#box.azimuth;
     if (slot === undefined) this.#place(grid(recording.worlds.length, this.#box.size));
-    this.#stage.cast(recording, this.placements, size);
+    this.#stage.cast(recording, this.placements, Math.max(size, this.action.radius));
   }
 
   /** Choosing a camera drops the user's panning and zooming. A grid of worlds is always seen from the side. */
@@ -77,7 +81,7 @@ export class Rig {
     const { camera, target } = this.#stage;
     const { aspect } = camera;
     this.#grow();
-    const { azimuth = USUAL_AZIMUTH, elevation = this.#box.elevation } = this.#viewpoint ?? {};
+    const { azimuth = this.#azimuth, elevation = this.#box.elevation } = this.#viewpoint ?? {};
     const offset = camera.position.clone().sub(target);
     const towards = (this.#towards &&= offset.clone().normalize().toArray()) ?? direction(azimuth, elevation);
     const fixed = this.#viewpoint && { centre: this.#viewpoint.target, radius: this.#viewpoint.radius };
@@ -120,17 +124,17 @@ export class Rig {
     this.#grow();
   }
 
-  /** Takes in the frames that are new. A grid is as large as its first and last worlds make it. */
+  /** Takes in the frames that are new. Each adds some of a grid's worlds in turn, which bounds the work. */
   #grow(): void {
     const recording = this.#recording;
     if (!recording) return;
     const { frames } = recording;
-    const [first, ...others] = this.placements;
-    const corner = others.reduce<Vec3>((far, { offset }) => [Math.max(far[0], offset[0]), offset[1], 0], [0, 0, 0]);
+    const turns = Math.ceil(this.placements.length / WORLDS_BOXED);
     for (let i = frames.length - 1; i >= 0 && frames[i].time > this.#boxedUntil; i--) {
-      for (const ball of actionIn(recording, frames[i], first.slot)) {
-        this.#box.add(ball);
-        this.#box.add({ ...ball, centre: add(ball.centre, corner) });
+      for (const { slot, offset } of this.placements.filter((_, k) => i === 0 || k % turns === i % turns)) {
+        for (const { centre, radius } of actionIn(recording, frames[i], slot)) {
+          this.#box.add({ centre: add(centre, offset), radius });
+        }
       }
     }
     this.#boxedUntil = frames[frames.length - 1].time;

@@ -9,8 +9,8 @@ import type { Moment } from "./moment.ts";
 /** How far the rings of a rounded end lean over, from its pole. */
 const CAP_ANGLES = [Math.PI / 2, Math.PI / 3, Math.PI / 6];
 /** About this many rings are shared among the segments of all that is drawn. */
-const RING_BUDGET = 3000;
-const MOST_RINGS_PER_SEGMENT = 6;
+const RING_BUDGET = 1500;
+const MOST_RINGS_PER_SEGMENT = 12;
 
 const [centre, tangent, normal, binormal, outward, scratch] = Array.from({ length: 6 }, () => new Vector3());
 const [turn, shade] = [new Quaternion(), new Color()];
@@ -70,7 +70,7 @@ export class Rope {
       const place = ring / this.#steps;
       this.#moveTo(place);
       // Segments' values stand at their middles, and joints' at the inner nodes.
-      if (scale && values) scale.colorOf(valueAt(values, place - (values.length < segments ? 1 : 0.5)), rod, shade);
+      if (scale && values) scale.colorOf(valueAt(values, place - (key?.endsWith(".tension") ? 0.5 : 1)), rod, shade);
       else shade.copy(this.#color);
       const [radius, twist] = [valueAt(rod.radius, place - 0.5), valueAt(turned, place - 0.5)];
       if (ring === 0) for (const angle of CAP_ANGLES) this.#addRing(radius, twist, -angle);

@@ -30,8 +30,8 @@ export class Stage {
   scale: ColorScale | undefined;
   readonly #scene = new Scene();
   readonly #fog = new Fog(BACKGROUND);
-  readonly #sun = new DirectionalLight("#fff6ea", 2.3);
-  readonly #lamp = new DirectionalLight("#cfdcff", 0.7);
+  readonly #sun = new DirectionalLight("#fff6ea", 2);
+  readonly #lamp = new DirectionalLight("#f0f4ff", 1.1);
   #cast: Cast | undefined;
 
   constructor() {
@@ -41,7 +41,7 @@ export class Stage {
     this.#sun.castShadow = true;
     this.#sun.shadow.mapSize.setScalar(SHADOW_TEXELS);
     this.#sun.shadow.radius = 2;
-    const sky = new HemisphereLight("#dfe8ff", "#4a4f5e", 1);
+    const sky = new HemisphereLight("#e6ecfa", "#7a7f8c", 1.2);
     sky.position.set(0, 0, 1);
     this.#scene.background = new Color(BACKGROUND);
     this.#scene.fog = this.#fog;

@@ -5,7 +5,7 @@ import type { Vec3 } from "../math/vec3.ts";
 
 export const BACKGROUND = "#151b27";
 export const CONTACT_COLORS = { stuck: "#4dffb8", sliding: "#ff4d8d" };
-const FLOOR_COLOR = "#46526a";
+const FLOOR_COLOR = "#596274";
 /** The floor's width in squares of its grid. */
 const FLOOR_SQUARES = 400;
 
@@ -38,7 +38,7 @@ export function solidMaterial(color: Vec3): MeshStandardMaterial {
 
 /** The stripe lies on both sides of the material's x axis, so that one is always in view. */
 export function ropeMaterial(): MeshStandardMaterial {
-  const map = texture(128, (x) => [Math.abs(Math.sin(Math.PI * x)) < 0.2 ? 0.42 : 1, 1]);
+  const map = texture(128, (x) => [Math.abs(Math.sin(Math.PI * x)) < 0.2 ? 0.5 : 1, 1]);
   return new MeshStandardMaterial({ map, vertexColors: true, roughness: 0.5 });
 }
 

@@ -11,7 +11,7 @@ export interface Viewpoint {
   target: Vec3;
   /** A ball of this radius about it fills the picture, in metres. */
   radius: number;
-  /** Where the camera stands, in radians from +x towards +y. @defaultValue -1.15 */
+  /** Where the camera stands, in radians from +x towards +y. @defaultValue -0.4, or -1.15 for a scene along x */
   azimuth?: number;
   /** How high it stands, in radians above level. @defaultValue 0.2, or 0.5 for a flat scene */
   elevation?: number;

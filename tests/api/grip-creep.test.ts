@@ -99,6 +99,6 @@ law(
     for (const angle of twist) trial.near("a joint's twist", angle, mean, { relative: 0.01, unit: "rad" });
     if (!flags.stick_anchor) return;
     await readings.sim.run(quickOrFull(2, 60));
-    trial.near("torque later", (await read_grip(readings.sim)).torque, torque, { relative: 0.005, unit: "N m" });
+    trial.near("torque later", (await read_grip(readings.sim)).torque, torque, { relative: 1e-4, unit: "N m" });
   },
 );

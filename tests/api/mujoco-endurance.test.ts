@@ -51,7 +51,6 @@ law("U8 building and closing scenes leaves memory flat", async (trial) => {
 
 law("U8 after many failed builds memory is flat and the next build works", async (trial) => {
   const faults = [lever('stifness="1"'), lever("", '<actuator><motor joint="elbow"/></actuator>'), lever('axis2="')];
-  // Unguarded, 73 compile errors ruin the module.
   const leak = await leakOf(quickOrFull(300, 1000), async (i) => {
     const sim = await build({ threads: 1 });
     sim.add_robot("arm", { mjcf: faults[i % faults.length] });

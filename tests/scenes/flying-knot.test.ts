@@ -105,3 +105,39 @@ describe("trials", () => {
     });
   });
 });
+
+describe("the arm", () => {
+  test("a kinematic arm's peaks are those of its curve, and the rope stays on its tip", async () => {
+    // Joint 1 turns by 1 rad on a smoothstep of 0.5 s: at most 1.5 / 0.5 rad/s and 6 / 0.25 rad/s².
+    const control_points = [0, 0, 1, 1].map((angle) => [angle, -0.3, 0, 1.2, 0, 0.6, 0]);
+    const sequence = { ...brief, lift_offset: [0, 0, 0] };
+    const command = briefly("searched", {
+      space: "joint",
+      control_points,
+      duration: 0.5,
+      sequence,
+      cinch: undefined,
+      ik: {},
+    });
+    const { arm } = await withKnot({ command, arm: "kinematic" }, ({ run }) => run());
+    expect(arm.peak_joint_speed).toBeCloseTo(3, 2);
+    expect(arm.peak_joint_acceleration / 24).toBeCloseTo(1, 1);
+    expect(arm.peak_tip_error_m).toBeLessThan(1e-5);
+    expect(arm.max_attachment_gap).toBeLessThan(1e-5);
+  });
+
+  test("the dynamic arm carries the rope's weight on a base that never moves", async () => {
+    await withKnot({ arm: "dynamic" }, async ({ sim, command }) => {
+      const base = `${sim.kinematics("arm").links[0]}.pos`;
+      await sim.run(1);
+      const { links, joints, jacobian } = sim.kinematics("arm");
+      const lever = jacobian(
+        joints.map((joint) => sim.get(`${joint}.q`)),
+        links.at(-1),
+      )[2][1];
+      expect(sim.get(`${joints[1]}.load`) / (-9.81 * (0.055 + command.tip_mass) * lever)).toBeCloseTo(1, 1);
+      const { data } = (await sim.run(1.5, { record: [base] })).array(base);
+      expect([...data]).toEqual([...data].map((_, i) => command.mount[i % 3]));
+    });
+  });
+});

@@ -49,7 +49,13 @@ export function createWorld(model: Model, plan: Plan, inputs: Inputs, border: Bo
   const holdNumbers = holds.reduce((sum, hold) => sum + Grip.SIZE + Held.SIZE * hold.capacity, 0);
   const rings = Int32Array.from(rods.keys()).filter((rod) => rods[rod].closed);
   const yielding = yieldingJoints(structure);
-  const state = createState(structure.nodes, poses, holdNumbers, plasticStateSize(yielding));
+  const state = createState({
+    nodes: structure.nodes,
+    rods: rods.length,
+    poses,
+    holds: holdNumbers,
+    plastic: plasticStateSize(yielding),
+  });
   const links = HoldLinks.capacity(holds) + RING_LINKS * rings.length + contactCapacity(structure.nodes);
   const terms = links * Math.max(ROD_TERMS, ROD_TERMS / 2 + (border?.termsPerLink ?? 0));
   return {

@@ -36,6 +36,7 @@ export const Property = {
 export const CONTACT_MODULUS = 2e7;
 /** A rod of a stiffer material has this share of its Young's modulus instead. */
 const CONTACT_SHARE_OF_YOUNGS = 0.01;
+const HARMLESS_ENERGY = 1e-4;
 /** Twist has no meaning at a bend of π, so the stop always comes before it. */
 const LARGEST_STOP_ANGLE = 2.9;
 
@@ -45,6 +46,8 @@ export class Properties {
   readonly oriented: Uint8Array;
   /** For each rod, whether bending outweighs inertia within one step. Such a rod needs a more exact solve. */
   readonly stiff: Uint8Array;
+  /** For each rod, the largest last correction, in radians, whose second-order error stores no energy to speak of. */
+  readonly harmlessTurn: Float64Array;
   totalMass = 0.5;
   private readonly structure: Structure;
   private readonly step: number;
@@ -53,6 +56,7 @@ export class Properties {
     this.structure = structure;
     this.step = step;
     this.values = new Float64Array(Property.SIZE * structure.nodes);
+    this.harmlessTurn = new Float64Array(structure.rods.length);
     this.stiff = new Uint8Array(structure.rods.length);
     this.oriented = Uint8Array.from(structure.rods, (rod) =>
       Number(
@@ -73,7 +77,24 @@ export class Properties {
       this.setSegments(rod, first, own);
       this.stiff[index] = 0;
       for (let joint = 1; joint <= rod.builtTwist.length; joint++) this.setJoint(index, joint, own, rigid);
+      this.setHarmlessTurn(index);
     });
+  }
+
+  /** A turn ε leaves strains of about ε², and so the energy K ε⁴ / 2. That is held against a fall by the rod's length. */
+  private setHarmlessTurn(index: number): void {
+    const { values } = this;
+    const { rodStart, restLength, rods } = this.structure;
+    let [mass, stiffness] = [0, 0];
+    for (let node = rodStart[index]; node < rodStart[index + 1]; node++) {
+      const at = Property.SIZE * node;
+      mass += values[at + Property.MASS];
+      stiffness +=
+        (values[at + Property.STRETCH] * restLength[node] * restLength[node]) / 4 + values[at + Property.BEND_Y];
+    }
+    this.harmlessTurn[index] = Math.sqrt(
+      Math.sqrt((2 * HARMLESS_ENERGY * mass * 9.81 * rods[index].length) / stiffness),
+    );
   }
 
   private setSegments(rod: RodModel, first: number, params: Float64Array): void {

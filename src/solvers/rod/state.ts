@@ -37,10 +37,15 @@ export interface RodState {
   poses: Float64Array;
   holds: Float64Array;
   plastic: Float64Array;
+  /** For each rod, how many more steps forget their history after an impact. */
+  restarts: Float64Array;
 }
 
-export function createState(nodes: number, poses: number, holdNumbers: number, plasticNumbers: number): RodState {
-  const all = new Float64Array(Scalar.SIZE + 24 * nodes + POSE_SIZE * poses + holdNumbers + plasticNumbers);
+/** How many of each thing a state holds; `holds` and `plastic` are counts of numbers. */
+export type StateSizes = Record<"nodes" | "rods" | "poses" | "holds" | "plastic", number>;
+
+export function createState({ nodes, rods, poses, holds, plastic }: StateSizes): RodState {
+  const all = new Float64Array(Scalar.SIZE + 24 * nodes + rods + POSE_SIZE * poses + holds + plastic);
   let used = 0;
   const take = (count: number): Float64Array => all.subarray(used, (used += count));
   return {
@@ -53,8 +58,9 @@ export function createState(nodes: number, poses: number, holdNumbers: number, p
     frames: take(4 * nodes),
     strains: take(4 * nodes),
     poses: take(POSE_SIZE * poses),
-    holds: take(holdNumbers),
-    plastic: take(plasticNumbers),
+    holds: take(holds),
+    plastic: take(plastic),
+    restarts: take(rods),
   };
 }
 

@@ -213,6 +213,7 @@ function correct({ structure, properties, work, system, border, tolerance }: Rod
       motion = Math.max(motion, (edgeX * edgeX + edgeY * edgeY + edgeZ * edgeZ) * inverseSquared);
     }
     if (stiff && own > STIFF_SHARE * STIFF_SHARE * motion + NEGLIGIBLE_TURN * NEGLIGIBLE_TURN) quiet = false;
+    if (own > properties.harmlessTurn[rod] * properties.harmlessTurn[rod]) quiet = false;
     largest = Math.max(largest, own);
   }
   work.correction = Math.sqrt(largest);

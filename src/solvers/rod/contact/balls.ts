@@ -12,8 +12,11 @@ const { LENGTH, SEGMENT_SIZE } = Layout;
 const { MOTION, RADIUS, SIZE } = Ball;
 const START_LENGTH = Strain.LENGTH;
 
+/** Places them once for each search, when they are first needed. */
 // prettier-ignore
 export function placeBalls({ structure, state, work, system, contacts }: RodWorld): void {
+  if (contacts.ballsPlaced) return;
+  contacts.ballsPlaced = true;
   const { rodStart, endNode, radius } = structure;
   const { position, strains } = state;
   const { move } = work;

@@ -86,6 +86,7 @@ export class ContactSet {
 
   readonly balls: Float64Array;
   readonly extents: Float64Array;
+  ballsPlaced = false;
   readonly clearances: Clearances;
   /** The displacement and the poses that the last search followed. */
   readonly searchedMove: Float64Array;

@@ -2,6 +2,9 @@
  * Makes impacts inelastic. BDF2 extrapolates from two steps, so a rope that has just been stopped would be thrown back
  * by its own history, to anything from a tenth of its drop to more than all of it. Here a contact that has just
  * closed loses the normal part of that history, by equal and opposite impulses.
+ *
+ * That is not enough for a stiff rod, which strikes with all of its nodes. For the two steps of a head-on impact it
+ * forgets its history altogether, and goes on at the last step's mean velocity.
  */
 import { dotAt } from "../../../math/flat.ts";
 import { Property } from "../properties.ts";
@@ -10,6 +13,10 @@ import type { RodWorld } from "../world.ts";
 import { Touch } from "./contact-set.ts";
 
 const { ALLOWANCE, ALONG, AXES, DRIVEN, FRESH, GAP, LOAD, SIZE, START_DEPTH } = Touch;
+
+/** A head-on impact is faster than this in m/s, and has this share of its squared speed along the normal. */
+const SLOWEST_IMPACT = 0.03;
+const HEAD_ON = 0.25;
 
 /** The up to four nodes of a contact, their signed weights in it, and those weights over their masses. */
 const nodes = new Int32Array(4);
@@ -24,6 +31,25 @@ export function absorbImpacts(world: RodWorld): void {
     const closed = records[SIZE * index + FRESH] !== 0 && records[SIZE * index + LOAD] > 0;
     if (closed && !isPinched(world, index)) absorb(world, index);
   }
+  const { structure, state, work } = world;
+  for (let rod = 0; rod < state.restarts.length; rod++) {
+    if (state.restarts[rod] === 0) continue;
+    state.restarts[rod]--;
+    for (let i = 4 * structure.rodStart[rod]; i < 4 * structure.rodStart[rod + 1]; i++) {
+      state.velocity[i] = state.lastVelocity[i] = (state.lastMove[i] = work.move[i]) / work.step;
+    }
+  }
+}
+
+/** Whether a contact's closing took more from its node's motion than sliding along a curve would. */
+function isHeadOn({ state, work, contacts }: RodWorld, index: number): boolean {
+  const at = 4 * contacts.capsules[index];
+  const approach =
+    contacts.records[SIZE * index + DRIVEN] / work.step -
+    dotAt(contacts.records, SIZE * index + AXES, state.lastVelocity, at);
+  return (
+    approach > SLOWEST_IMPACT && approach * approach > HEAD_ON * dotAt(state.lastVelocity, at, state.lastVelocity, at)
+  );
 }
 
 /** Between two things that close on it a segment cannot rebound, and taking on the speed of either would kick it. */
@@ -36,13 +62,16 @@ function isPinched({ contacts }: RodWorld, index: number): boolean {
   return false;
 }
 
-function absorb({ structure, properties, state, work, contacts, border }: RodWorld, index: number): void {
+function absorb(world: RodWorld, index: number): void {
+  const { structure, properties, state, work, contacts, border } = world;
   const { records } = contacts;
   const at = SIZE * index;
   const partner = contacts.partners[index];
   const count = partner < 0 ? 2 : 4;
   const frame = partner < 0 ? contacts.colliders[~partner].placement.frame : -1;
   const carried = border !== undefined && frame >= 0 && border.carries(frame);
+  const rod = structure.rodOf[contacts.capsules[index]];
+  if (partner < 0 && !carried && properties.stiff[rod] !== 0 && isHeadOn(world, index)) state.restarts[rod] = 2;
   let mobility = carried ? border.mobility(frame) : 0;
   let moved = 0;
   for (let i = 0; i < count; i++) {

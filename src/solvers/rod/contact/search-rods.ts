@@ -4,7 +4,7 @@
  * depends on the state alone.
  */
 import type { RodWorld } from "../world.ts";
-import { Ball, Extent } from "./balls.ts";
+import { Ball, Extent, placeBalls } from "./balls.ts";
 import { Odometer } from "./clearances.ts";
 import { pair, Pair } from "./pair.ts";
 import { examinePair, MARGIN, sweepResult } from "./sweep.ts";
@@ -34,6 +34,7 @@ export function searchRods(world: RodWorld): void {
 
 // prettier-ignore
 function searchRodPair(world: RodWorld, rod: number, other: number): void {
+  placeBalls(world);
   const { rodStart, radius, nodes, rods } = world.structure;
   const { balls, extents, clearances } = world.contacts;
   const { odometers, safeUntil, keys } = clearances;

@@ -23,7 +23,7 @@ export function findContacts(world: RodWorld): void {
   if (!contacts.searches) return;
   contacts.searchedMove.set(work.move);
   copyAt(contacts.searchedPoses, 0, work.poses, 0, work.poses.length);
-  placeBalls(world);
+  contacts.ballsPlaced = false;
   searchRods(world);
   for (let index = 0; index < contacts.colliders.length; index++) {
     if (contacts.colliders[index].kind === Kind.PLANE) searchPlane(world, index);
@@ -102,6 +102,7 @@ function searchPlane(world: RodWorld, index: number): void {
 function searchCollider(world: RodWorld, index: number): void {
   const { structure, state, work, contacts } = world;
   const { rodStart, radius, nodes, thinnest } = structure;
+  placeBalls(world);
   const { balls, extents } = contacts;
   const collider = contacts.colliders[index];
   const { frame, group } = collider.placement;

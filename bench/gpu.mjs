@@ -1,0 +1,129 @@
+// Measures the GPU back end's throughput beside the CPU's. The method is in docs/gpu.md.
+import { availableParallelism, cpus } from "node:os";
+import { parseArgs } from "node:util";
+import { AlloyError, build } from "alloy-rods";
+import { cable_on_ground, flying_knot, grip_rig, twist_grip } from "alloy-rods/scenes";
+import { open_gpu } from "alloy-rods/webgpu";
+import { wallSeconds } from "./measure.mjs";
+import { printSection, printTargets } from "./report.mjs";
+
+const HARDWARE_WORLDS = [1, 64, 1024, 4096, 16384];
+/** A software adapter would take days over those. */
+const SOFTWARE_WORLDS = [1, 8];
+/** The CPU's throughput has levelled off by this many worlds a core, so it is not given more. */
+const CPU_WORLDS_PER_CORE = 32;
+const AIM = { worlds: 4096, at_least: 3000, scenes: ["grip-chain", "grip-coupled", "knot"] };
+
+async function fromScene(scene, options, rollout) {
+  const sim = await build(scene, options);
+  return { sim, rollout: () => rollout(sim), restart: () => sim.reset() };
+}
+
+async function grip(sim) {
+  await twist_grip(sim);
+  await sim.run(1.3);
+}
+
+/** Each gives a sim that is ready, its rollout, and the way back to the start. */
+const SCENES = {
+  "grip-chain": (options) => fromScene(grip_rig({ route: "chain" }), options, grip),
+  "grip-coupled": (options) => fromScene(grip_rig({ route: "coupled" }), options, grip),
+  ground: (options) => fromScene(cable_on_ground(), options, (sim) => sim.run(1)),
+  async knot({ worlds, device }) {
+    const { sim, seconds, restart } = await flying_knot({ trials: worlds, device });
+    return { sim, rollout: () => sim.run(seconds), restart };
+  },
+};
+
+/** Simulated seconds, summed over the worlds, per wall second. */
+async function throughput(name, device, worlds) {
+  const { sim, rollout, restart } = await SCENES[name]({ device, worlds });
+  try {
+    if (device === "cpu") await rollout();
+    else await sim.step();
+    restart();
+    // The first step sends the commands, paths included.
+    const began = wallSeconds();
+    await rollout();
+    const rate = (worlds * sim.t) / (wallSeconds() - began);
+    // A failed world is frozen and costs nothing.
+    const failed = sim.health().invalid_worlds.length;
+    return { rate: rate * (1 - failed / worlds), failed };
+  } finally {
+    sim.close();
+  }
+}
+
+const USAGE = `Usage: npm run bench:gpu -- [SCENE...] [--worlds 1,64] [--json]
+Scenes: ${Object.keys(SCENES).join(", ")} (default: all)`;
+
+function readArguments() {
+  try {
+    const options = { worlds: { type: "string" }, json: { type: "boolean" }, help: { type: "boolean" } };
+    const { values, positionals } = parseArgs({ allowPositionals: true, options });
+    const worlds = values.worlds?.split(",").map(Number);
+    const unknown = positionals.find((name) => !Object.hasOwn(SCENES, name));
+    if (unknown) throw new Error(`There is no scene "${unknown}".`);
+    if (worlds?.some((count) => !Number.isInteger(count) || count < 1))
+      throw new Error("--worlds takes whole numbers above 0.");
+    return { ...values, worlds, names: positionals.length > 0 ? positionals : Object.keys(SCENES) };
+  } catch (error) {
+    console.error(`${error.message}\n${USAGE}`);
+    return process.exit(2);
+  }
+}
+
+const { names, worlds: asked, json, help } = readArguments();
+if (help) {
+  console.log(USAGE);
+  process.exit(0);
+}
+// The figures are for the defaults, whatever the shell holds.
+for (const name of ["STICK_ANCHOR", "CHAIN_GRIP", "IMPRATIO", "ROUTE", "DEVICE", "THREADS"]) {
+  Reflect.deleteProperty(process.env, `ALLOY_${name}`);
+}
+const { name: adapter, software } = await open_gpu().catch((error) => {
+  console.error(String(error));
+  process.exit(1);
+});
+const column = software ? "software adapter" : "GPU";
+const machine = `${cpus()[0]?.model ?? "unknown processor"}, ${availableParallelism()} cores`;
+if (!json) {
+  console.log(`Adapter: ${adapter}\nCPU: ${machine}\nFigures are simulated seconds, over all worlds, per wall second.`);
+  if (software) console.log("This adapter is software. Its figures say nothing about a GPU's speed.");
+}
+
+const sections = [];
+for (const name of names) {
+  const rows = [];
+  const onCpu = new Map();
+  for (const worlds of asked ?? (software ? SOFTWARE_WORLDS : HARDWARE_WORLDS)) {
+    const cpuWorlds = Math.min(worlds, CPU_WORLDS_PER_CORE * availableParallelism());
+    if (!onCpu.has(cpuWorlds)) onCpu.set(cpuWorlds, (await throughput(name, "cpu", cpuWorlds)).rate);
+    const { rate, failed, note } = await throughput(name, "gpu", worlds).catch((error) => {
+      if (!(error instanceof AlloyError)) throw error;
+      return { note: error.message };
+    });
+    rows.push({
+      worlds: String(worlds),
+      [column]: rate,
+      "failed worlds": failed,
+      CPU: onCpu.get(cpuWorlds),
+      "CPU worlds": String(cpuWorlds),
+      ...(note && { note }),
+    });
+  }
+  sections.push({ title: name, rows });
+  if (!json) printSection(sections.at(-1));
+}
+
+const targets = sections.flatMap(({ title, rows }) => {
+  const value = rows.find(({ worlds }) => Number(worlds) === AIM.worlds)?.GPU;
+  const what = `${title} at ${AIM.worlds} worlds (the aim is for a data-centre card)`;
+  return value !== undefined && AIM.scenes.includes(title) ? { what, value, at_least: AIM.at_least } : [];
+});
+if (json)
+  console.log(
+    JSON.stringify({ schema: "alloy-rods.bench-gpu/1", adapter, software, machine, sections, targets }, undefined, 2),
+  );
+else printTargets(targets);

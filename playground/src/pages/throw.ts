@@ -1,0 +1,44 @@
+/** The flying knot, with sliders. */
+import type { ArmMode, ThrowOptions } from "alloy-rods/scenes";
+import { byId, Demo, report, sims, slider } from "../demo.ts";
+
+const demo = new Demo({ camera: "track", speed: 0.5 });
+const sliders = {
+  time_scale: slider("time_scale", (scale) => `${(0.7 * scale).toFixed(2)} s`),
+  tip_mass: slider("tip_mass", (mass) => `${(1000 * mass).toFixed(0)} g`),
+  bend_stiffness: slider("bend_stiffness", (stiffness) => `${(1000 * stiffness).toFixed(1)} mN m/rad`),
+};
+const names = Object.keys(sliders) as (keyof typeof sliders)[];
+/** Only what the user has moved, so that the rest stays exactly as the command has it. */
+let options: ThrowOptions = {};
+
+async function throwRope(): Promise<void> {
+  report("Simulating…", "busy");
+  const done = await demo.run((send) => sims.throwKnot(options, send));
+  if (!done) return;
+  const { trial, seconds, wall } = done.result;
+  const verdict = trial.knotted
+    ? `Tied an overhand knot (3_1), ${Math.round(100 * (trial.knot_position ?? 0))}\u00a0% of the way along.`
+    : trial.valid
+      ? `No ${trial.knot_type.name === "0_1" ? "" : "overhand "}knot this time.`
+      : "The simulation failed.";
+  report(`${verdict} ${seconds.toFixed(1)} s simulated in ${wall.toFixed(1)} s.`, trial.knotted ? "good" : "bad");
+}
+
+async function reset(): Promise<void> {
+  const arm = byId("arm").value as ArmMode;
+  options = { arm };
+  const defaults = await sims.throwDefaults(arm);
+  for (const name of names) sliders[name](defaults[name]);
+  await throwRope();
+}
+
+for (const name of names) {
+  byId(name).onchange = () => {
+    options[name] = byId(name).valueAsNumber;
+    return throwRope();
+  };
+}
+byId("arm").onchange = byId("reset").onclick = reset;
+byId("throw").onclick = throwRope;
+await reset();

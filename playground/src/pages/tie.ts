@@ -1,0 +1,144 @@
+/** Dragging a rope by pointer or keyboard. */
+import type { Vec3 } from "alloy-rods";
+import { knot_type } from "alloy-rods/knots";
+import { byId, Demo, report, sims, slider } from "../demo.ts";
+import { TYING_PATH, USUAL_HEIGHT } from "../table.ts";
+
+/** How far a key moves the hand, and how near it has to come to a point of the path, in metres. */
+const KEY_STEP = 0.02;
+const NEAR_ENOUGH = 0.03;
+/** The hand stays this near the table's middle, in metres. */
+const REACH = 1.3;
+/** A grab this near the rope's end, as a share of its length, takes the very end. */
+const END_SNAP = 0.97;
+const KEYS: Record<string, Vec3 | undefined> = {
+  KeyW: [0, 1, 0],
+  KeyS: [0, -1, 0],
+  KeyA: [-1, 0, 0],
+  KeyD: [1, 0, 0],
+  KeyE: [0, 0, 0.5],
+  KeyQ: [0, 0, -0.5],
+};
+const HINT = "Drag the free end under the arch, over the far side of the loop, and pull.";
+
+const viewpoint = { target: [0.1, -0.03, 0] as Vec3, radius: 0.36, azimuth: -Math.PI / 2 + 0.2, elevation: 0.85 };
+const demo = new Demo({ live: true, viewpoint });
+const stage = byId("stage");
+const height = byId("height");
+const setHeight = slider("height", (metres) => `${(100 * metres).toFixed(1)} cm`);
+const setPlace = slider("place", (share) => `${Math.round(100 * share)} %`);
+/** Where the hand is headed while it holds the rope. */
+let hand: Vec3 | undefined;
+let pinned = true;
+/** Counts what the user does, so that the demonstration stops at the first of it. */
+let actions = 0;
+let dragging: number | undefined;
+
+function moveTo(x: number, y: number): void {
+  const shrink = Math.min(1, REACH / Math.hypot(x, y));
+  void sims.moveHand((hand = [shrink * x, shrink * y, height.valueAsNumber]));
+}
+
+async function grab(at: number): Promise<void> {
+  const action = ++actions;
+  setPlace(at);
+  byId("grab").textContent = "Let go";
+  demo.viewer.play();
+  const pos = await sims.grab(at);
+  if (pos && action === actions) moveTo(...((hand ?? pos).slice(0, 2) as [number, number]));
+}
+
+function letGo(): void {
+  actions++;
+  hand = dragging = undefined;
+  byId("grab").textContent = "Grab";
+  void sims.letGo();
+}
+
+function setPin(wanted: boolean): void {
+  byId("pin").textContent = (pinned = wanted) ? "Unpin" : "Pin";
+}
+
+function togglePin(): void {
+  setPin(!pinned);
+  void sims.pin(pinned ? byId("place").valueAsNumber : undefined);
+}
+
+/** Resolves once the new rope is on show. */
+async function startOver(): Promise<void> {
+  const before = demo.recording;
+  letGo();
+  setPin(true);
+  setHeight(USUAL_HEIGHT);
+  void demo.run((send) => sims.layRope(send), { framesKept: 1200 });
+  while (demo.recording === before) await new Promise((resume) => setTimeout(resume, 20));
+  report(HINT);
+}
+
+async function demonstrate(): Promise<void> {
+  await startOver();
+  await grab(1);
+  const action = actions;
+  for (const [x, y, z] of TYING_PATH) {
+    const [from, steps] = [hand ?? [x, y], 30];
+    for (let step = 1; step <= steps; step++) {
+      do await new Promise((resume) => setTimeout(resume, 30));
+      while ((await sims.handLag()) > NEAR_ENOUGH && action === actions);
+      if (action !== actions) return;
+      setHeight(z);
+      moveTo(from[0] + ((x - from[0]) * step) / steps, from[1] + ((y - from[1]) * step) / steps);
+    }
+  }
+}
+
+/** Reports a knot. The first time, it also takes the pin out, so that the knot can be pulled tight. */
+let knotted = false;
+function judge(): void {
+  const points = demo.recording?.frames.at(-1)?.state["rope.points"];
+  if (!points || demo.recording?.health[0].severity === "INVALID") return;
+  const { name } = knot_type(points);
+  if (name !== "0_1") report(`You tied ${name === "3_1" ? "an overhand" : "a"} knot (${name}).`, "good");
+  else if (knotted) report(HINT);
+  if (name !== "0_1" && knotted && pinned && hand && hand[1] > 0.2) togglePin();
+  knotted = name !== "0_1";
+}
+
+// Caught on the way down, so that a press on the rope never reaches the viewer's orbiting.
+stage.addEventListener(
+  "pointerdown",
+  (event) => {
+    const onCanvas = event.composedPath()[0] instanceof HTMLCanvasElement && event.button === 0;
+    const place = onCanvas && dragging === undefined && demo.viewer.pick(event.clientX, event.clientY);
+    if (!place) return;
+    event.stopPropagation();
+    stage.setPointerCapture((dragging = event.pointerId));
+    hand = undefined;
+    void grab(place.at > END_SNAP ? 1 : place.at);
+  },
+  { capture: true },
+);
+stage.onpointermove = ({ pointerId, clientX, clientY }) => {
+  if (pointerId !== dragging) return;
+  const { origin, direction } = demo.viewer.ray(clientX, clientY);
+  const distance = (height.valueAsNumber - origin[2]) / direction[2];
+  if (distance > 0) moveTo(origin[0] + distance * direction[0], origin[1] + distance * direction[1]);
+};
+stage.onpointerup = stage.onpointercancel = ({ pointerId }) => void (pointerId === dragging && letGo());
+
+document.onkeydown = (event) => {
+  if (event.ctrlKey || event.metaKey || event.altKey || event.composedPath()[0] instanceof HTMLSelectElement) return;
+  if (event.code === "KeyP") togglePin();
+  const way = KEYS[event.code];
+  if (!way || !hand) return;
+  actions++;
+  height.valueAsNumber += KEY_STEP * way[2];
+  setHeight(height.valueAsNumber);
+  moveTo(hand[0] + KEY_STEP * way[0], hand[1] + KEY_STEP * way[1]);
+};
+height.addEventListener("input", () => hand && moveTo(hand[0], hand[1]));
+byId("grab").onclick = () => (hand ? letGo() : grab(byId("place").valueAsNumber));
+byId("pin").onclick = togglePin;
+byId("reset").onclick = startOver;
+byId("show").onclick = demonstrate;
+setInterval(judge, 250);
+await startOver();

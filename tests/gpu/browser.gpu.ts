@@ -1,0 +1,33 @@
+import { expect, test } from "vitest";
+import { openPage } from "../support/browser.ts";
+import { apart } from "./support.ts";
+
+const PAGE = `<link rel="icon" href="data:,"><script type="module">
+  import { build } from "alloy-rods";
+  import { grip_rig, read_grip, twist_grip } from "alloy-rods/scenes";
+  window.grip = async (device) => {
+    const sim = await build(grip_rig({ route: "coupled" }), { device, worlds: 2, threads: 1 });
+    await twist_grip(sim, { ramp: 0.2 });
+    const { follow } = await read_grip(sim, 1);
+    const result = { solver: sim.routes().cable.solver, ok: sim.check().ok, follow, points: sim.get("cable.points") };
+    sim.close();
+    return result;
+  };
+</script>`;
+
+/** Outside CI a machine without Chromium skips. */
+const skipOrFail = (skip) => (process.env.CI ? expect.fail : skip);
+
+test("in Chromium the GPU back end grips a cable as the CPU does", async ({ skip }) => {
+  const { page, complaints } = await openPage(skipOrFail(skip), PAGE, {}, ["--enable-unsafe-webgpu"]);
+  const [cpu, gpu] = [await page.evaluate('grip("cpu")'), await page.evaluate('grip("gpu")')];
+  expect([gpu.solver, gpu.ok, complaints]).toEqual(["webgpu", true, []]);
+  expect(gpu.follow).toBeCloseTo(1, 4);
+  expect(apart(gpu.points, cpu.points)).toBeLessThan(1e-3);
+});
+
+test("a page without an adapter gets a BuildError", async ({ skip }) => {
+  const hidden = PAGE.replace("window.grip", "GPU.prototype.requestAdapter = async () => null; window.grip");
+  const { page } = await openPage(skipOrFail(skip), hidden);
+  expect(await page.evaluate('grip("gpu").catch((error) => `${error}`)')).toContain("BuildError: no WebGPU adapter");
+});

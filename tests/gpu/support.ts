@@ -1,0 +1,25 @@
+/** Finds an adapter for the GPU tests. Without one they skip, except under CI. */
+import { existsSync } from "node:fs";
+import { tmpdir } from "node:os";
+import { open_gpu } from "../../src/webgpu/index.ts";
+
+/** Chromium's software driver. Set VK_ICD_FILENAMES to test another, such as a graphics card's. */
+const SWIFTSHADER = "/usr/lib/chromium/vk_swiftshader_icd.json";
+if (existsSync(SWIFTSHADER)) process.env.VK_ICD_FILENAMES ??= SWIFTSHADER;
+// Without it, some Vulkan drivers print an error.
+process.env.XDG_RUNTIME_DIR ??= tmpdir();
+
+/** Why the GPU tests cannot run here. */
+export const NO_GPU = await open_gpu().then(
+  () => false,
+  (error) => {
+    if (process.env.CI) throw error;
+    return `${error.message} For a software adapter: apt-get install chromium libvulkan1`;
+  },
+);
+
+/** The largest difference between nested numbers. */
+export function apart(a, b) {
+  const [first, second] = [[a].flat(4), [b].flat(4)];
+  return first.length === second.length ? Math.max(...first.map((value, i) => Math.abs(value - second[i]))) : NaN;
+}
