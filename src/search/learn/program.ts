@@ -27,6 +27,12 @@ const MOST_ITERATIONS = 100_000;
 
 let loading: Promise<Highs> | undefined;
 
+async function loadHighs(): Promise<Highs> {
+  // The package types its ES module as CommonJS, which would nest the default export once more.
+  const module = (await import("highs")) as unknown as { default(): Promise<Highs> };
+  return module.default();
+}
+
 /** `of` at `point`, and its derivatives by forward differences. */
 export function linearise(of: (point: number[]) => number[], point: number[]): Linearised {
   const values = of(point);
@@ -44,7 +50,7 @@ function compressed(lists: number[][]): { starts: number[]; indices: number[]; v
 
 /** The e that minimises e' H e while `rows` times e stay within their bounds. H is given by its lower triangle. */
 async function shortestStep(triangle: number[][], rows: number[][], bounds: number[][]): Promise<number[]> {
-  const highs = await (loading ??= import("highs").then((module) => module.default()));
+  const highs = await (loading ??= loadHighs());
   const size = { numCols: triangle.length, numRows: rows.length };
   const [colCost, colLower, colUpper] = [0, -Infinity, Infinity].map((value) => triangle.map(() => value));
   const [rowLower, rowUpper] = [0, 1].map((end) => bounds.map((pair) => pair[end]));
