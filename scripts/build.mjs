@@ -1,10 +1,11 @@
 // Builds dist/: compiles the WebAssembly kernel, embeds it and the shaders in modules, then runs the TypeScript compiler.
 import { execFileSync } from "node:child_process";
-import { chmodSync, existsSync, mkdirSync, readdirSync, readFileSync, writeFileSync } from "node:fs";
+import { chmodSync, existsSync, mkdirSync, readdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { createRequire } from "node:module";
 import { fileURLToPath } from "node:url";
 import asc from "assemblyscript/asc";
 import { bundlePages } from "./bundle-pages.mjs";
+import { bundleZod } from "./bundle-zod.mjs";
 
 process.chdir(fileURLToPath(new URL("..", import.meta.url)));
 
@@ -31,8 +32,10 @@ await embedKernel("src/solvers/rod/linear/kernel.as.ts", "src/generated/kernel.t
 embedShaders("src/solvers/webgpu/wgsl", "src/generated/shaders.ts");
 await bundlePages();
 
+rmSync("dist", { recursive: true, force: true });
 // Types are checked by `npm run typecheck`; skipping that here keeps an install from git short.
 const tsc = createRequire(import.meta.url).resolve("typescript/bin/tsc");
 execFileSync(process.execPath, [tsc, "--noCheck"], { stdio: "inherit" });
+await bundleZod();
 if (existsSync("dist/cli/main.js")) chmodSync("dist/cli/main.js", 0o755);
 writeFileSync("dist/.built", "");
