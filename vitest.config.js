@@ -2,13 +2,14 @@ import { defineConfig } from "vitest/config";
 
 export default defineConfig(({ mode }) => ({
   test: {
-    // The modes "gpu" and "gpu-spec" run the tests that take minutes on a software adapter.
-    include: [mode.startsWith("gpu") ? "tests/**/*.gpu.ts" : "tests/**/*.test.ts"],
+    // The modes "gpu" and "gpu-spec" run the tests that take minutes on a software adapter, and "browser" those that draw.
+    include: [`tests/**/*.${mode.startsWith("gpu") ? "gpu" : mode === "browser" ? "browser" : "test"}.ts`],
     // Vitest's module runner makes numeric code about 11 times slower, so Node itself loads the source.
     pool: "forks",
     execArgv: ["--import", "tsx"],
     server: { deps: { external: [/\/src\//, /\/dist\//] } },
-    maxWorkers: "100%",
+    // One browser that draws in software fills the cores by itself.
+    maxWorkers: mode === "browser" ? 1 : "100%",
     env: { ALLOY_FULL_LAWS: mode.endsWith("spec") ? "1" : "" },
     testTimeout: mode.endsWith("spec") || mode === "gpu" ? 1_800_000 : 180_000,
     hookTimeout: 180_000,

@@ -20,6 +20,9 @@ const OFFLINE = [
   "--disable-sync",
 ];
 
+/** What Chromium itself remarks when it draws WebGL without a GPU. */
+const SOFTWARE_DRAWING = /GPU stall due to ReadPixels|Automatic fallback to software WebGL/;
+
 /** Bundles a page that depends on the built package, with no Vite configuration, and serves it on loopback. */
 async function serve(html: string, files) {
   const root = mkdtempSync(join(tmpdir(), "alloy-rods-page-"));
@@ -37,17 +40,24 @@ async function serve(html: string, files) {
   return server.resolvedUrls.local[0];
 }
 
-/** Opens `html`, served beside `files`. It collects the page's workers, and its errors and console lines. */
-export async function openPage(skip, html: string, files = {}, switches = []) {
+/** Opens `url` in a browser of its own. It collects the page's workers and requests, and its errors and console lines. */
+export async function visit(skip, url: string, { switches = [], ...device } = {}) {
   if (!browserPath) skip("there is no chromium on the PATH");
-  const url = await serve(html, files);
   const browser = await chromium.launch({ executablePath: browserPath, args: [...OFFLINE, ...switches] });
   onTestFinished(() => browser.close());
-  const page = await browser.newPage();
-  const [workers, complaints] = [[], []];
+  const page = await browser.newPage(device);
+  page.setDefaultTimeout(120_000);
+  const [workers, requests, complaints] = [[], [], []];
   page.on("worker", (worker) => workers.push(worker));
+  page.on("request", (request) => requests.push(request.url()));
   page.on("pageerror", (error) => complaints.push(error.message));
-  page.on("console", (message) => complaints.push(message.text()));
+  page.on("console", (message) => SOFTWARE_DRAWING.test(message.text()) || complaints.push(message.text()));
   await page.goto(url);
-  return { page, workers, complaints };
+  return { page, workers, requests, complaints };
+}
+
+/** The same for `html`, served beside `files`. */
+export async function openPage(skip, html: string, files = {}, switches = []) {
+  if (!browserPath) skip("there is no chromium on the PATH");
+  return visit(skip, await serve(html, files), { switches });
 }
