@@ -56,7 +56,8 @@ function letGo(): void {
 }
 
 function setPin(wanted: boolean): void {
-  byId("pin").textContent = (pinned = wanted) ? "Unpin" : "Pin";
+  pinned = wanted;
+  byId("pin").textContent = pinned ? "Unpin" : "Pin";
 }
 
 function togglePin(): void {

@@ -75,7 +75,7 @@ const learnOptions = throwOptions.omit({ time_scale: true, arm: true }).extend({
 });
 
 /** The weights of squared errors. All but the follow-through's are the paper's. */
-const WEIGHT = ((globalThis as any).WEIGHT = {
+const WEIGHT = ((globalThis as { WEIGHT?: object }).WEIGHT = {
   position: 25,
   velocity: Number(process.env.VW ?? 0.00375),
   change: 0.5,

@@ -219,14 +219,15 @@ function measurePartner(spot: number): void {
 // prettier-ignore
 function findSlope(spot: number, collider: Collider | undefined): void {
   const wanted = axis[WANTED];
-  let low = 0, high = 1, lowError = spots[HEAD + SLOPE] - wanted, highError = spots[TAIL + SLOPE] - wanted;
-  let last = 1, lastError = highError, next = lowError / (lowError - highError);
+  const headError = spots[HEAD + SLOPE] - wanted, tailError = spots[TAIL + SLOPE] - wanted;
+  let low = 0, high = 1, last = 1, lastError = tailError, next = headError / (headError - tailError);
   for (let round = 0; round < 24; round++) {
     spots[SPARE + ALONG] = next;
     measureAt(SPARE, collider);
     const error = spots[SPARE + SLOPE] - wanted;
     if (Math.abs(error) < 0.01 * FLAT_SLOPE || high - low < 1e-5) break;
-    if (error < 0) { low = next; lowError = error; } else { high = next; highError = error; }
+    if (error < 0) low = next;
+    else high = next;
     const secant = next - (error * (next - last)) / (error - lastError);
     last = next;
     lastError = error;

@@ -46,7 +46,7 @@ export function clearRows(rows: i32): bool {
   return true;
 }
 
-/** W_ij = (A_ij - sum over k < j of W_ik L_jk') L_jj^-T, then L_ij = W_ij D_j^-1 in place of A_ij. */
+/** W_ij = (A_ij - sum over k before j of W_ik L_jk') L_jj^-T, then L_ij = W_ij D_j^-1 in place of A_ij. */
 function eliminate(block: usize, column: i32, from: i32): void {
   let top0 = v128.load(block), low0 = v128.load(block, HALF);
   let top1 = v128.load(block, COLUMN), low1 = v128.load(block, COLUMN + HALF);
