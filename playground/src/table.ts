@@ -37,12 +37,13 @@ export function laidOut(): Vec3[] {
   return [...standing, ...rest];
 }
 
-/** Where to carry the end: under the arch, over the loop's far side, and away to pull the knot tight. */
+/** Where to carry the end: under the arch, and over the loop's far side. */
 export const TYING_PATH: Vec3[] = [
   [0.06, -0.08, USUAL_HEIGHT],
-  [0.06, 0.06, USUAL_HEIGHT],
-  [0.08, 0.24, USUAL_HEIGHT + 0.01],
-  [0.3, 0.3, USUAL_HEIGHT],
-  [0.6, 0.2, USUAL_HEIGHT],
-  [0.95, 0.05, USUAL_HEIGHT],
+  [0.06, 0.08, USUAL_HEIGHT],
+  [0.08, 0.27, USUAL_HEIGHT],
+  [0.25, 0.32, USUAL_HEIGHT],
 ];
+
+/** Further than the rope reaches. */
+export const FAR_AWAY: Vec3 = [2, 0.1, USUAL_HEIGHT];

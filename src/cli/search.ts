@@ -117,7 +117,7 @@ const throwFlags = withThrowFlags(
   )
   .option("--sigma <m>", "the first generation's spread of the control points (default: 0.08)", positive)
   .option("--min-sigma <m>", "the least spread, which sets the width of the basin (default: 0.01)", positive)
-  .option("--coarse", "candidates take physics steps twice as long as re-runs do")
+  .option("--no-coarse", "candidates take the re-runs' physics steps, not steps twice as long")
   .option("--max-tip-mass <kg>", "search the tip's mass too, up to this", positive)
   .option("--cinch", "search a yank after the throw too")
   .option("--max-knot-position <share>", "a knot further along the rope is no success (default: 1)", positive)

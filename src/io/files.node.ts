@@ -1,4 +1,5 @@
 /** Reads and writes whole files, with errors that say what to do. */
+import { randomUUID } from "node:crypto";
 import { readFile, rename, rm, writeFile } from "node:fs/promises";
 import { buffer } from "node:stream/consumers";
 import { SceneError } from "../math/errors.ts";
@@ -32,7 +33,7 @@ export async function readText(path: string): Promise<string> {
 
 /** Replaces the file at `path` in one step, so that nobody reads half of it. */
 export async function writeWhole(path: string, contents: string | Uint8Array): Promise<void> {
-  const draft = `${path}.${process.pid}.tmp`;
+  const draft = `${path}.${randomUUID().slice(0, 8)}.tmp`;
   try {
     await writeFile(draft, contents);
     await rename(draft, path);

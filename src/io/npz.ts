@@ -6,6 +6,7 @@ import { SceneError } from "../math/errors.ts";
 import { vec3At } from "../math/vec3.ts";
 import { decodeNumbers, decodeString, encodeNumbers, encodeString } from "./npy.ts";
 import { checkRecording, drawnKeys, recorded_array, sizeOf, type Recording } from "./recording.ts";
+import { firstCorrupt } from "./zip.ts";
 
 const FORMAT = "alloy-rods.recording/";
 const VERSION = 1;
@@ -102,11 +103,14 @@ class Archive {
     if (bytes.length === 0) throw this.damaged("it is empty");
     if (bytes[0] !== 0x50 || bytes[1] !== 0x4b) throw this.foreign("it is no .npz file");
     let size = 0;
+    let corrupt: string | undefined;
     try {
       this.#files = unzipSync(bytes, { filter: ({ originalSize }) => (size += originalSize) <= MOST_UNPACKED_BYTES });
+      corrupt = firstCorrupt(bytes, this.#files);
     } catch (cause) {
       throw this.damaged("it is cut short, or its archive is broken", cause);
     }
+    if (corrupt !== undefined) throw this.damaged(`"${corrupt}" in it fails its checksum`);
     if (size > MOST_UNPACKED_BYTES) {
       const fix = "record fewer frames or worlds.";
       throw new SceneError(`${source} unpacks to over ${MOST_UNPACKED_BYTES} bytes.`, { fix });
@@ -195,6 +199,7 @@ export function from_npz(bytes: Uint8Array | ArrayBuffer, source = "the file"): 
   }
   const archive = new Archive(new Uint8Array(bytes), source);
   const { scene, geometry, routes, worlds, health, keys, contact_bodies } = archive.meta();
+  if (health.length !== worlds.length) throw archive.damaged("meta.health lacks an entry for each world");
   const times = archive.numbers("time").data;
   if (times.length === 0 || !times.every((time, i) => Number.isFinite(time) && !(time <= times[i - 1]))) {
     throw archive.damaged("its times do not rise");

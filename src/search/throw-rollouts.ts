@@ -1,6 +1,5 @@
 /** Scores throws, a few at a time in the worlds of one `Sim`. A world whose throw is decided takes the next one. */
-import { build, type Sim } from "../index.ts";
-import { knot_type } from "../knots/index.ts";
+import { build, type Kinematics, type Sim } from "../index.ts";
 import { cubic_spline } from "../motion/index.ts";
 import { ArmMeter, armKeys, arraysOf } from "../scenes/flying-knot/arm-meter.ts";
 import { secondsOf } from "../scenes/flying-knot/command.ts";
@@ -25,6 +24,8 @@ export interface Demands {
   arm?: ArmLimits;
   /** The furthest along the rope that the knot may end, from 0 to 1. */
   position: number;
+  /** Whether a knot that is well clear of that and of the tip after the flight counts without the lift. */
+  hasty: boolean;
 }
 
 /** How many throws fly at once on several threads. One thread takes them one by one, and a GPU all together. */
@@ -35,6 +36,10 @@ const LOOK_INTERVAL = 0.05;
 const [COUNT_FROM, COUNT_UNTIL, QUIT_FROM] = [-0.1, 1.6, 0.5];
 /** The writhe of an overhand knot. More coiling earns nothing. */
 const FULL_WRITHE = 3;
+/** From the count's end until it is judged a knot slides tipwards by up to this share of the rope, and never far back. */
+const SLIDE = 0.05;
+/** A knot that gets further along the rope than this may slip over the tip. */
+const SECURE_POSITION = 0.9;
 const PEAK_WEIGHT = 0.1;
 /** The score lost by exceeding a limit by as much again. */
 const EXCESS_WEIGHT = 4;
@@ -52,8 +57,8 @@ interface Flight {
   threaded: boolean;
 }
 
-/** By what shares of themselves the limits are exceeded, by the arm's reference or by the arm. */
-function excessOf({ reference, meter }: Flight, limits: ArmLimits): number {
+/** By what shares of themselves the reference or the arm exceeds the limits, plus the radians out of a joint's range. */
+function excessOf({ reference, meter }: Flight, limits: ArmLimits, arm: Kinematics): number {
   if (!reference) return 0;
   const motion = cubic_spline(reference.times, reference.values);
   const peak = (rate: (time: number) => number[], measured = 0): number =>
@@ -63,7 +68,9 @@ function excessOf({ reference, meter }: Flight, limits: ArmLimits): number {
     peak(motion.acceleration, meter?.report.peak_joint_acceleration) / limits.max_joint_acceleration,
     (meter?.report.peak_joint_error_rad ?? 0) / limits.max_joint_error,
   ];
-  return shares.reduce((sum, share) => sum + Math.max(0, share - 1), 0);
+  const beyond = (q: number[]): number[] => arm.limits.map(([low, high], j) => Math.max(low - q[j], q[j] - high));
+  const outside = reference.values.reduce((most, q) => Math.max(most, ...beyond(q)), 0);
+  return shares.reduce((sum, share) => sum + Math.max(0, share - 1), outside);
 }
 
 /**
@@ -89,8 +96,14 @@ function look(sim: Sim, world: number, flight: Flight, interval: number, demands
   }
   if (since > QUIT_FROM && writhe < 1) return { score: earned };
   if (since >= COUNT_UNTIL && !flight.threaded) {
-    flight.threaded = knot_type(sim.get("rope.points", { world })).name === "3_1";
-    if (!flight.threaded) return { score: earned };
+    const { knot_type, knot_position } = judge(sim, world, true);
+    if (knot_type.name !== "3_1") return { score: earned };
+    flight.threaded = true;
+    const position = knot_position ?? 1;
+    const success = position + SLIDE <= Math.min(demands.position, SECURE_POSITION);
+    // Under a demand on its position, a knot without that margin is no success either, so the search keeps one.
+    const decided = success || demands.position <= SECURE_POSITION;
+    if (demands.hasty && decided) return { score: earned + 3 - position, success };
   }
   return undefined;
 }
@@ -132,7 +145,7 @@ export async function scoreThrows(
         flight.meter?.observe(recorded, world);
         const outcome = invalid_worlds.includes(world) ? { score: NaN } : look(sim, world, flight, interval, demands);
         if (!outcome) return;
-        const excess = demands.arm ? excessOf(flight, demands.arm) : 0;
+        const excess = demands.arm && rig.arm ? excessOf(flight, demands.arm, rig.arm) : 0;
         outcomes[flight.index] = {
           score: outcome.score - EXCESS_WEIGHT * excess,
           success: outcome.success && excess === 0,

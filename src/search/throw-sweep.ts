@@ -41,7 +41,7 @@ function trialTask(start: ThrowCommand): Task {
     for (const scene of new Set(candidates.map(sceneOf))) {
       const group = candidates.filter((candidate) => sceneOf(candidate) === scene);
       const commands = group.map(({ params, seed }) => perturb(commandOf(params), seededRandom(seed)));
-      const scored = await scoreThrows(commandOf(group[0].params), commands, { position: 1 }, where);
+      const scored = await scoreThrows(commandOf(group[0].params), commands, { position: 1, hasty: false }, where);
       group.forEach((candidate, i) => outcomes.set(candidate, scored[i]));
     }
     return candidates.flatMap((candidate) => outcomes.get(candidate) ?? []);

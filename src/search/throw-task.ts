@@ -25,7 +25,7 @@ export interface ThrowSearchOptions extends Omit<ThrowOptions, "segments">, Part
   sigma?: number;
   /** The spread never falls below this. The result lies in a basin about that wide. @defaultValue 0.01 */
   min_sigma?: number;
-  /** Whether candidates take physics steps twice as long, which is enough to find a basin. @defaultValue false */
+  /** Whether candidates take physics steps twice as long as re-runs do, which is enough to find a basin. @defaultValue true */
   coarse?: boolean;
 }
 
@@ -53,7 +53,7 @@ const searchOptions = throwOptions
     cinch: z.boolean().default(false),
     sigma: z.number().positive().max(1).describe("the spread in metres, for example 0.08").default(0.08),
     min_sigma: z.number().min(0).max(1).describe("the least spread in metres, for example 0.01").default(0.01),
-    coarse: z.boolean().default(false),
+    coarse: z.boolean().default(true),
     max_knot_position: z.number().positive().max(1).describe("a share of the rope, for example 0.8").default(1),
     max_joint_speed: z.number().positive().default(11),
     max_joint_acceleration: z.number().positive().default(181),
@@ -81,7 +81,8 @@ const CINCH_TIMES = { delay: { min: 0, max: 1 }, duration: { min: 0.1, max: 1 } 
 
 /**
  * The task of finding a throw that ties the knot, starting from a command (by default `"report"`). The first control
- * point stays where it is. Every rollout is perturbed as a trial is, and succeeds only if its knot outlasts the lift.
+ * point stays where it is. Every rollout is perturbed as a trial is. A re-run succeeds only if its knot outlasts the
+ * lift; a candidate whose knot is secure after the flight is spared the lift.
  */
 export function throw_search(options: ThrowSearchOptions = {}): ThrowSearch {
   const given = parseOptions(searchOptions, options, "throw_search");
@@ -156,7 +157,7 @@ export function throw_search(options: ThrowSearchOptions = {}): ThrowSearch {
         segments: count,
       });
       const commands = group.map(({ params, seed }) => perturb(forRollout(commandOf(params)), seededRandom(seed)));
-      const scored = await scoreThrows(forRollout(start), commands, demands, where);
+      const scored = await scoreThrows(forRollout(start), commands, { ...demands, hasty: !rerun }, where);
       group.forEach((candidate, i) => outcomes.set(candidate, scored[i]));
     }
     return candidates.flatMap((candidate) => outcomes.get(candidate) ?? []);

@@ -60,7 +60,7 @@ export class Cast {
         if (kind !== "plane" || index === 0) bodies.get(body)?.add(solid);
       });
       const ropes = rods.map((rod, i) => {
-        const rope = new Rope(rod, srgb(ROD_COLORS[i % ROD_COLORS.length]), material, segments);
+        const rope = new Rope(rod, srgb(ROD_COLORS[(i + index * rods.length) % ROD_COLORS.length]), material, segments);
         return { rope, tip: tips[i]?.clone() };
       });
       for (const part of [...bodies.values(), ...ropes.flatMap(({ rope, tip }) => [rope.mesh, tip ?? []].flat())]) {

@@ -22,6 +22,8 @@ const END_HOLD = 1200;
 const PANEL_PERIOD = 150;
 /** A tab that was hidden does not leap ahead by more than this, in ms. */
 const LONGEST_TICK = 500;
+/** After a picture that held the page up for longer than this, in ms, the page gets as long for its other work. */
+const SLOW_PICTURE = 60;
 const PICK_PIXELS = 24;
 const PANELS_FROM_WIDTH = 900;
 const HELP = "The scene. Space plays, comma and full stop step, arrows pan, Shift with arrows orbits, + and - zoom.";
@@ -68,7 +70,7 @@ export class Player implements Viewer {
   #request = 0;
   #stale = { picture: true, panels: true };
   #newest: RecordedFrame | undefined;
-  #clock = { tick: 0, panels: 0, held: 0 };
+  #clock = { tick: 0, panels: 0, held: 0, drew: false, restUntil: 0 };
 
   constructor(parent: HTMLElement, settings: ViewerSettings) {
     const given = parseOptions(settingsSchema, settings, "create_viewer");
@@ -239,7 +241,8 @@ export class Player implements Viewer {
     this.#request = requestAnimationFrame((next) => this.#tick(next));
     const [recording, clock] = [this.#recording, this.#clock];
     if (this.playing) this.#advance(Math.max(0, Math.min(LONGEST_TICK, now - clock.tick)));
-    clock.tick = now;
+    if (clock.drew && now - clock.tick > SLOW_PICTURE) clock.restUntil = now + Math.min(LONGEST_TICK, now - clock.tick);
+    [clock.tick, clock.drew] = [now, false];
     if (!recording) return;
     if (this.#newest !== recording.frames.at(-1)) {
       // New frames lengthen the scrubber and the plots, but a paused picture need not be drawn again.
@@ -248,7 +251,8 @@ export class Player implements Viewer {
       this.#stale.picture = picture || this.time !== time;
     }
     this.#newest = recording.frames.at(-1);
-    if (this.#stale.picture) this.#draw();
+    clock.drew = this.#stale.picture && now >= clock.restUntil;
+    if (clock.drew) this.#draw();
     if (!this.#stale.panels || now - clock.panels < PANEL_PERIOD) return;
     [this.#stale.panels, clock.panels] = [false, now];
     const slots = this.#rig.placements.map(({ slot }) => slot);

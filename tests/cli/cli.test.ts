@@ -101,7 +101,7 @@ describe("knot", () => {
 });
 
 test("search writes a command that says how it was made, whatever the threads", async () => {
-  const line = "search --command tuned --coarse --sigma 0.01 --population 4 --generations 1 --out found.json";
+  const line = "search --command tuned --sigma 0.01 --population 4 --generations 1 --out found.json";
   expect((await cli(`${line} --threads 1`)).code).toBe(0);
   const found = load("found.json");
   expect(found.derived_by).toEqual([...throw_command().derived_by, `alloy-rods ${line}`]);

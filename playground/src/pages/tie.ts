@@ -2,11 +2,12 @@
 import type { Vec3 } from "alloy-rods";
 import { knot_type } from "alloy-rods/knots";
 import { byId, Demo, report, sims, slider } from "../demo.ts";
-import { TYING_PATH, USUAL_HEIGHT } from "../table.ts";
+import { FAR_AWAY, TYING_PATH, USUAL_HEIGHT } from "../table.ts";
 
-/** How far a key moves the hand, and how near it has to come to a point of the path, in metres. */
+/** How far a key moves the hand, in metres. */
 const KEY_STEP = 0.02;
-const NEAR_ENOUGH = 0.03;
+/** How fast the demonstration moves it, in m/s. */
+const SHOWING_SPEED = 0.35;
 /** The hand stays this near the table's middle, in metres. */
 const REACH = 1.3;
 /** A grab this near the rope's end, as a share of its length, takes the very end. */
@@ -30,7 +31,7 @@ const setPlace = slider("place", (share) => `${Math.round(100 * share)} %`);
 /** Where the hand is headed while it holds the rope. */
 let hand: Vec3 | undefined;
 let pinned = true;
-/** Counts what the user does, so that the demonstration stops at the first of it. */
+/** Counts what the user does, so that a slow answer from the worker does not undo it. */
 let actions = 0;
 let dragging: number | undefined;
 
@@ -52,7 +53,7 @@ function letGo(): void {
   actions++;
   hand = dragging = undefined;
   byId("grab").textContent = "Grab";
-  void sims.letGo();
+  void sims.grab();
 }
 
 function setPin(wanted: boolean): void {
@@ -79,17 +80,12 @@ async function startOver(): Promise<void> {
 async function demonstrate(): Promise<void> {
   await startOver();
   await grab(1);
-  const action = actions;
-  for (const [x, y, z] of TYING_PATH) {
-    const [from, steps] = [hand ?? [x, y], 30];
-    for (let step = 1; step <= steps; step++) {
-      do await new Promise((resume) => setTimeout(resume, 30));
-      while ((await sims.handLag()) > NEAR_ENOUGH && action === actions);
-      if (action !== actions) return;
-      setHeight(z);
-      moveTo(from[0] + ((x - from[0]) * step) / steps, from[1] + ((y - from[1]) * step) / steps);
-    }
-  }
+  // The hand is the demonstration's, until the user takes the rope.
+  hand = undefined;
+  byId("grab").textContent = "Grab";
+  if (!(await sims.lead(TYING_PATH, SHOWING_SPEED))) return;
+  if (pinned) togglePin();
+  if (await sims.lead([FAR_AWAY], SHOWING_SPEED)) letGo();
 }
 
 /** Reports a knot. The first time, it also takes the pin out, so that the knot can be pulled tight. */

@@ -5,9 +5,26 @@ import { stream, takeOver, type Send } from "./stream.ts";
 
 /** The hand's top speed in m/s, how fast it closes in on its goal in 1/s, and how hard it can pull in N. */
 const HAND = { speed: 0.9, gain: 18, force: 4 };
+/** How near the hand has to come to a point of a path, and how far it can get from the rope that it holds, in metres. */
+const NEAR_ENOUGH = 0.03;
+const LEASH = 0.005;
+/** Stepping pauses once no point has moved this many metres in a period, for this many periods. */
+const STILL = { metres: 5e-5, periods: 20 };
+/** The pin hangs by a thread this long. It and the hand wait out of sight, under the table. */
+const THREAD = 0.25;
+const AWAY: Vec3 = [0, 0, -THREAD - 0.01];
+
+interface Errand {
+  path: Vec3[];
+  speed: number;
+  finish?: (arrived: boolean) => void;
+}
 
 let sim: Sim | undefined;
-let goal: Vec3 | undefined;
+/** The share of the rope's length that the hand holds, and where the hand is going. */
+let held: number | undefined;
+let errand: Errand | undefined;
+let stillFor = 0;
 /** What the page has asked for since the last period. */
 const requests: ((sim: Sim) => void)[] = [];
 
@@ -22,40 +39,15 @@ function tableScene(): Scene {
   scene.add_ground("table", { friction: 0.4 });
   const cord = { material: "cotton_cord", friction: 0.4, EI: 2e-4, GJ: 2e-4, bend_damping: 2e-5 };
   scene.add_rod("rope", { ...cord, points, radius: RADIUS, segments: 96, rest: "straight", clamp: "start" });
-  scene.add_cylinder("clamp", {
-    radius: 0.025,
-    height: 0.03,
-    pos: [points[0][0], 0, 0.015],
-    static: true,
-    collide: false,
-  });
+  const clampAt = [points[0][0], 0, 0.015];
+  scene.add_cylinder("clamp", { radius: 0.025, height: 0.03, pos: clampAt, static: true, collide: false });
   scene.add_sphere("hand", { radius: 0.013, pos: points[points.length - 1], kinematic: true, collide: false });
   scene.add_sphere("pin", { radius: 0.011, pos: points[top], kinematic: true, collide: false });
+  const thread = { radius: 0.001, height: THREAD, pos: [0, 0, THREAD / 2] };
+  scene.add_cylinder("thread", { ...thread, parent: "pin", collide: false });
   scene.attach("hold", { rod: "rope", at: "end", to: "hand", active: false });
   scene.attach("pinned", { rod: "rope", at: arcs[top] / arcs[arcs.length - 1], to: "pin" });
   return scene;
-}
-
-function steer(sim: Sim): void {
-  const from = sim.get("hand.pos");
-  const to = goal ?? from;
-  const rate = Math.min(HAND.gain, HAND.speed / distance(from, to));
-  sim.drive("hand", { velocity: to.map((value, k) => rate * (value - from[k])) });
-}
-
-/** Runs until the next demonstration starts. */
-export async function layRope(send: Send): Promise<void> {
-  const signal = takeOver();
-  const own = (sim = await build(tableScene()));
-  [goal, requests.length] = [undefined, 0];
-  return stream(own, send, {}, async () => {
-    for (let due = performance.now(); !signal.aborted; due = Math.max(due + 1000 * own.dt, performance.now() - 50)) {
-      for (const request of requests.splice(0)) request(own);
-      steer(own);
-      await own.step();
-      await new Promise((resume) => setTimeout(resume, due - performance.now()));
-    }
-  });
 }
 
 /** The point of the rope at a share of its length. Its end segments are half as long as the others. */
@@ -68,39 +60,79 @@ function pointAt(sim: Sim, at: number): Vec3 {
   return points[i].map((value, k) => value + (place - i) * (points[i + 1][k] - value)) as Vec3;
 }
 
-function hold(body: string, attachment: string, at: number): void {
-  requests.push((sim) => {
-    sim.detach(attachment);
-    sim.set_pose(body, { pos: pointAt(sim, at) });
-    sim.set_attachment(attachment, { active: true, at, max_force: HAND.force });
+function setErrand(next?: Errand, arrived = false): void {
+  errand?.finish?.(arrived);
+  [errand, stillFor] = [next, 0];
+}
+
+/** A taut rope holds the hand back. */
+function steer(sim: Sim): void {
+  const from = sim.get("hand.pos");
+  const rope = held === undefined ? from : pointAt(sim, held);
+  const taut = distance(from, rope) > LEASH;
+  if (errand?.finish && (taut || distance(from, errand.path[0]) < NEAR_ENOUGH)) {
+    if (taut || errand.path.length === 1) setErrand(undefined, true);
+    else errand.path.shift();
+  }
+  const goal = errand?.path[0] ?? from;
+  const to = taut && distance(goal, rope) > distance(goal, from) ? from : goal;
+  const rate = Math.min(HAND.gain, (errand?.speed ?? HAND.speed) / distance(from, to));
+  sim.drive("hand", { velocity: to.map((value, k) => rate * (value - from[k])) });
+}
+
+async function advance(sim: Sim): Promise<void> {
+  if (requests.length > 0) stillFor = 0;
+  if (stillFor >= STILL.periods) return;
+  for (const request of requests.splice(0)) request(sim);
+  steer(sim);
+  const before = sim.get("rope.points");
+  await sim.step();
+  const moving = sim.get("rope.points").some((point, i) => distance(point, before[i]) > STILL.metres);
+  stillFor = moving ? 0 : stillFor + 1;
+  // A rope that is still while the hand has somewhere to go has failed, and is frozen.
+  if (stillFor >= STILL.periods && errand?.finish) setErrand();
+}
+
+/** Runs until the next demonstration starts. */
+export async function layRope(send: Send): Promise<void> {
+  const signal = takeOver();
+  const own = await build(tableScene());
+  [sim, held, requests.length] = [own, undefined, 0];
+  setErrand();
+  return stream(own, send, {}, async () => {
+    for (let due = performance.now(); !signal.aborted; due = Math.max(due + 1000 * own.dt, performance.now() - 50)) {
+      await advance(own);
+      await new Promise((resume) => setTimeout(resume, due - performance.now()));
+    }
   });
 }
 
-/** Takes the rope at a share of its length, and gives that point. */
-export function grab(at: number): Vec3 | undefined {
-  hold("hand", "hold", at);
-  return (goal = sim && pointAt(sim, at));
+/** Has a body hold the rope at a share of its length. Without one, it lets go and is put away. */
+function hold(body: string, attachment: string, at?: number): void {
+  requests.push((sim) => {
+    sim.detach(attachment);
+    sim.set_pose(body, { pos: at === undefined ? AWAY : pointAt(sim, at) });
+    if (at !== undefined) sim.set_attachment(attachment, { active: true, at, max_force: HAND.force });
+  });
+}
+
+/** Takes the rope at a share of its length, and gives that point. Without one, it lets go. */
+export function grab(at?: number): Vec3 | undefined {
+  setErrand();
+  hold("hand", "hold", (held = at));
+  return at === undefined ? undefined : sim && pointAt(sim, at);
 }
 
 export function moveHand(to: Vec3): void {
-  goal = to;
+  setErrand({ path: [to], speed: HAND.speed });
 }
 
-/** How far the hand is from its goal, in metres. */
-export function handLag(): number {
-  return sim && goal ? distance(sim.get("hand.pos"), goal) : 0;
+/** Leads the hand along a path at `speed` m/s, until it ends or the rope is taut. False if anything came between. */
+export function lead(path: Vec3[], speed: number): Promise<boolean> {
+  return new Promise((finish) => setErrand({ path: [...path], speed, finish }));
 }
 
-export function letGo(): void {
-  goal = undefined;
-  requests.push((sim) => sim.detach("hold"));
-}
-
-/** Pins the rope where it now is, at a share of its length. Without one, it puts the pin away under the table. */
+/** Pins the rope where it now is, at a share of its length. Without one, it takes the pin out. */
 export function pin(at?: number): void {
-  if (at !== undefined) return hold("pin", "pinned", at);
-  requests.push((sim) => {
-    sim.detach("pinned");
-    sim.set_pose("pin", { pos: [0, 0, -0.02] });
-  });
+  hold("pin", "pinned", at);
 }

@@ -108,15 +108,18 @@ export function steering({ times, values }: Samples): Quat[] {
     const lean = Math.min(speed / FULL_LEAN_SPEED, MOST_LEAN);
     return normalize(subtract(scale(DOWN, 1 - lean), scale(velocity, speed > 0 ? lean / speed : 0)));
   });
-  let [axis, turn, first] = [DOWN, [...IDENTITY] as Quat, 0];
-  return times.map((time, sample) => {
-    const [from, to] = [time - STEERING_WINDOW / 2, time + STEERING_WINDOW / 2];
-    while (times[first + 1] <= from) first++;
-    let sum: Vec3 = [0, 0, 0];
-    for (let i = first; i < axes.length && times[i] < to; i++) {
-      sum = add(sum, scale(axes[i], Math.min(to, times[i + 1]) - Math.max(from, times[i])));
-    }
-    const next = sample > 0 ? normalize(sum) : DOWN;
+  /** The axis's integral from the start to each of `ends`, which rise. */
+  const integrals = (ends: number[]): Vec3[] => {
+    let [sum, i] = [[0, 0, 0] as Vec3, 0];
+    return ends.map((end) => {
+      for (; i < axes.length && times[i + 1] <= end; i++) sum = add(sum, scale(axes[i], times[i + 1] - times[i]));
+      return i < axes.length && end > times[i] ? add(sum, scale(axes[i], end - times[i])) : sum;
+    });
+  };
+  const [from, to] = [-0.5, 0.5].map((side) => integrals(times.map((time) => time + side * STEERING_WINDOW)));
+  let [axis, turn] = [DOWN, [...IDENTITY] as Quat];
+  return times.map((_, sample) => {
+    const next = sample > 0 ? normalize(subtract(to[sample], from[sample])) : DOWN;
     [axis, turn] = [next, normalizeQuat(multiply(shortestArc(axis, next), turn))];
     return toWxyz(turn);
   });
