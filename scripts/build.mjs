@@ -2,17 +2,23 @@
 import { execFileSync } from "node:child_process";
 import { chmodSync, existsSync, mkdirSync, readdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { createRequire } from "node:module";
+import { dirname, join } from "node:path";
 import { fileURLToPath } from "node:url";
 import asc from "assemblyscript/asc";
 import { bundlePages } from "./bundle-pages.mjs";
 import { bundleZod } from "./bundle-zod.mjs";
+import { expandLanes, laneFunctions } from "./lane-operators.mjs";
 
 process.chdir(fileURLToPath(new URL("..", import.meta.url)));
 
 async function embedKernel(source, target) {
+  const read = (path) => (existsSync(path) ? readFileSync(path, "utf8") : null);
+  const folder = dirname(source);
+  const functions = laneFunctions(readdirSync(folder).map((name) => read(join(folder, name))));
   let binary;
   const flags = ["-O3", "--runtime", "stub", "--enable", "simd", "--noAssert", "--importMemory"];
   const { error, stderr } = await asc.main([source, "--outFile", "kernel.wasm", ...flags], {
+    readFile: (path) => (path.endsWith(".as.ts") && read(path) ? expandLanes(read(path), functions) : read(path)),
     writeFile: (_name, contents) => void (binary = contents),
   });
   if (error) throw new Error(`${source} does not compile:\n${stderr}`);
@@ -28,7 +34,7 @@ function embedShaders(folder, target) {
   );
 }
 
-await embedKernel("src/solvers/rod/linear/kernel.as.ts", "src/generated/kernel.ts");
+await embedKernel("src/solvers/rod/kernel/index.as.ts", "src/generated/kernel.ts");
 embedShaders("src/solvers/webgpu/wgsl", "src/generated/shaders.ts");
 await bundlePages();
 

@@ -1,26 +1,14 @@
-import { execFile } from "node:child_process";
-import { mkdtempSync, readFileSync, rmSync, writeFileSync } from "node:fs";
-import { tmpdir } from "node:os";
-import { join } from "node:path";
-import { fileURLToPath } from "node:url";
-import { afterAll, describe, expect, test } from "vitest";
+import { readFileSync, writeFileSync } from "node:fs";
+import { describe, expect, test } from "vitest";
 import { routes, Scene } from "../../src/index.ts";
 import { throw_command } from "../../src/scenes/index.ts";
 import { torusKnot } from "../knots/curves.ts";
+import { workFolder } from "../support/cli.ts";
 
-const MAIN = fileURLToPath(new URL("../../dist/cli/main.js", import.meta.url));
-const folder = mkdtempSync(join(tmpdir(), "alloy-rods cli "));
-afterAll(() => rmSync(folder, { recursive: true }));
-
-function cli(line, input = "") {
-  return new Promise((resolve) => {
-    const done = (error, out, err) => resolve({ code: error?.code ?? 0, out, err });
-    execFile(process.execPath, [MAIN, ...line.split(" ").filter(Boolean)], { cwd: folder }, done).stdin.end(input);
-  });
-}
-const json = async (line, input?) => JSON.parse((await cli(`${line} --json`, input)).out);
-const save = (name, text) => writeFileSync(join(folder, name), text);
-const load = (name) => JSON.parse(readFileSync(join(folder, name), "utf8"));
+const { cli, path } = workFolder();
+const json = async (line) => JSON.parse((await cli(`${line} --json`)).out);
+const save = (name, text) => writeFileSync(path(name), text);
+const load = (name) => JSON.parse(readFileSync(path(name), "utf8"));
 
 const scene = new Scene();
 scene.add_rod("rope", { length: 0.2, radius: 0.003, segments: 4, pos: [0, 0, 1], route: "rod_vbd" });
@@ -56,7 +44,7 @@ test("analyze reads standard input", async () => {
   const table = torusKnot(2, 5)
     .map((point) => point.join("\t"))
     .join("\n");
-  expect((await cli("analyze - --closed", table)).out).toMatch(/ring +5_1 +5 /);
+  expect((await cli("analyze - --closed", {}, table)).out).toMatch(/ring +5_1 +5 /);
 });
 
 test("routes explains a scene", async () => {
@@ -101,7 +89,7 @@ describe("knot", () => {
 });
 
 test("search writes a command that says how it was made, whatever the threads", async () => {
-  const line = "search --command tuned --sigma 0.01 --population 4 --generations 1 --out found.json";
+  const line = "search --command tuned --sigma 0.01 --population 4 --generations 1 --trials 2 --out found.json";
   expect((await cli(`${line} --threads 1`)).code).toBe(0);
   const found = load("found.json");
   expect(found.derived_by).toEqual([...throw_command().derived_by, `alloy-rods ${line}`]);

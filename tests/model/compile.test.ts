@@ -102,8 +102,11 @@ test("a material takes what it leaves out from `like`", () => {
   for (const material of ["copper_c110", "hard", "spring", "cord"])
     scene.add_rod(material, { length: 1, radius: 0.005, material });
   const [copper, hard, spring, cord] = modelOf(scene).rods;
-  expect(copper.plastic).toEqual({ yieldStress: 69e6, hardening: 603e6, youngs: 115e9, poisson: 0.34 });
-  expect(hard.plastic).toMatchObject({ yieldStress: 3e8, hardening: 0 });
+  expect(copper.plastic.yieldStrain[0] * 115e9).toBeCloseTo(69e6, 0);
+  expect(copper.plastic.hardening[0] * 115e9).toBeCloseTo(603e6, 0);
+  expect(copper.plastic.shear[0]).toBeCloseTo(3 / (2 * 1.34), 12);
+  expect(hard.plastic.yieldStrain[0] * 115e9).toBeCloseTo(3e8, 0);
+  expect(hard.plastic.hardening[0]).toBe(0);
   expect([spring.plastic, spring.restitution, spring.EA[0]]).toEqual([undefined, 0, copper.EA[0]]);
   expect(cord.EIx[0]).toBeCloseTo(2 * 6.11e-5, 12);
 });

@@ -45,7 +45,7 @@ describe("nodes", () => {
     const ring = rodModel({ length: 1.2, closed: true, segments: 12 });
     expectClose(ring.restLength, Array(12).fill(0.1));
     expect(ring.nodes.slice(-3)).toEqual(ring.nodes.slice(0, 3));
-    expectClose(bendAngles(ring), Array(11).fill(Math.PI / 6));
+    expectClose(bendAngles(ring), Array(12).fill(Math.PI / 6));
     const square = [
       [0, 0, 0],
       [1, 0, 0],

@@ -12,12 +12,12 @@ export const MAIN = fileURLToPath(new URL("../../dist/cli/main.js", import.meta.
 export function workFolder() {
   const folder = mkdtempSync(join(tmpdir(), "alloy-rods work "));
   afterAll(() => rmSync(folder, { recursive: true }));
-  const cli = (line: string, variables = {}) =>
+  const cli = (line: string, variables = {}, input = "") =>
     new Promise((resolve) => {
       const options = { cwd: folder, env: { ...process.env, ...variables } };
       execFile(process.execPath, [MAIN, ...line.split(" ")], options, (error, out, err) =>
         resolve({ code: error?.code ?? 0, out, err }),
-      );
+      ).stdin.end(input);
     });
   return { folder, cli, path: (name: string) => join(folder, name) };
 }

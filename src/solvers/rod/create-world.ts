@@ -8,11 +8,13 @@ import { Collider } from "./contact/collider.ts";
 import { contactCapacity, ContactSet } from "./contact/contact-set.ts";
 import { HoldLinks } from "./hold-links.ts";
 import { Grip, Held, listHolds } from "./hold.ts";
+import { GRAVITY } from "./kernel/figure.ts";
+import { Kernel } from "./kernel/memory.ts";
 import { LinearSystem } from "./linear/system.ts";
 import { plasticStateSize, yieldingJoints } from "./plasticity.ts";
 import { Properties } from "./properties.ts";
 import { RING_LINKS } from "./rings.ts";
-import { createState, Workspace } from "./state.ts";
+import { createState, stateLength, Workspace } from "./state.ts";
 import { structureOf } from "./structure.ts";
 import { Troubles, type RodWorld } from "./world.ts";
 
@@ -49,15 +51,23 @@ export function createWorld(model: Model, plan: Plan, inputs: Inputs, border: Bo
   const holdNumbers = holds.reduce((sum, hold) => sum + Grip.SIZE + Held.SIZE * hold.capacity, 0);
   const rings = Int32Array.from(rods.keys()).filter((rod) => rods[rod].closed);
   const yielding = yieldingJoints(structure);
-  const state = createState({
+  const sizes = {
     nodes: structure.nodes,
     rods: rods.length,
     poses,
     holds: holdNumbers,
     plastic: plasticStateSize(yielding),
-  });
+  };
   const links = HoldLinks.capacity(holds) + RING_LINKS * rings.length + contactCapacity(structure.nodes);
   const terms = links * Math.max(ROD_TERMS, ROD_TERMS / 2 + (border?.termsPerLink ?? 0));
+  const kernel = new Kernel({ ...sizes, links, terms, border: border?.size ?? 0, state: stateLength(sizes) });
+  const { arrays } = kernel;
+  const state = createState(arrays.state, sizes);
+  const { position, velocity, lastVelocity, lastMove, strains } = state;
+  kernel.show({ position, velocity, lastVelocity, lastMove, strains, startFrames: state.frames });
+  arrays.restLength.set(structure.restLength);
+  arrays.radius.set(structure.radius);
+  arrays.figures.set(model.gravity, GRAVITY);
   return {
     model,
     inputs,
@@ -65,15 +75,16 @@ export function createWorld(model: Model, plan: Plan, inputs: Inputs, border: Bo
     rodIndex,
     rings,
     yielding,
-    gravity: Float64Array.of(...model.gravity, 0),
+    gravity: Float64Array.from(model.gravity),
     kinematic,
     movable,
-    properties: new Properties(structure, model.dt / model.substeps),
+    properties: new Properties(structure, model.dt / model.substeps, arrays.properties),
     state,
-    work: new Workspace(structure.nodes, poses),
-    system: new LinearSystem(structure.bandStarts, { links, terms, border: border?.size ?? 0 }),
+    work: new Workspace(arrays, poses),
+    kernel: kernel.calls,
+    system: new LinearSystem(kernel, structure.bandStarts),
     holds,
-    contacts: new ContactSet(structure, [...shapes, ...(border?.colliders ?? [])], state.poses.length),
+    contacts: new ContactSet(structure, [...shapes, ...(border?.colliders ?? [])], state.poses.length, arrays),
     border,
     troubles: new Troubles(),
     tolerance: plan.precise ? PRECISE_TOLERANCE : 1,

@@ -11,6 +11,7 @@ import { Memory } from "./contact/contact-set.ts";
 import { rememberContacts } from "./contact/memory.ts";
 import { findContacts } from "./contact/search.ts";
 import { createWorld } from "./create-world.ts";
+import { bodiesStay, isAtRest } from "./doze.ts";
 import { copyAt, POSE_QUAT, POSE_SIZE } from "../../math/flat.ts";
 import { HoldLinks } from "./hold-links.ts";
 import { Grip, keepGripInPlace, markRigid, takeHold } from "./hold.ts";
@@ -27,6 +28,8 @@ export class RodEngine implements Engine {
   /** The segments that welds make rigid: those that the properties were made for, and scratch. */
   private readonly rigid: Uint8Array;
   private readonly nextRigid: Uint8Array;
+  /** Every period ends in {@link measure}, which wakes the rods. */
+  private dozing = false;
 
   /** With a `border`, rigid bodies that have their own dynamics are solved together with the rods. */
   constructor(model: Model, plan: Plan, inputs: Inputs, border?: Border) {
@@ -163,10 +166,13 @@ export class RodEngine implements Engine {
   }
 
   step(): void {
+    if (this.dozing && bodiesStay(this.world)) return;
     stepRods(this.world, this.holdLinks);
+    this.dozing = isAtRest(this.world);
   }
 
   measure(vitals: Float64Array): void {
+    this.dozing = false;
     measureRods(this.world, vitals);
   }
 

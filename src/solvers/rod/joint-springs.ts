@@ -1,30 +1,26 @@
-/** The two terms that only some joints have: springs in the material frame, and the bend stop. See `joints.ts`. */
+/** The two terms that only some joints have: springs in the material frame, and the bend stop. See `kernel/joints.as.ts`. */
 import { crossInto, normalizeAt, productInto, rotateInto } from "../../math/flat.ts";
 import * as Layout from "./linear/layout.ts";
 import { Flow } from "./plasticity.ts";
 import { Property } from "./properties.ts";
 import type { RodWorld } from "./world.ts";
 
-const { JOINT_MOMENT, JOINT_STIFFNESS, SEGMENT_SIZE, TANGENT } = Layout;
-const { BEND_X, BEND_Y, REST_BEND, SIZE: PROPERTY_SIZE, STOP_ANGLE, STOP_STIFFNESS, TWIST } = Property;
-
-/** What the caller has worked out of the present joint: φ, φ / sin(φ/2), cos(φ/2), and the frames' turn m. */
-export const Joint = { BEND: 0, BEND_RATIO: 1, HALF_COSINE: 2, TURN: 3 } as const;
-export const joint = new Float64Array(4);
+const { BEND_RATIO, BEND_SQUARED, INVERSE_COSINE, JOINT_MOMENT, JOINT_STIFFNESS, SEGMENT_SIZE, TANGENT } = Layout;
+const { BEND_X, BEND_Y, REST_BEND, SEAM_TWIST, SIZE: PROPERTY_SIZE, STOP_ANGLE, STOP_STIFFNESS, TWIST } = Property;
 
 const scratch = new Float64Array(32);
 /** Two quaternions; the three moments; and for each of them its axis, and that axis times the root of its spring. */
 const [RELATIVE, MIDDLE, MOMENTS, AXES, ROOT_AXES] = [0, 4, 8, 11, 20];
 
 /** Stands in for the contact between neighbouring segments, which is not searched for. */
-export function addBendStop({ properties, work, system }: RodWorld, node: number, segment: number): void {
+export function addBendStop({ properties, work, system }: RodWorld, node: number): void {
   const { segments } = system;
   const record = SEGMENT_SIZE * node;
-  crossInto(scratch, AXES, segments, record - SEGMENT_SIZE + TANGENT, segments, SEGMENT_SIZE * segment + TANGENT);
+  crossInto(scratch, AXES, segments, record - SEGMENT_SIZE + TANGENT, segments, record + TANGENT);
   normalizeAt(scratch, AXES, 3);
-  const excess = joint[Joint.BEND] - properties.values[PROPERTY_SIZE * node + STOP_ANGLE];
+  const excess = Math.sqrt(segments[record + BEND_SQUARED]) - properties.values[PROPERTY_SIZE * node + STOP_ANGLE];
   const spring = properties.values[PROPERTY_SIZE * node + STOP_STIFFNESS];
-  work.jointEnergy += (spring * excess * excess) / 2;
+  work.springEnergy += (spring * excess * excess) / 2;
   for (let row = 0, entry = record + JOINT_STIFFNESS; row < 3; row++) {
     segments[record + JOINT_MOMENT + row] += spring * excess * scratch[AXES + row];
     for (let column = 0; column <= row; column++)
@@ -40,24 +36,26 @@ export function addBendStop({ properties, work, system }: RodWorld, node: number
  *   bending moment = g M + (1 - g) (M . n) n        M_i = k_i (κ_i - rest_i - plastic_i)
  */
 // prettier-ignore
-export function addOrientedSprings({ properties, work, system }: RodWorld, node: number, segment: number): void {
+export function addOrientedSprings({ properties, work, system }: RodWorld, node: number): void {
   const { values } = properties;
   const { flows, frames } = work;
   const { segments } = system;
   const own = PROPERTY_SIZE * node, flow = Flow.SIZE * node, record = SEGMENT_SIZE * node;
-  productInto(scratch, RELATIVE, frames, 4 * node - 4, frames, 4 * segment, -1);
+  const bendRatio = segments[record + BEND_RATIO], inverseCosine = segments[record + INVERSE_COSINE];
+  const turn = work.twist[node] + values[own + SEAM_TWIST];
+  productInto(scratch, RELATIVE, frames, 4 * node - 4, frames, 4 * node, -1);
   const x = scratch[RELATIVE], y = scratch[RELATIVE + 1];
-  flows[flow + Flow.STRAIN] = joint[Joint.BEND_RATIO] * x - values[own + REST_BEND];
-  flows[flow + Flow.STRAIN + 1] = joint[Joint.BEND_RATIO] * y - values[own + REST_BEND + 1];
+  flows[flow + Flow.STRAIN] = bendRatio * x - values[own + REST_BEND];
+  flows[flow + Flow.STRAIN + 1] = bendRatio * y - values[own + REST_BEND + 1];
   flows[flow + Flow.STRAIN + 2] = work.twist[node];
 
   // The middle frame: the earlier segment's, after half of the twist and then half of the bend.
   scratch[MIDDLE] = scratch[MIDDLE + 1] = 0;
-  scratch[MIDDLE + 2] = Math.sin(joint[Joint.TURN] / 4);
-  scratch[MIDDLE + 3] = Math.cos(joint[Joint.TURN] / 4);
+  scratch[MIDDLE + 2] = Math.sin(turn / 4);
+  scratch[MIDDLE + 3] = Math.cos(turn / 4);
   productInto(scratch, MIDDLE, frames, 4 * node - 4, scratch, MIDDLE, 1);
   scratch[RELATIVE + 2] = 0;
-  scratch[RELATIVE + 3] = 1 + joint[Joint.HALF_COSINE];
+  scratch[RELATIVE + 3] = 1 + 1 / inverseCosine;
   productInto(scratch, MIDDLE, scratch, MIDDLE, scratch, RELATIVE, 1);
   normalizeAt(scratch, MIDDLE, 4);
 
@@ -66,13 +64,13 @@ export function addOrientedSprings({ properties, work, system }: RodWorld, node:
     const elastic = flows[flow + Flow.STRAIN + i] - flows[flow + Flow.PLASTIC + i];
     const axis = AXES + 3 * i;
     scratch[MOMENTS + i] = spring * elastic;
-    work.jointEnergy += (spring * elastic * elastic) / 2;
+    work.springEnergy += (spring * elastic * elastic) / 2;
     scratch[axis] = scratch[axis + 1] = scratch[axis + 2] = 0;
-    scratch[axis + i] = i < 2 ? 1 : 1 / joint[Joint.HALF_COSINE];
+    scratch[axis + i] = i < 2 ? 1 : inverseCosine;
     rotateInto(scratch, axis, scratch, MIDDLE, scratch, axis, 1);
     for (let k = 0; k < 3; k++) scratch[ROOT_AXES + 3 * i + k] = root * scratch[axis + k];
   }
-  const gain = joint[Joint.BEND_RATIO] / 2;
+  const gain = bendRatio / 2;
   const alongBend = ((1 - gain) * (scratch[MOMENTS] * x + scratch[MOMENTS + 1] * y)) / (x * x + y * y + 1e-300);
   const aboutX = gain * scratch[MOMENTS] + alongBend * x, aboutY = gain * scratch[MOMENTS + 1] + alongBend * y;
 

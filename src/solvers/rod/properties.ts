@@ -1,36 +1,10 @@
 /** One world's masses, springs and dampers, from the model and that world's parameters. */
 import { Param } from "../../model/params.ts";
 import type { RodModel } from "../../model/types.ts";
+import * as Property from "./kernel/property.ts";
 import type { Structure } from "./structure.ts";
 
-/** Offsets into each node's block of {@link Properties.values}. Stiffnesses are per segment or per joint. */
-export const Property = {
-  MASS: 0,
-  SPIN_INERTIA: 1,
-  STRETCH: 2,
-  STRETCH_DAMPING: 3,
-  BEND_X: 4,
-  BEND_Y: 5,
-  BEND_DAMPING: 6,
-  TWIST: 7,
-  TWIST_DAMPING: 8,
-  /** Two numbers. */
-  REST_BEND: 9,
-  /** The bend beyond which the two segments' surfaces would meet, and the spring that then resists. */
-  STOP_ANGLE: 11,
-  STOP_STIFFNESS: 12,
-  /** N/m for each metre of rod in contact. */
-  CONTACT: 13,
-  /** The tip ball's moment of inertia, at a rod's last node. */
-  TIP_INERTIA: 14,
-  /** The bend and the twist at which the joint's surface begins to yield, or infinity. */
-  YIELD_BEND: 15,
-  YIELD_TWIST: 16,
-  /** The material's H / E and 3 G / E. */
-  HARDENING: 17,
-  SHEAR: 18,
-  SIZE: 19,
-} as const;
+export { Property };
 
 /** The least contact stiffness, in N/m for each metre in contact: 4.2 N on a 20 mm pad sinks it 10.5 µm. */
 export const CONTACT_MODULUS = 2e7;
@@ -52,10 +26,10 @@ export class Properties {
   private readonly structure: Structure;
   private readonly step: number;
 
-  constructor(structure: Structure, step: number) {
+  constructor(structure: Structure, step: number, values: Float64Array = new Float64Array(Property.SIZE * structure.nodes)) {
     this.structure = structure;
     this.step = step;
-    this.values = new Float64Array(Property.SIZE * structure.nodes);
+    this.values = values;
     this.harmlessTurn = new Float64Array(structure.rods.length);
     this.stiff = new Uint8Array(structure.rods.length);
     this.oriented = Uint8Array.from(structure.rods, (rod) =>
@@ -77,6 +51,11 @@ export class Properties {
       this.setSegments(rod, first, own);
       this.stiff[index] = 0;
       for (let joint = 1; joint <= rod.builtTwist.length; joint++) this.setJoint(index, joint, own, rigid);
+      for (let i = 0; i < rod.segments; i++) {
+        const joint = first + (i + 1 < rod.segments ? i + 1 : i);
+        this.values[Property.SIZE * (first + i) + Property.BRACING] = this.values[Property.SIZE * joint + Property.BEND_X];
+      }
+      this.values[Property.SIZE * (first + rod.segments) + Property.SEAM_TWIST] = rod.seamTwist;
       this.setHarmlessTurn(index);
     });
   }

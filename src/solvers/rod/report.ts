@@ -6,7 +6,7 @@ import type { Contact } from "../engine.ts";
 import { Memory } from "./contact/contact-set.ts";
 import { copyAt, crossInto, dotAt } from "../../math/flat.ts";
 import { Grip, Held } from "./hold.ts";
-import { evaluateJoints } from "./joints.ts";
+import { evaluateJoints, jointEnergy } from "./joints.ts";
 import * as Layout from "./linear/layout.ts";
 import { largestHardening, startElastic } from "./plasticity.ts";
 import { Property } from "./properties.ts";
@@ -26,8 +26,7 @@ const [MOST_STRETCH, MOST_SQUEEZE] = [1, 0.5];
 /** Fills the workspace for the state as it is, as if for a step that moves nothing. */
 export function evaluateAtRest(world: RodWorld): void {
   const { model, state, work } = world;
-  work.step = model.dt / model.substeps;
-  work.effectiveStep = (2 / 3) * work.step;
+  work.setStep(model, 0);
   work.move.fill(0);
   work.poses.set(state.poses);
   placeSegments(world);
@@ -43,7 +42,7 @@ export function measureRods(world: RodWorld, vitals: Float64Array): void {
   const { position, velocity } = state;
   evaluateAtRest(world);
   const pull = Math.sqrt(dotAt(gravity, 0, gravity, 0));
-  let stored = work.jointEnergy + state.scalars[Scalar.CONTACT_ENERGY], kinetic = 0, height = 0, fall = 0;
+  let stored = jointEnergy(world) + state.scalars[Scalar.CONTACT_ENERGY], kinetic = 0, height = 0, fall = 0;
   for (let rod = 0; rod + 1 < rodStart.length; rod++) {
     const last = rodStart[rod + 1] - 1;
     let fastest = 0, worst = 0, tipSpeed = 0;

@@ -1,15 +1,11 @@
 /** What a world carries from step to step, and the scratch of one step. Vectors hold four numbers a node. */
 import { POSE_SIZE } from "../../math/flat.ts";
+import type { Model } from "../../model/types.ts";
+import { EFFECTIVE_STEP, STEP } from "./kernel/figure.ts";
+import type { KernelArrays } from "./kernel/memory.ts";
 import { Flow } from "./plasticity.ts";
 
-/** Offsets into each node's four numbers of {@link RodState.strains}. */
-export const Strain = {
-  LENGTH: 0,
-  LAST_LENGTH: 1,
-  /** Near enough to the joint's twist to tell how many whole turns it holds. */
-  TWIST: 2,
-  TENSION: 3,
-} as const;
+export * as Strain from "./kernel/strain.ts";
 
 /** Offsets into {@link RodState.scalars}. */
 export const Scalar = {
@@ -18,7 +14,8 @@ export const Scalar = {
   /** How many times the last step was halved, which sets the spacing of the history. */
   LEVEL: 1,
   CONTACT_ENERGY: 2,
-  SIZE: 3,
+  /** One is spare, which keeps the vectors after them aligned. */
+  SIZE: 4,
 } as const;
 
 /** Views into one array, `all`, so that saving is a copy. A node's fourth number is its segment's spin. */
@@ -44,8 +41,12 @@ export interface RodState {
 /** How many of each thing a state holds; `holds` and `plastic` are counts of numbers. */
 export type StateSizes = Record<"nodes" | "rods" | "poses" | "holds" | "plastic", number>;
 
-export function createState({ nodes, rods, poses, holds, plastic }: StateSizes): RodState {
-  const all = new Float64Array(Scalar.SIZE + 24 * nodes + rods + POSE_SIZE * poses + holds + plastic);
+export function stateLength({ nodes, rods, poses, holds, plastic }: StateSizes): number {
+  return Scalar.SIZE + 24 * nodes + rods + POSE_SIZE * poses + holds + plastic;
+}
+
+/** Divides `all`, which has {@link stateLength} numbers. */
+export function createState(all: Float64Array, { nodes, rods, poses, holds, plastic }: StateSizes): RodState {
   let used = 0;
   const take = (count: number): Float64Array => all.subarray(used, (used += count));
   return {
@@ -80,17 +81,18 @@ export class Workspace {
   readonly twist: Float64Array;
   /** A block of `Flow` for each node, used by joints that work in the material frame. */
   readonly flows: Float64Array;
-  /** The tension that the present stretch gives, and the one that the last solve predicted. */
-  readonly stretchTension: Float64Array;
+  /** The tension that the last solve predicted. */
   readonly tension: Float64Array;
+  /** What the kernel's calls take and give: see `kernel/figure.ts`. */
+  readonly figures: Float64Array;
   /** The step's length h, and the 2h/3 that takes its place in BDF2. */
   step = NaN;
   effectiveStep = NaN;
   /** The share of the last Newton correction that was applied, and its largest turn of a segment in radians. */
   scale = NaN;
   correction = NaN;
-  /** Elastic energy in the joints, as last evaluated. */
-  jointEnergy = NaN;
+  /** The energy in the bend stops and in the springs of oriented joints, as last evaluated. */
+  springEnergy = NaN;
   iteration = 0;
   /** Where the rings' links and their terms start. */
   firstRingLink = 0;
@@ -98,16 +100,22 @@ export class Workspace {
   /** Whether compression may lower the stiffness matrix. It is dropped for a step whose matrix is not positive. */
   softens = true;
 
-  constructor(nodes: number, poses: number) {
-    this.move = new Float64Array(4 * nodes);
-    this.guess = new Float64Array(4 * nodes);
-    this.coast = new Float64Array(4 * nodes);
-    this.points = new Float64Array(4 * nodes);
-    this.frames = new Float64Array(4 * nodes);
+  constructor(arrays: KernelArrays, poses: number) {
+    this.move = arrays.move;
+    this.guess = new Float64Array(arrays.move.length);
+    this.coast = arrays.coast;
+    this.points = arrays.points;
+    this.frames = arrays.frames;
     this.poses = new Float64Array(POSE_SIZE * poses);
-    this.twist = new Float64Array(nodes);
-    this.flows = new Float64Array(Flow.SIZE * nodes);
-    this.stretchTension = new Float64Array(nodes);
-    this.tension = new Float64Array(nodes);
+    this.twist = arrays.twist;
+    this.flows = new Float64Array(Flow.SIZE * arrays.twist.length);
+    this.tension = arrays.tension;
+    this.figures = arrays.figures;
+  }
+
+  /** Sets the step to the model's, halved `level` times. */
+  setStep({ dt, substeps }: Model, level: number): void {
+    this.figures[STEP] = this.step = dt / substeps / (1 << level);
+    this.figures[EFFECTIVE_STEP] = this.effectiveStep = (2 / 3) * this.step;
   }
 }

@@ -14,6 +14,7 @@ import { copyAt, POSE_SIZE } from "../../math/flat.ts";
 import { addDrag } from "./drag.ts";
 import type { HoldLinks } from "./hold-links.ts";
 import { evaluateJoints } from "./joints.ts";
+import * as Figure from "./kernel/figure.ts";
 import * as Layout from "./linear/layout.ts";
 import { addLoads, bookWrenches } from "./loads.ts";
 import { keepYielding, startElastic, updateYielding } from "./plasticity.ts";
@@ -22,8 +23,9 @@ import { addSegmentForces, placeSegments } from "./segments.ts";
 import { Scalar, Strain } from "./state.ts";
 import type { RodWorld } from "./world.ts";
 
-const { AXIAL, LENGTH, NOT_POSITIVE, SEGMENT_SIZE, SOLVED, TANGENT, TOO_DENSE } = Layout;
-const { LAST_LENGTH, LENGTH: START_LENGTH, TENSION, TWIST } = Strain;
+const { NOT_POSITIVE, SOLVED, TOO_DENSE } = Layout;
+const { LAST_LENGTH, LENGTH: START_LENGTH } = Strain;
+const { CORRECTION, MOTION, SCALE } = Figure;
 
 /** A step is redone in halves at most this many times over. */
 const DEEPEST_LEVEL = 6;
@@ -83,8 +85,7 @@ function attempt(world: RodWorld, holds: HoldLinks, tick: number, level: number)
  */
 function setLevel({ model, state, work }: RodWorld, level: number): void {
   const { scalars, velocity, lastVelocity, lastMove, strains } = state;
-  work.step = model.dt / model.substeps / (1 << level);
-  work.effectiveStep = (2 / 3) * work.step;
+  work.setStep(model, level);
   if (level === scalars[Scalar.LEVEL]) return;
   const ratio = (1 << scalars[Scalar.LEVEL]) / (1 << level);
   scalars[Scalar.LEVEL] = level;
@@ -116,24 +117,10 @@ function moveBodies({ model, inputs, kinematic, state, work, border }: RodWorld,
   }
 }
 
-/** Writes `coast` and the first guess. Only a soft rod in free flight gains from guessing its acceleration too. */
-function predict({ structure, properties, gravity, state, work, contacts }: RodWorld): void {
-  const { rodStart } = structure;
-  const { velocity, lastVelocity, lastMove, strains } = state;
-  const { move, coast, tension, step, effectiveStep } = work;
-  const fall = effectiveStep * effectiveStep;
+function predict({ structure: { rodStart }, properties, contacts, kernel }: RodWorld): void {
   for (let rod = 0; rod + 1 < rodStart.length; rod++) {
-    const stiff = properties.stiff[rod] !== 0;
-    const ofMove = stiff ? 1 : 0;
-    const ofVelocity = stiff ? 0 : step;
-    const ofChange = stiff || contacts.remembered > 0 ? 0 : step / 2;
-    for (let i = 4 * rodStart[rod], end = 4 * rodStart[rod + 1]; i < end; i++) {
-      const change = velocity[i] - lastVelocity[i];
-      coast[i] = lastMove[i] * (1 / 3) + effectiveStep * (velocity[i] + change * (1 / 3)) + fall * gravity[i & 3];
-      move[i] = ofMove * lastMove[i] + ofVelocity * velocity[i] + ofChange * change;
-    }
+    kernel.predict(rodStart[rod], rodStart[rod + 1] - 1, properties.stiff[rod], contacts.remembered > 0 ? 1 : 0);
   }
-  for (let node = 0; node < tension.length; node++) tension[node] = strains[4 * node + TENSION];
 }
 
 function minimise(world: RodWorld, holds: HoldLinks): number {
@@ -188,60 +175,29 @@ function solve(world: RodWorld, holds: HoldLinks): number {
 }
 
 /** Applies the solution, and says whether it was small enough to stop. */
-// prettier-ignore
-function correct({ structure, properties, work, system, border, tolerance }: RodWorld): boolean {
-  const { rodStart, restLength } = structure;
-  const { move, tension, stretchTension } = work;
-  const { vector, segments } = system;
+function correct({ structure, properties, work, system, border, tolerance, kernel }: RodWorld): boolean {
+  const { rodStart } = structure;
+  const { figures } = work;
   let largest = 0;
   let quiet = true;
   for (let rod = 0; rod + 1 < rodStart.length; rod++) {
-    const last = rodStart[rod + 1] - 1;
-    const stiff = properties.stiff[rod] !== 0 && work.iteration < STIFF_ITERATIONS;
-    let own = 0, motion = 0;
-    for (let node = rodStart[rod]; node < last; node++) {
-      const at = 4 * node, record = SEGMENT_SIZE * node;
-      const x = vector[at + 4] - vector[at], y = vector[at + 5] - vector[at + 1], z = vector[at + 6] - vector[at + 2];
-      const twist = node + 1 < last ? 0.25 * (vector[at + 7] - vector[at + 3]) : 0;
-      const inverseSquared = 1 / (restLength[node] * restLength[node]);
-      const turn = (x * x + y * y + z * z) * inverseSquared + twist * twist;
-      if (!(turn <= own)) own = turn;
-      const stretch = x * segments[record + TANGENT] + y * segments[record + TANGENT + 1] + z * segments[record + TANGENT + 2];
-      tension[node] = stretchTension[node] + segments[record + AXIAL] * stretch;
-      if (!stiff) continue;
-      const edgeX = move[at + 4] - move[at] + x, edgeY = move[at + 5] - move[at + 1] + y, edgeZ = move[at + 6] - move[at + 2] + z;
-      motion = Math.max(motion, (edgeX * edgeX + edgeY * edgeY + edgeZ * edgeZ) * inverseSquared);
-    }
-    if (stiff && own > STIFF_SHARE * STIFF_SHARE * motion + NEGLIGIBLE_TURN * NEGLIGIBLE_TURN) quiet = false;
+    const stiff = work.iteration < STIFF_ITERATIONS ? properties.stiff[rod] : 0;
+    kernel.measureCorrection(rodStart[rod], rodStart[rod + 1] - 1, stiff);
+    const own = figures[CORRECTION];
+    if (stiff && own > STIFF_SHARE * STIFF_SHARE * figures[MOTION] + NEGLIGIBLE_TURN * NEGLIGIBLE_TURN) quiet = false;
     if (own > properties.harmlessTurn[rod] * properties.harmlessTurn[rod]) quiet = false;
     largest = Math.max(largest, own);
   }
   work.correction = Math.sqrt(largest);
-  const scale = (work.scale = Math.min(1, LARGEST_TURN / work.correction));
-  for (let i = 0; i < move.length; i++) move[i] += scale * vector[i];
+  figures[SCALE] = work.scale = Math.min(1, LARGEST_TURN / work.correction);
+  kernel.applyCorrection(structure.nodes);
   border?.correct(system, work);
   return quiet && work.correction < tolerance * TURN_TOLERANCE * (work.iteration < 3 ? 1 : 5);
 }
 
 function commit(world: RodWorld, holds: HoldLinks): void {
-  const { state, work, system } = world;
-  const { velocity, lastVelocity, lastMove, strains } = state;
-  const { move, twist, tension } = work;
-  const rate = 1 / work.effectiveStep;
-  for (let i = 0; i < move.length; i++) {
-    lastVelocity[i] = velocity[i];
-    velocity[i] = (move[i] - lastMove[i] * (1 / 3)) * rate;
-    lastMove[i] = move[i];
-  }
-  for (let node = 0; node < twist.length; node++) {
-    const at = 4 * node;
-    strains[at + LAST_LENGTH] = strains[at + START_LENGTH];
-    strains[at + START_LENGTH] = system.segments[SEGMENT_SIZE * node + LENGTH];
-    strains[at + TWIST] = twist[node];
-    strains[at + TENSION] = tension[node];
-  }
-  state.position.set(work.points);
-  state.frames.set(work.frames);
+  const { state, work } = world;
+  world.kernel.commitNodes(world.structure.nodes);
   copyAt(state.poses, 0, work.poses, 0, work.poses.length);
   holds.commit();
   keepYielding(world);

@@ -4,6 +4,7 @@ import type { Inputs } from "../engine.ts";
 import type { Border } from "./border.ts";
 import type { ContactSet } from "./contact/contact-set.ts";
 import type { Hold } from "./hold.ts";
+import type { KernelCalls } from "./kernel/memory.ts";
 import type { LinearSystem } from "./linear/system.ts";
 import type { Properties } from "./properties.ts";
 import type { RodState, Workspace } from "./state.ts";
@@ -42,6 +43,7 @@ export interface RodWorld {
   readonly properties: Properties;
   readonly state: RodState;
   readonly work: Workspace;
+  readonly kernel: KernelCalls;
   readonly system: LinearSystem;
   readonly holds: Hold[];
   readonly contacts: ContactSet;

@@ -6,6 +6,8 @@
  * until it reads T + c. That only ever skips work that would find nothing, so it is no part of a world's state, and it
  * stays true when another world is loaded.
  */
+import * as Figure from "../kernel/figure.ts";
+import type { KernelCalls } from "../kernel/memory.ts";
 import type { Structure } from "../structure.ts";
 
 /** Beyond this many entries, capsules and rods share them. */
@@ -16,6 +18,7 @@ const LONGEST_READING = 1e4;
 /** Offsets into each rod's odometers. A horizon is the highest reading that the searched path can stand for. */
 export const Odometer = { TRAVEL: 0, TRAVEL_HORIZON: 1, FLEX: 2, FLEX_HORIZON: 3, SIZE: 4 } as const;
 const { FLEX, FLEX_HORIZON, SIZE, TRAVEL, TRAVEL_HORIZON } = Odometer;
+const { FLEX: FLEXED, SWEPT_FLEX, SWEPT_TRAVEL, TRAVEL: TRAVELLED } = Figure;
 
 export class Clearances {
   readonly odometers: Float64Array;
@@ -24,7 +27,6 @@ export class Clearances {
   /** The same for a capsule and a rod, and which of those pairs each entry is about. */
   readonly safeUntil: Float64Array;
   readonly keys: Int32Array;
-  private readonly lastPoints: Float64Array;
   private readonly rodStart: Int32Array;
 
   constructor({ nodes, rods, rodStart }: Structure) {
@@ -33,36 +35,18 @@ export class Clearances {
     this.rodsSafeUntil = new Float64Array(rods.length * rods.length);
     this.safeUntil = new Float64Array(entries);
     this.keys = new Int32Array(entries);
-    this.lastPoints = new Float64Array(4 * nodes);
     this.rodStart = rodStart;
   }
 
   /** Takes in the next search's end points and motion. A box about some motions bounds them and their differences. */
-  // prettier-ignore
-  advance(points: Float64Array, move: Float64Array): void {
-    const { lastPoints, odometers, rodStart } = this;
+  advance(kernel: KernelCalls, figures: Float64Array): void {
+    const { odometers, rodStart } = this;
     let sound = true;
     for (let rod = 0, at = 0; at < odometers.length; rod++, at += SIZE) {
-      let travel = 0, flex = 0, sweptTravel = 0, sweptFlex = 0, sum = 0;
-      for (let k = 0; k < 3; k++) {
-        let lowShift = Infinity, highShift = -Infinity, lowMove = Infinity, highMove = -Infinity;
-        for (let i = 4 * rodStart[rod] + k, end = 4 * rodStart[rod + 1]; i < end; i += 4) {
-          const shift = points[i] - lastPoints[i], moved = move[i];
-          lastPoints[i] = points[i];
-          sum += shift;
-          if (shift < lowShift) lowShift = shift;
-          if (shift > highShift) highShift = shift;
-          if (moved < lowMove) lowMove = moved;
-          if (moved > highMove) highMove = moved;
-        }
-        travel += Math.max(lowShift * lowShift, highShift * highShift);
-        flex += (highShift - lowShift) * (highShift - lowShift);
-        sweptTravel += Math.max(lowMove * lowMove, highMove * highMove);
-        sweptFlex += (highMove - lowMove) * (highMove - lowMove);
-      }
-      odometers[at + TRAVEL_HORIZON] = (odometers[at + TRAVEL] += Math.sqrt(travel)) + Math.sqrt(sweptTravel) + 1e-9;
-      odometers[at + FLEX_HORIZON] = (odometers[at + FLEX] += Math.sqrt(flex)) + Math.sqrt(sweptFlex) + 1e-9;
-      if (!(odometers[at + TRAVEL] + Math.abs(sum) < LONGEST_READING)) sound = false;
+      kernel.measureTravel(rodStart[rod], rodStart[rod + 1] - 1);
+      odometers[at + TRAVEL_HORIZON] = (odometers[at + TRAVEL] += figures[TRAVELLED]) + figures[SWEPT_TRAVEL] + 1e-9;
+      odometers[at + FLEX_HORIZON] = (odometers[at + FLEX] += figures[FLEXED]) + figures[SWEPT_FLEX] + 1e-9;
+      if (!(odometers[at + TRAVEL] < LONGEST_READING)) sound = false;
     }
     if (sound) return;
     odometers.fill(0);

@@ -1,6 +1,6 @@
 /** The contacts of the step in progress, and those remembered from the last one. */
+import type { KernelArrays } from "../kernel/memory.ts";
 import type { Structure } from "../structure.ts";
-import { Ball, Extent } from "./balls.ts";
 import { Clearances } from "./clearances.ts";
 import type { Collider } from "./collider.ts";
 
@@ -88,8 +88,7 @@ export class ContactSet {
   readonly extents: Float64Array;
   ballsPlaced = false;
   readonly clearances: Clearances;
-  /** The displacement and the poses that the last search followed. */
-  readonly searchedMove: Float64Array;
+  /** The poses that the last search followed. The kernel keeps its displacement. */
   readonly searchedPoses: Float64Array;
   /** Pairs that the last search saw come too close to trust a changed path, and those of them that cross. */
   narrowEscapes = 0;
@@ -98,7 +97,7 @@ export class ContactSet {
   /** Set while taking stock after a jump, when an overlap is forgiven instead of pushed out at once. */
   forgiving = false;
 
-  constructor(structure: Structure, colliders: Collider[], poseNumbers: number) {
+  constructor(structure: Structure, colliders: Collider[], poseNumbers: number, arrays: KernelArrays) {
     const { nodes, rods } = structure;
     const capacity = contactCapacity(nodes);
     this.colliders = colliders;
@@ -112,10 +111,9 @@ export class ContactSet {
     this.memory = new Float64Array(Memory.SIZE * capacity);
     this.memoryHead = new Int32Array(nodes).fill(-1);
     this.memoryNext = new Int32Array(capacity);
-    this.balls = new Float64Array(Ball.SIZE * nodes);
-    this.extents = new Float64Array(Extent.SIZE * rods.length);
+    this.balls = arrays.balls;
+    this.extents = arrays.extents;
     this.clearances = new Clearances(structure);
-    this.searchedMove = new Float64Array(4 * nodes);
     this.searchedPoses = new Float64Array(poseNumbers);
   }
 

@@ -4,12 +4,12 @@
  * depends on the state alone.
  */
 import type { RodWorld } from "../world.ts";
-import { Ball, Extent, placeBalls } from "./balls.ts";
+import { Ball, placeBalls } from "./balls.ts";
 import { Odometer } from "./clearances.ts";
 import { pair, Pair } from "./pair.ts";
 import { examinePair, MARGIN, sweepResult } from "./sweep.ts";
 
-const { MOTION: BALL_MOTION, RADIUS: BALL_RADIUS, SIZE: BALL_SIZE } = Ball;
+const { EXTENT_SIZE, LARGEST_BALL, MOTION: BALL_MOTION, RADIUS: BALL_RADIUS, SIZE: BALL_SIZE, STRIDE } = Ball;
 const { FLEX, FLEX_HORIZON, SIZE: ODOMETER_SIZE, TRAVEL, TRAVEL_HORIZON } = Odometer;
 const { MOTION, START, THINNER, TOUCH } = Pair;
 
@@ -20,7 +20,7 @@ export function searchRods(world: RodWorld): void {
   const { structure, contacts, work } = world;
   const { odometers, rodsSafeUntil } = contacts.clearances;
   const rods = structure.rods.length;
-  contacts.clearances.advance(work.points, work.move);
+  contacts.clearances.advance(world.kernel, work.figures);
   for (let rod = 0; rod < rods; rod++) {
     const horizon = odometers[ODOMETER_SIZE * rod + TRAVEL_HORIZON];
     for (let other = 0; other < rod; other++) {
@@ -41,7 +41,7 @@ function searchRodPair(world: RodWorld, rod: number, other: number): void {
   const a = ODOMETER_SIZE * rod, b = ODOMETER_SIZE * other;
   const reading = a === b ? odometers[a + FLEX] : odometers[a + TRAVEL] + odometers[b + TRAVEL];
   const horizon = a === b ? odometers[a + FLEX_HORIZON] : odometers[a + TRAVEL_HORIZON] + odometers[b + TRAVEL_HORIZON];
-  const stride = extents[Extent.SIZE * rod + Extent.STRIDE], largest = extents[Extent.SIZE * rod + Extent.LARGEST_BALL];
+  const stride = extents[EXTENT_SIZE * rod + STRIDE], largest = extents[EXTENT_SIZE * rod + LARGEST_BALL];
   // Against another rod, the next capsule inherits this one's clearance, less the distance between them.
   let soonest = Infinity, inherited = 0, enough = Infinity;
   for (let capsule = rodStart[rod]; capsule < rodStart[rod + 1]; capsule++) {
@@ -70,7 +70,7 @@ function searchAlong(world: RodWorld, a: number, rod: number): void {
   const { balls, extents } = world.contacts;
   const ball = BALL_SIZE * a, own = rod === rodOf[a];
   const reach = balls[ball + BALL_RADIUS] + MARGIN * thinnest;
-  const widest = reach + extents[Extent.SIZE * rod + Extent.LARGEST_BALL], stride = extents[Extent.SIZE * rod + Extent.STRIDE];
+  const widest = reach + extents[EXTENT_SIZE * rod + LARGEST_BALL], stride = extents[EXTENT_SIZE * rod + STRIDE];
   let clearance = Infinity, overlaps = false;
   for (let b = own ? firstPartner[a] : rodStart[rod], last = own ? lastPartner[a] : rodStart[rod + 1] - 1; b <= last; b++) {
     // The centres' nearest approach within the step.

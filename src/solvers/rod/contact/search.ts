@@ -1,8 +1,9 @@
 /** Finds the pairs that may touch along the step's present path, and does the broad phase against shapes. */
 import { copyAt, dotAt, POSE_QUAT, POSE_SIZE, rotateInto, toLocal } from "../../../math/flat.ts";
 import { Grip } from "../hold.ts";
+import { ALLOWED_STRAY } from "../kernel/figure.ts";
 import type { RodWorld } from "../world.ts";
-import { Ball, Extent, placeBalls } from "./balls.ts";
+import { Ball, placeBalls } from "./balls.ts";
 import { Kind, type Collider } from "./collider.ts";
 import { addContacts } from "./create.ts";
 import { findSpots, pair, Pair, Spot, spots } from "./pair.ts";
@@ -10,6 +11,7 @@ import { probe, Probe } from "./probe.ts";
 import { searchRods } from "./search-rods.ts";
 import { examinePair, MARGIN, STRAY } from "./sweep.ts";
 
+const { EXTENT_SIZE, LARGEST_BALL, LONGEST_MOTION, RADIUS: BALL_RADIUS, SIZE: BALL_SIZE, STRIDE } = Ball;
 const { MOTION, RANGE, START, THINNER, TIME, TOUCH } = Pair;
 
 const scratch = new Float64Array(3);
@@ -21,7 +23,6 @@ export function findContacts(world: RodWorld): void {
   if (contacts.count === 0) contacts.firstLink = system.linkCount;
   contacts.narrowEscapes = contacts.crossings = 0;
   if (!contacts.searches) return;
-  contacts.searchedMove.set(work.move);
   copyAt(contacts.searchedPoses, 0, work.poses, 0, work.poses.length);
   contacts.ballsPlaced = false;
   searchRods(world);
@@ -32,10 +33,9 @@ export function findContacts(world: RodWorld): void {
 }
 
 /** Whether anything has left the searched path far enough to meet something unseen. */
-export function hasStrayed({ structure, contacts, work, border }: RodWorld): boolean {
+export function hasStrayed({ structure, contacts, work, border, kernel }: RodWorld): boolean {
   if (!contacts.searches) return false;
-  const { move } = work;
-  const { searchedMove, colliders } = contacts;
+  const { colliders } = contacts;
   let allowed = STRAY * structure.thinnest;
   if (border) {
     let farthest = 0;
@@ -46,13 +46,8 @@ export function hasStrayed({ structure, contacts, work, border }: RodWorld): boo
     allowed -= farthest;
     if (allowed < 0) return true;
   }
-  for (let at = 0; at < move.length; at += 4) {
-    const x = move[at] - searchedMove[at];
-    const y = move[at + 1] - searchedMove[at + 1];
-    const z = move[at + 2] - searchedMove[at + 2];
-    if (x * x + y * y + z * z > allowed * allowed) return true;
-  }
-  return false;
+  work.figures[ALLOWED_STRAY] = allowed;
+  return kernel.hasStrayed(structure.nodes) !== 0;
 }
 
 /** Leaves in `scratch[0]` the most that any point of a collider moves between two sets of poses. */
@@ -109,16 +104,16 @@ function searchCollider(world: RodWorld, index: number): void {
   measureTravel(collider, state.poses, work.poses);
   const slack = scratch[0] + MARGIN * thinnest;
   for (let rod = 0; rod + 1 < rodStart.length; rod++) {
-    const reach = slack + extents[Extent.SIZE * rod + Extent.LONGEST_MOTION];
-    const widest = reach + extents[Extent.SIZE * rod + Extent.LARGEST_BALL];
+    const reach = slack + extents[EXTENT_SIZE * rod + LONGEST_MOTION];
+    const widest = reach + extents[EXTENT_SIZE * rod + LARGEST_BALL];
     for (let capsule = rodStart[rod]; capsule < rodStart[rod + 1]; capsule++) {
-      toLocal(probe, Probe.POINT, state.poses, POSE_SIZE * frame, balls, Ball.SIZE * capsule);
+      toLocal(probe, Probe.POINT, state.poses, POSE_SIZE * frame, balls, BALL_SIZE * capsule);
       if (collider.kind === Kind.HULL) collider.measureBounds();
       else collider.measure();
       const distance = probe[Probe.DISTANCE];
       if (distance > widest)
-        capsule += Math.min((distance - widest) / extents[Extent.SIZE * rod + Extent.STRIDE], nodes) | 0;
-      else if (distance < reach + balls[Ball.SIZE * capsule + Ball.RADIUS] && radius[capsule] > 0) {
+        capsule += Math.min((distance - widest) / extents[EXTENT_SIZE * rod + STRIDE], nodes) | 0;
+      else if (distance < reach + balls[BALL_SIZE * capsule + BALL_RADIUS] && radius[capsule] > 0) {
         if (isEmbedded(world, capsule, group)) continue;
         placeInFrame(world, capsule, frame);
         examinePair(world, capsule, ~index, collider);

@@ -7,7 +7,7 @@
  */
 
 /** One record a node, for the segment that starts there and the joint at that node. */
-export const SEGMENT_SIZE = 16;
+export const SEGMENT_SIZE = 24;
 export const TANGENT = 0;
 export const INVERSE_LENGTH = 3;
 /** The stiffness of the segment's edge vector along its tangent, and across it. */
@@ -15,9 +15,16 @@ export const AXIAL = 4;
 export const LATERAL = 5;
 /** The joint's symmetric stiffness against the relative turn of its two segments. */
 export const JOINT_STIFFNESS = 6;
-/** The kernel does not read these two. */
+/** The solve reads none of the rest. */
 export const JOINT_MOMENT = 12;
 export const LENGTH = 15;
+/** h' times the segment's angular velocity, and that along its tangent. */
+export const TURN = 16;
+export const SPIN = 19;
+/** Of the joint's bend φ: φ², φ / sin(φ/2) and 1 / cos(φ/2). */
+export const BEND_SQUARED = 20;
+export const BEND_RATIO = 21;
+export const INVERSE_COSINE = 22;
 
 /**
  * A link ties any blocks together through three rows u = J dx, and adds J' K J to the matrix and J' f to the right

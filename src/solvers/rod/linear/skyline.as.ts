@@ -115,16 +115,18 @@ function finishRow(row: i32, first: i32, vector: usize): bool {
     factor = splat(known);
     rightTop = minus(rightTop, top, factor); rightLow = minus(rightLow, low, factor);
   }
-  const d0 = f64x2.extract_lane(top0, 0), inverse0 = 1 / d0;
-  const w10 = f64x2.extract_lane(top0, 1), w20 = f64x2.extract_lane(low0, 0), w30 = f64x2.extract_lane(low0, 1);
+  // Two pivots share one division: the second is the determinant of their 2 x 2 block over the first.
+  const d0 = f64x2.extract_lane(top0, 0), w10 = f64x2.extract_lane(top0, 1);
+  const upper = d0 * f64x2.extract_lane(top1, 1) - w10 * w10, upperInverses = f64x2.div(f64x2(1, d0), f64x2(d0, upper));
+  const inverse0 = f64x2.extract_lane(upperInverses, 0), inverse1 = f64x2.extract_lane(upperInverses, 1);
+  const w20 = f64x2.extract_lane(low0, 0), w30 = f64x2.extract_lane(low0, 1);
   const l10 = w10 * inverse0, l20 = w20 * inverse0, l30 = w30 * inverse0;
-  const d1 = f64x2.extract_lane(top1, 1) - w10 * l10, inverse1 = 1 / d1;
   const w21 = f64x2.extract_lane(low1, 0) - w20 * l10, w31 = f64x2.extract_lane(low1, 1) - w30 * l10;
   const l21 = w21 * inverse1, l31 = w31 * inverse1;
-  const d2 = f64x2.extract_lane(low2, 0) - w20 * l20 - w21 * l21, inverse2 = 1 / d2;
-  const w32 = f64x2.extract_lane(low2, 1) - w30 * l20 - w31 * l21;
+  const d2 = f64x2.extract_lane(low2, 0) - w20 * l20 - w21 * l21, w32 = f64x2.extract_lane(low2, 1) - w30 * l20 - w31 * l21;
+  const lower = d2 * (f64x2.extract_lane(low3, 1) - w30 * l30 - w31 * l31) - w32 * w32;
+  const lowerInverses = f64x2.div(f64x2(1, d2), f64x2(d2, lower)), inverse2 = f64x2.extract_lane(lowerInverses, 0);
   const l32 = w32 * inverse2;
-  const d3 = f64x2.extract_lane(low3, 1) - w30 * l30 - w31 * l31 - w32 * l32;
   store<f64>(pivot, inverse0);
   store<f64>(pivot, l10, DOUBLE);
   store<f64>(pivot, l20, 2 * DOUBLE);
@@ -134,13 +136,13 @@ function finishRow(row: i32, first: i32, vector: usize): bool {
   store<f64>(pivot, l31, COLUMN + 3 * DOUBLE);
   store<f64>(pivot, inverse2, 2 * COLUMN + 2 * DOUBLE);
   store<f64>(pivot, l32, 2 * COLUMN + 3 * DOUBLE);
-  store<f64>(pivot, 1 / d3, 3 * COLUMN + 3 * DOUBLE);
+  store<f64>(pivot, f64x2.extract_lane(lowerInverses, 1), 3 * COLUMN + 3 * DOUBLE);
   const z0 = f64x2.extract_lane(rightTop, 0);
   const z1 = f64x2.extract_lane(rightTop, 1) - l10 * z0;
   const z2 = f64x2.extract_lane(rightLow, 0) - l20 * z0 - l21 * z1;
   v128.store(right, f64x2(z0, z1));
   v128.store(right, f64x2(z2, f64x2.extract_lane(rightLow, 1) - l30 * z0 - l31 * z1 - l32 * z2), HALF);
-  return d0 > 0 && d1 > 0 && d2 > 0 && d3 > 0;
+  return d0 > 0 && upper > 0 && d2 > 0 && lower > 0;
 }
 
 /** Solves L' x = D^-1 z in place. */

@@ -2,36 +2,10 @@
  * One Newton system: records that describe it (see `layout.ts`) and a solve. Nothing outside this folder knows how
  * the matrix is stored or factored, or when the kernel iterates instead.
  */
-import { KERNEL_BASE64 } from "../../../generated/kernel.ts";
+import { BLOCK_DOUBLES, type Kernel, type KernelCalls } from "../kernel/memory.ts";
 import * as Layout from "./layout.ts";
 
-const { LINK_ACTIVE, LINK_DIVISIBLE, LINK_FIRST_TERM, LINK_INFO_SIZE, LINK_SIZE, SEGMENT_SIZE, TERM_SIZE } = Layout;
-
-interface Kernel {
-  placeRods(nodes: number, segments: number, diagonal: number, bandStarts: number, vector: number): void;
-  placeLinks(links: number, info: number, terms: number, blocks: number): void;
-  placeBorder(matrix: number, stride: number): void;
-  placeSkyline(first: number, origins: number, scratch: number, blocks: number, capacity: number): void;
-  placeIteration(scratch: number, rows: number): void;
-  solve(links: number, borderBlocks: number, limits: number): number;
-}
-
-/** The most that a system must hold. */
-export interface Capacity {
-  links: number;
-  terms: number;
-  /** Unknowns after the rods' own, which belong to rigid bodies. */
-  border: number;
-}
-
-const PAGE_BYTES = 65536;
-/** The kernel's own scratch lies below this address. */
-const RESERVED_BYTES = 2048;
-const BLOCK_DOUBLES = 16;
-/** Room for a factor that contacts have filled in: 128 MB, of which only the pages in use are ever touched. */
-const MOST_FILL_BLOCKS = 2 ** 20;
-
-let compiled: WebAssembly.Module | undefined;
+const { LINK_ACTIVE, LINK_DIVISIBLE, LINK_FIRST_TERM, LINK_INFO_SIZE, TERM_SIZE } = Layout;
 
 export class LinearSystem {
   readonly segments: Float64Array;
@@ -53,55 +27,31 @@ export class LinearSystem {
   borderBlocks = 0;
   linkCount = 0;
   termCount = 0;
-  private readonly kernel: Kernel;
+  private readonly kernel: KernelCalls;
 
   /** `bandStarts` gives, for each node, the lowest node that its own rod's elasticity ties it to. */
-  constructor(bandStarts: Int32Array, capacity: Capacity) {
-    const nodes = (this.nodes = bandStarts.length);
-    const stride = (this.borderStride = 4 * Math.ceil(capacity.border / 4));
-    const rows = nodes + stride / 4;
-    const blocks = Math.min((rows * (rows + 1)) / 2, 3 * rows + MOST_FILL_BLOCKS);
+  constructor({ arrays, calls }: Kernel, bandStarts: Int32Array) {
+    this.nodes = bandStarts.length;
+    this.borderStride = arrays.vector.length - 4 * this.nodes;
+    this.kernel = calls;
+    this.segments = arrays.segments;
+    this.negligible = arrays.negligible;
+    this.diagonal = arrays.diagonal;
+    this.vector = arrays.vector;
+    this.border = arrays.border;
+    this.links = arrays.links;
+    this.linkInfo = arrays.linkInfo;
+    this.terms = arrays.terms;
+    this.termBlocks = arrays.termBlocks;
+    arrays.bandStarts.set(bandStarts);
 
-    let bytes = RESERVED_BYTES;
-    const reserve = (count: number, width: number): [offset: number, count: number] => {
-      const offset = bytes;
-      bytes += 64 * Math.ceil((count * width) / 64);
-      return [offset, count];
-    };
-    const segments = reserve(SEGMENT_SIZE * nodes, 8);
-    const diagonal = reserve(4 * nodes, 8);
-    const vector = reserve(4 * rows, 8);
-    const starts = reserve(nodes, 4);
-    const border = reserve(stride * stride, 8);
-    const links = reserve(LINK_SIZE * capacity.links, 8);
-    const info = reserve(LINK_INFO_SIZE * (capacity.links + 1), 4);
-    const terms = reserve(TERM_SIZE * capacity.terms, 8);
-    const termBlocks = reserve(capacity.terms, 4);
-    const [negligible, iteration] = [reserve(1, 8), reserve(16 * rows, 8)];
-    const [first, origins] = [reserve(rows, 4), reserve(rows, 4)];
-    const [scratch, factor] = [reserve(BLOCK_DOUBLES * rows, 8), reserve(BLOCK_DOUBLES * blocks, 8)];
-
-    // The memory never grows, so the views stay valid.
-    const pages = Math.ceil(bytes / PAGE_BYTES);
-    const memory = new WebAssembly.Memory({ initial: pages, maximum: pages });
-    compiled ??= new WebAssembly.Module(Uint8Array.from(atob(KERNEL_BASE64), (letter) => letter.charCodeAt(0)));
-    this.kernel = new WebAssembly.Instance(compiled, { env: { memory } }).exports as unknown as Kernel;
-    this.kernel.placeRods(nodes, segments[0], diagonal[0], starts[0], vector[0]);
-    this.kernel.placeLinks(links[0], info[0], terms[0], termBlocks[0]);
-    this.kernel.placeIteration(iteration[0], rows);
-    this.kernel.placeBorder(border[0], stride);
-    this.kernel.placeSkyline(first[0], origins[0], scratch[0], factor[0], blocks);
-
-    this.segments = new Float64Array(memory.buffer, ...segments);
-    this.negligible = new Float64Array(memory.buffer, ...negligible);
-    this.diagonal = new Float64Array(memory.buffer, ...diagonal);
-    this.vector = new Float64Array(memory.buffer, ...vector);
-    this.border = new Float64Array(memory.buffer, ...border);
-    this.links = new Float64Array(memory.buffer, ...links);
-    this.linkInfo = new Int32Array(memory.buffer, ...info);
-    this.terms = new Float64Array(memory.buffer, ...terms);
-    this.termBlocks = new Int32Array(memory.buffer, ...termBlocks);
-    new Int32Array(memory.buffer, ...starts).set(bandStarts);
+    const at = (name: keyof typeof arrays): number => arrays[name].byteOffset;
+    const blocks = arrays.factor.length / BLOCK_DOUBLES;
+    calls.placeRods(this.nodes, at("bandStarts"));
+    calls.placeLinks(at("links"), at("linkInfo"), at("terms"), at("termBlocks"));
+    calls.placeIteration(at("iteration"), arrays.firstColumns.length);
+    calls.placeBorder(at("border"), this.borderStride);
+    calls.placeSkyline(at("firstColumns"), at("rowOrigins"), at("scaledRow"), at("factor"), blocks);
   }
 
   clearLinks(): void {

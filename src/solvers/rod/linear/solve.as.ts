@@ -1,4 +1,5 @@
-// The WebAssembly kernel: assembles and solves the system that layout.ts describes, in its own memory.
+// Assembles and solves the system that layout.ts describes.
+import { diagonal, segments, vector } from "../kernel/arrays.as";
 import { addBand } from "./band.as";
 import { COLUMN, DOUBLE, HALF, addColumn } from "./blocks.as";
 import { iterate, keepRightSide } from "./iterate.as";
@@ -6,27 +7,17 @@ import { NOT_POSITIVE, ROUGH, SOLVED, TOO_DENSE } from "./layout";
 import { addLink, isActive, isDivisible, widenFor, writeMotion } from "./links.as";
 import { blockAt, clearRows, costsMoreThan, factorAndSolve, setFirstColumn } from "./skyline.as";
 
-export { placeIteration } from "./iterate.as";
-export { placeLinks } from "./links.as";
-export { placeSkyline } from "./skyline.as";
-
 /** Iterating takes about as long as this many block products for each row and each divided link. */
 const ITERATION_COST = 40;
 
 let nodes = 0;
-let segments: usize = 0;
-let diagonal: usize = 0;
 let bandStarts: usize = 0;
-let vector: usize = 0;
 let border: usize = 0;
 let borderStride: usize = 0;
 
-export function placeRods(count: i32, segmentsAt: usize, diagonalAt: usize, startsAt: usize, vectorAt: usize): void {
+export function placeRods(count: i32, startsAt: usize): void {
   nodes = count;
-  segments = segmentsAt;
-  diagonal = diagonalAt;
   bandStarts = startsAt;
-  vector = vectorAt;
 }
 
 export function placeBorder(matrixAt: usize, strideInDoubles: usize): void {
