@@ -8,8 +8,9 @@ export default defineConfig(({ mode }) => ({
     pool: "forks",
     execArgv: ["--import", "tsx"],
     server: { deps: { external: [/\/src\//, /\/dist\//] } },
-    // One browser that draws in software fills the cores by itself.
-    maxWorkers: mode === "browser" ? 1 : "100%",
+    // A software adapter fills the cores by itself, and each process would compile the shaders anew.
+    maxWorkers: mode === "browser" || mode.startsWith("gpu") ? 1 : "100%",
+    isolate: !mode.startsWith("gpu"),
     env: { ALLOY_FULL_LAWS: mode.endsWith("spec") ? "1" : "" },
     testTimeout: mode.endsWith("spec") || mode === "gpu" ? 1_800_000 : 180_000,
     hookTimeout: 180_000,

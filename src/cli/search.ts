@@ -29,13 +29,13 @@ interface SearchFlags extends ThrowFlags, ExecutorFlags {
   out?: string;
 }
 
-/** A throw that ties this many re-runs in a row ends the search. */
-const THROW_TRIALS = 60;
+/** A throw that ties this share of this many re-runs ends the search. */
+const [THROW_RATE, THROW_TRIALS] = [0.98, 80];
 
 function searchOptionsOf(flags: SearchFlags, signal: AbortSignal): SearchOptions {
   const { population, generations, repeats, seed, checkpoint } = flags;
   const isThrow = flags.task === undefined;
-  const { trials = isThrow ? THROW_TRIALS : 0, targetRate = isThrow && trials > 0 ? 1 : undefined } = flags;
+  const { trials = isThrow ? THROW_TRIALS : 0, targetRate = isThrow && trials > 0 ? THROW_RATE : undefined } = flags;
   const at = (stage?: number): string => (stage === undefined ? "" : ` at ${stage}${isThrow ? " segments" : ""}`);
   return {
     ...{ population, generations, repeats, seed, checkpoint, trials, signal },
@@ -135,7 +135,7 @@ export const searchCommand = withExecutorFlags(
       `re-runs that check a promising result; 0 takes the last one (default: ${THROW_TRIALS}, or 0 for --task)`,
       whole,
     )
-    .option("--target-rate <share>", "stop when this share of them succeed (default: 1, or never for --task)", positive)
+    .option("--target-rate <share>", `stop when this share of them succeed (default: ${THROW_RATE}, or never for --task)`, positive)
     .option("--seed <number>", "seed the search (default: 0)", whole)
     .option("--checkpoint <file>", "save progress here, and resume from it if it exists")
     .addOption(outOption("the command file, or the result of a --task")),

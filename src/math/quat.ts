@@ -39,9 +39,14 @@ export function multiply(a: Readonly<Quat>, b: Readonly<Quat>): Quat {
 }
 
 export function rotate(q: Readonly<Quat>, v: Vec3): Vec3 {
-  const axis: Vec3 = [q[0], q[1], q[2]];
-  const twice = scale(cross(axis, v), 2);
-  return add(add(v, scale(twice, q[3])), cross(axis, twice));
+  const x = 2 * (q[1] * v[2] - q[2] * v[1]);
+  const y = 2 * (q[2] * v[0] - q[0] * v[2]);
+  const z = 2 * (q[0] * v[1] - q[1] * v[0]);
+  return [
+    v[0] + x * q[3] + (q[1] * z - q[2] * y),
+    v[1] + y * q[3] + (q[2] * x - q[0] * z),
+    v[2] + z * q[3] + (q[0] * y - q[1] * x),
+  ];
 }
 
 /** The turn about `vector` by its length in radians. */

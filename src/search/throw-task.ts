@@ -81,8 +81,8 @@ const CINCH_TIMES = { delay: { min: 0, max: 1 }, duration: { min: 0.1, max: 1 } 
 
 /**
  * The task of finding a throw that ties the knot, starting from a command (by default `"report"`). The first control
- * point stays where it is. Every rollout is perturbed as a trial is. A re-run succeeds only if its knot outlasts the
- * lift; a candidate whose knot is secure after the flight is spared the lift.
+ * point stays where it is. Every rollout is perturbed as a trial is. A knot that is secure after the flight is
+ * spared the lift.
  */
 export function throw_search(options: ThrowSearchOptions = {}): ThrowSearch {
   const given = parseOptions(searchOptions, options, "throw_search");
@@ -139,7 +139,7 @@ export function throw_search(options: ThrowSearchOptions = {}): ThrowSearch {
       start.control_points[leader].map((value, k) => round(values[`point${leader}_${k}`] ?? value)),
     ),
   });
-  const shortened = (command: ThrowCommand): ThrowCommand => ({
+  const shortened = (command: ThrowCommand, coarse: boolean): ThrowCommand => ({
     ...command,
     sequence: { ...command.sequence, settle: SHORT_SETTLE },
     physics_step: coarse ? command.dt / Math.ceil(command.dt / command.physics_step / 2 - 1e-9) : command.physics_step,
@@ -153,11 +153,11 @@ export function throw_search(options: ThrowSearchOptions = {}): ThrowSearch {
       const group = candidates.filter(({ seed }) => seed % resolutions.length === turn);
       if (group.length === 0) continue;
       const forRollout = (command: ThrowCommand): ThrowCommand => ({
-        ...(rerun ? command : shortened(command)),
+        ...shortened(command, coarse && !rerun),
         segments: count,
       });
       const commands = group.map(({ params, seed }) => perturb(forRollout(commandOf(params)), seededRandom(seed)));
-      const scored = await scoreThrows(forRollout(start), commands, { ...demands, hasty: !rerun }, where);
+      const scored = await scoreThrows(forRollout(start), commands, demands, where);
       group.forEach((candidate, i) => outcomes.set(candidate, scored[i]));
     }
     return candidates.flatMap((candidate) => outcomes.get(candidate) ?? []);

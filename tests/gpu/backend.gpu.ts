@@ -1,4 +1,4 @@
-/** The GPU back end against the CPU's, feature by feature. One file, because each process compiles the shaders anew. */
+/** The GPU back end against the CPU's, feature by feature. */
 import { describe, expect, test } from "vitest";
 import { SimulationError } from "../../src/index.ts";
 import { open_gpu } from "../../src/webgpu/index.ts";
@@ -110,10 +110,11 @@ describe.skipIf(NO_GPU)(NO_GPU || "on the GPU", () => {
     sim.add_rod("taut", { ...thin, pos: [0.01, -0.09, 0], direction: [0, 1, 0], clamp: "both" });
     sim.add_rod("swept", { ...thin, pos: [-0.1, 0, 0.03] });
     sim.apply_wrench("swept", { force: [0, 0, -0.4], at: 0.55 });
-    const { data } = (await sim.run(0.03, { record: ["swept/4.pos"] })).array("swept/4.pos");
-    // Unhindered it would be 0.2 m below by now, and it arrives at two radii a step and more.
-    expect(data.at(-1)).toBeGreaterThan(-0.02);
-    expect((await sim.contacts({ world: 0 })).length).toBeGreaterThan(0);
+    // It arrives at several radii a step, drags the other down, and only later slides off its side.
+    await sim.run(0.01);
+    expect(sim.get("taut.points")[4][2]).toBeLessThan(-0.005);
+    const [{ a, normal }] = await sim.contacts({ world: 0 });
+    expect(a.startsWith("taut") ? normal[2] : -normal[2]).toBeGreaterThan(0.5);
     expect(sim.check().ok).toBe(true);
   });
 

@@ -75,8 +75,7 @@ describe.skipIf(NO_GPU)(NO_GPU || "with an adapter", () => {
   });
 
   test("too many worlds is a BuildError that says how many fit", async () => {
-    const { software } = await open_gpu();
-    const sim = await openSim({ device: "gpu", worlds: software ? 400 : 4000 });
+    const sim = await openSim({ device: "gpu", worlds: 4000 });
     sim.add_rod("long", { length: 10, radius: 0.003, segments: 1000 });
     const { field, fix } = await refusal(() => sim.ready(), BuildError);
     expect([field, fix]).toEqual(["worlds", expect.stringMatching(/at most \d+ worlds/)]);

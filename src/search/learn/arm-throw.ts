@@ -26,8 +26,9 @@ const INTERVALS = 40;
 const BASE_TRAVEL = 0.2;
 /** Joints stay this many radians inside their ranges. */
 const RANGE_MARGIN = 0.02;
-/** Gauss–Newton steps of the first command, and the weight that shortens each, in m²/rad². */
-const [TRACKING_STEPS, TRACKING_CAUTION] = [12, 2e-3];
+/** Gauss–Newton steps of the first command, those of them under limits, and the weight that shortens each in m²/rad². */
+const [TRACKING_STEPS, LIMITED_STEPS, TRACKING_CAUTION] = [12, 3, 2e-3];
+const NO_LIMITS: Bounded = { values: [], slopes: [], bounds: [] };
 
 export class ArmThrow {
   readonly #arm: Kinematics;
@@ -92,7 +93,8 @@ export class ArmThrow {
     const misses = (values: number[]): number[] =>
       this.hand(values, this.#times).flatMap((point, i) => subtract(point, wanted[i]));
     for (let step = 0; step < TRACKING_STEPS; step++) {
-      const change = await bestChange(linearise(misses, unknowns), TRACKING_CAUTION, this.limits(unknowns));
+      const limits = step < TRACKING_STEPS - LIMITED_STEPS ? NO_LIMITS : this.limits(unknowns);
+      const change = await bestChange(linearise(misses, unknowns), TRACKING_CAUTION, limits);
       unknowns = unknowns.map((value, j) => value + change[j]);
     }
     return unknowns;

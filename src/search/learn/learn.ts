@@ -81,6 +81,8 @@ const WEIGHT = ((globalThis as { WEIGHT?: object }).WEIGHT = {
   change: 0.5,
   hand: 0,
   early: 0,
+  span: 0,
+  all: 0,
   followThrough: Number(process.env.FT ?? 25),
 });
 /** Velocities are taken over this many seconds before a time, so that a collision at that time does not enter. */
@@ -95,7 +97,7 @@ const spaced = (from: number, to: number, count: number): number[] =>
 /** What is compared between two tracks, scaled so that the sum of the squared differences is the cost. */
 function featuresOf({ duration, critical_time }: Demonstration, weighting: string): (track: MarkerTrack) => number[] {
   const end = Math.max(duration, critical_time);
-  const times = weighting === "equal" ? spaced(0, end, EQUAL_TIMES) : [critical_time - WEIGHT.early];
+  const times = weighting === "equal" ? spaced(0, end, EQUAL_TIMES) : WEIGHT.span ? spaced(critical_time - WEIGHT.early - WEIGHT.span, critical_time - WEIGHT.early, 3) : [critical_time - WEIGHT.early];
   const following = critical_time < duration ? spaced(critical_time, duration, FOLLOW_TIMES) : [];
   const weighted = (values: number[], weight: number): number[] => values.map((value) => Math.sqrt(weight) * value);
   return (track) => [
@@ -149,7 +151,8 @@ export async function learn(options: LearnOptions = {}): Promise<LearnResult> {
     const marker_error = Math.hypot(...misses) / Math.sqrt(MARKERS);
     trials.push({ trial, command: thrower.command(unknowns), success: seen.success, marker_error });
     options.on_progress?.(structuredClone(trials[trial - 1]));
-    if (seen.success) return { success: true, command: thrower.command(unknowns), trials };
+    if (WEIGHT.all) process.stdout.write(seen.success ? "K" : ".");
+    if (seen.success && !WEIGHT.all) return { success: true, command: thrower.command(unknowns), trials };
     if (trial === given.trials) break;
 
     const errors = { ...linearise(predicted, unknowns), values: features(seen).map((value, i) => value - wanted[i]) };

@@ -31,6 +31,8 @@ export type Plant = (command: ThrowCommand, context: PlantContext) => PlantResul
 
 /** Seconds after a throw's end for which a demonstration is recorded. */
 const RECORDED_FLIGHT = 0.6;
+/** Seconds after a throw's end by which its knot has formed. */
+const THREADING_TIME = 1;
 
 /** Finds the markers on a rope, from the arc lengths of its points as it hangs. */
 function markerReader(hanging: Vec3[]): (points: Vec3[]) => Vec3[] {
@@ -69,8 +71,8 @@ async function throwOnce(
       track.markers.push(markersOf(sim.get("rope.points")));
       await watch?.(sim, sim.t - settle);
     }
-    await sim.run(Math.max(0, settle + command.duration + flight - sim.t), { signal });
-    // A slow lift ties nothing, so only a knot is lifted.
+    // A rope that has not threaded soon after the throw never will, so only a knot is followed to the end.
+    await sim.run(Math.max(0, settle + command.duration + Math.min(flight, THREADING_TIME) - sim.t), { signal });
     const threaded = knot_type(sim.get("rope.points")).name === "3_1";
     return { ...track, success: threaded && (await knot.run()).successes === 1 };
   } finally {

@@ -62,6 +62,13 @@ export function measureMotion(system: System, sizes: Float64Array, vitals: Float
     elastic -= potential;
     if (ids.lastDof[body] < 0 || ids.posed[body]) continue;
     height += potential;
+    // MuJoCo's velocities are the last step's means, half a step behind its poses. So its height is taken there too.
+    for (let k = 0; k < 3; k++) {
+      const i = (k + 1) % 3;
+      const j = (k + 2) % 3;
+      const swept = cvel[6 * body + i] * cinert[10 * body + 6 + j] - cvel[6 * body + j] * cinert[10 * body + 6 + i];
+      height += (step / 2) * model.gravity[k] * (body_mass[body] * cvel[6 * body + 3 + k] + swept);
+    }
     kinetic += kineticEnergy(cinert, cvel, body);
     fall += body_mass[body] * gravity * sizes[body];
     readBody(system, body, block, 0);

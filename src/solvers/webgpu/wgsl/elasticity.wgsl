@@ -4,7 +4,7 @@
 //   tension     T = k (L - l) + c dL/dt          along the tangent t
 //   stiffness   k + c/h' along t, and T'/L across it, with T' the tension that the last solve predicted
 //   turn        dω = t x de / L + t dθ           of a segment whose edge changes by de and which spins by dθ
-//   drag        -c |v| v                         v the velocity of a segment's middle across the rod, or of a tip ball
+//   drag        -c |v| v                         v the velocity of a segment's node across the rod, or of a tip ball
 //
 // One pass down each rod keeps three rows in registers, and stores each block once.
 
@@ -21,8 +21,8 @@ fn diagonal4(v: vec4f) -> mat4x4f { return mat4x4f(v.x, 0, 0, 0, 0, v.y, 0, 0, 0
 fn edgeChange(node: i32, tail: i32, field: i32) -> vec3f { return work[row(tail, field)].xyz - work[row(node, field)].xyz; }
 
 // A segment's force on its first node, which its second gets reversed, and that force's stiffness.
-// `drag` and `dragStiffness` act on each node alike. `turning` is h' times the angular velocity.
-struct Edge { force: vec3f, stiffness: mat3x3f, drag: vec3f, dragStiffness: mat3x3f, turning: vec3f }
+// `drag` has a column for each node, and `dragStiffness` acts on both. `turning` is h' times the angular velocity.
+struct Edge { force: vec3f, stiffness: mat3x3f, drag: mat2x3f, dragStiffness: mat3x3f, turning: vec3f }
 
 fn stretchSegment(node: i32, head: vec4f, tangent: vec4f, inertia: vec4f) -> Edge {
   let tail = node + 1;
@@ -46,11 +46,12 @@ fn stretchSegment(node: i32, head: vec4f, tangent: vec4f, inertia: vec4f) -> Edg
   let held = ball * (change - edgeChange(node, tail, ROW_COAST)) + rocking * (change - edgeChange(node, tail, ROW_GUESS));
   let along = outer(t, t);
   let across = UNIT - along;
-  let wind = across * (head.xyz + end) / 2;
-  let resistance = inertia.w * length(wind);
+  let wind = across * mat2x3f(head.xyz, end);
+  let resistance = inertia.w * vec2f(length(wind[0]), length(wind[1])) / 2;
   return Edge(
     pull * t + across * held + gyroscopic, (stretch.x + damper) * along + (lateral + ball + rocking) * across,
-    -resistance / 2 * wind, resistance * rate * across, (cross(t, swing) * tangent.w + head.w * t) / rate);
+    mat2x3f(-resistance.x * wind[0], -resistance.y * wind[1]), (resistance.x + resistance.y) * rate * across,
+    (cross(t, swing) * tangent.w + head.w * t) / rate);
 }
 
 fn assembleRods() {
@@ -79,11 +80,11 @@ fn assembleRods() {
     }
     let own = widen(edge.stiffness + edge.dragStiffness);
     diagonalHere += own;
-    forceHere += vec4f(edge.force + edge.drag, 0);
+    forceHere += vec4f(edge.force + edge.drag[0], 0);
     var diagonalAfter = own;
     var belowAfter = widen(-1 * edge.stiffness);
     var farAfter = mat4x4f();
-    var forceAfter = vec4f(edge.drag - edge.force, 0);
+    var forceAfter = vec4f(edge.drag[1] - edge.force, 0);
 
     if (tangent.w > 0 && last.w > 0) {
       let bent = bendJoint(node, last.xyz, tangent.xyz, edge.turning - lastTurning);
