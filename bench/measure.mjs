@@ -1,4 +1,6 @@
-// Timing. Every figure is the median of several warm rollouts.
+// Measures time and memory. Every time is the median of several warm rollouts.
+import { setFlagsFromString } from "node:v8";
+import { runInNewContext } from "node:vm";
 import { build } from "alloy-rods";
 
 export const OURS = "alloy-rods";
@@ -15,6 +17,20 @@ export function cpuSeconds() {
 }
 
 export const wallSeconds = () => performance.now() / 1e3;
+
+setFlagsFromString("--expose-gc");
+const collectGarbage = runInNewContext("gc");
+
+/** The heap, plus the typed arrays and WebAssembly memory outside it. */
+export async function bytesInUse() {
+  // Array buffers are released some time after the collection that finds them dead.
+  for (let pass = 0; pass < 3; pass++) {
+    collectGarbage();
+    await new Promise((resolve) => setTimeout(resolve, 20));
+  }
+  const { heapUsed, external } = process.memoryUsage();
+  return heapUsed + external;
+}
 
 export const buildOnOneCore = (scene, options = {}) => build(scene, { device: "cpu", threads: 1, ...options });
 

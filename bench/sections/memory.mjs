@@ -1,25 +1,10 @@
-import { GCProfiler, getHeapStatistics, setFlagsFromString } from "node:v8";
-import { runInNewContext } from "node:vm";
+import { GCProfiler, getHeapStatistics } from "node:v8";
 import { cable_on_ground, flying_knot, swinging_rope } from "alloy-rods/scenes";
-import { buildOnOneCore, timeRollout, warmMedian } from "../measure.mjs";
+import { buildOnOneCore, bytesInUse, timeRollout, warmMedian } from "../measure.mjs";
 
 export const title = "Memory, with 36 segments";
 
-setFlagsFromString("--expose-gc");
-const collectGarbage = runInNewContext("gc");
-
 const MANY_WORLDS = 65;
-
-/** The heap, plus the typed arrays and WebAssembly memory outside it. */
-async function bytesInUse() {
-  // Array buffers are released some time after the collection that finds them dead.
-  for (let pass = 0; pass < 3; pass++) {
-    collectGarbage();
-    await new Promise((resolve) => setTimeout(resolve, 20));
-  }
-  const { heapUsed, external } = process.memoryUsage();
-  return heapUsed + external;
-}
 
 /** What the heap gained while `job` ran, counting what was collected on the way. */
 async function bytesAllocatedBy(job) {

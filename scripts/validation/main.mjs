@@ -4,6 +4,7 @@ import { mkdirSync, mkdtempSync, readFileSync, rmSync, writeFileSync } from "nod
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { fileURLToPath } from "node:url";
+import { parseArgs } from "node:util";
 import { format, resolveConfig } from "prettier";
 import { drawCharts } from "../../src/io/svg.ts";
 import { convergenceStudies } from "./convergence.mjs";
@@ -11,10 +12,10 @@ import { GROUPS, sourceOf } from "./sources.mjs";
 
 process.chdir(fileURLToPath(new URL("../..", import.meta.url)));
 const PAGE = "docs/validation.md";
-const quick = process.argv.includes("--quick");
+// --from names the JSON report of a run of `npm run test:spec`, to use in place of a new run.
+const { quick, from } = parseArgs({ options: { quick: { type: "boolean" }, from: { type: "string" } } }).values;
 
-/** Every law that has a number and took a measurement, or failed. */
-function runLaws() {
+function runTests() {
   const scratch = mkdtempSync(join(tmpdir(), "alloy-rods-"));
   const report = join(scratch, "laws.json");
   const numbered = `(^| )[${Object.keys(GROUPS).join("")}]\\d+ `;
@@ -35,6 +36,12 @@ function runLaws() {
   });
   const { testResults } = JSON.parse(readFileSync(report, "utf8"));
   rmSync(scratch, { recursive: true });
+  return testResults;
+}
+
+/** Every law that has a number and took a measurement, or failed. */
+function runLaws() {
+  const testResults = from ? JSON.parse(readFileSync(from, "utf8")).testResults : runTests();
   const broken = testResults.find(
     ({ status, assertionResults }) => status === "failed" && assertionResults.length === 0,
   );

@@ -1,13 +1,12 @@
 /** Gathers a run's frames from the jobs that make it up. */
 import { SceneError } from "../math/errors.ts";
 import { readColumns } from "../model/columns.ts";
+import { MAX_RECORDED } from "../model/limits.ts";
 import { Header } from "../model/readout.ts";
 import type { Recording } from "../solvers/backend.ts";
 import type { StateKey } from "./keys.ts";
 import type { Mirror } from "./mirror.ts";
 
-/** 2 GiB of numbers. */
-const MOST_RECORDED = 2 ** 28;
 
 export class Recorder {
   readonly keys: readonly StateKey[];
@@ -31,9 +30,9 @@ export class Recorder {
     this.columns = Int32Array.from(new Set(keys.flatMap((key) => [...key.columns]))).filter((c) => c !== Header.TIME);
     const frames = Math.ceil(total / every) + 1;
     const size = frames * worlds.length * this.columns.length;
-    if (size + frames > MOST_RECORDED) {
+    if (size + frames > MAX_RECORDED) {
       throw new SceneError(
-        `run: the recording would hold ${size + frames} numbers, over the limit of ${MOST_RECORDED}.`,
+        `run: the recording would hold ${size + frames} numbers, over the limit of ${MAX_RECORDED}.`,
         {
           field: "record",
           fix: "record fewer keys, raise every, or list record_worlds.",

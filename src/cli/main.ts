@@ -8,6 +8,7 @@ import { fitCommand } from "./fit.ts";
 import { ExitCode, print, remark } from "./frame.ts";
 import { gripCommand } from "./grip.ts";
 import { knotCommand } from "./knot.ts";
+import { learnCommand } from "./learn.ts";
 import { mountCommand } from "./mount.ts";
 import { recordCommand } from "./record.ts";
 import { routesCommand, runCommand } from "./scene.ts";
@@ -25,6 +26,7 @@ const COMMANDS = [
   fitCommand,
   sweepCommand,
   searchCommand,
+  learnCommand,
   workerCommand,
   mountCommand,
   viewCommand,

@@ -1,4 +1,5 @@
 /** What `view` and `record` can show: a recording, a scene file, or a throw. */
+import { MAX_RECORDING_BYTES } from "../model/limits.ts";
 import { existsSync } from "node:fs";
 import { dirname, resolve } from "node:path";
 import type { SceneData } from "../index.ts";
@@ -58,7 +59,7 @@ export async function recordingOf(source: string | undefined, flags: SourceFlags
     import("../io/files.node.ts"),
     import("../io/text.ts"),
   ]);
-  const bytes = await readBytes(source);
+  const bytes = await readBytes(source, MAX_RECORDING_BYTES);
   const zipped = String.fromCharCode(...bytes.subarray(0, ZIP_SIGNATURE.length)) === ZIP_SIGNATURE;
   if (zipped || !["json", ""].includes(extensionOf(source))) return from_npz(bytes, source);
   const data = parseJson(decodeText(bytes, source), source) as { schema?: unknown } | null;

@@ -4,6 +4,7 @@ import * as z from "zod";
 import type { Contact, StateArray } from "../index.ts";
 import { SceneError } from "../math/errors.ts";
 import { vec3At } from "../math/vec3.ts";
+import { MAX_RECORDING_BYTES } from "../model/limits.ts";
 import { decodeNumbers, decodeString, encodeNumbers, encodeString } from "./npy.ts";
 import { checkRecording, drawnKeys, recorded_array, sizeOf, type Recording } from "./recording.ts";
 import { firstCorrupt } from "./zip.ts";
@@ -23,7 +24,6 @@ const Column = {
   STUCK: 14,
   COUNT: 15,
 } as const;
-const MOST_UNPACKED_BYTES = 2 ** 31;
 /** A fixed date makes equal recordings equal files. */
 const FILE_DATE = new Date(2000, 0, 1);
 
@@ -105,15 +105,15 @@ class Archive {
     let size = 0;
     let corrupt: string | undefined;
     try {
-      this.#files = unzipSync(bytes, { filter: ({ originalSize }) => (size += originalSize) <= MOST_UNPACKED_BYTES });
+      this.#files = unzipSync(bytes, { filter: ({ originalSize }) => (size += originalSize) <= MAX_RECORDING_BYTES });
       corrupt = firstCorrupt(bytes, this.#files);
     } catch (cause) {
       throw this.damaged("it is cut short, or its archive is broken", cause);
     }
     if (corrupt !== undefined) throw this.damaged(`"${corrupt}" in it fails its checksum`);
-    if (size > MOST_UNPACKED_BYTES) {
+    if (size > MAX_RECORDING_BYTES) {
       const fix = "record fewer frames or worlds.";
-      throw new SceneError(`${source} unpacks to over ${MOST_UNPACKED_BYTES} bytes.`, { fix });
+      throw new SceneError(`${source} unpacks to over ${MAX_RECORDING_BYTES} bytes.`, { fix });
     }
   }
 

@@ -22,8 +22,8 @@ const series = z
 const chart = z.strictObject({ title: z.string(), x_label: z.string(), y_label: z.string(), series: z.array(series) });
 const svgArguments = z.strictObject({
   charts: z.array(chart).describe("a list of charts, for example charts(recording)"),
-  width: z.number().min(120).describe("the width in pixels, for example 720").optional(),
-  height: z.number().min(100).describe("each chart's height in pixels, for example 240").optional(),
+  width: z.number().min(120).max(1e4).describe("the width in pixels, for example 720").optional(),
+  height: z.number().min(100).max(1e4).describe("each chart's height in pixels, for example 240").optional(),
   theme: z.enum(["light", "dark"]).optional(),
   cursor: z.number().optional(),
 });

@@ -3,6 +3,7 @@ import * as z from "zod";
 import type { SceneData, SceneGeometry, Sim, WorldHealth } from "../index.ts";
 import { SceneError } from "../math/errors.ts";
 import { parseOptions, show } from "../math/validate.ts";
+import { MAX_RECORDED } from "../model/limits.ts";
 import { drawnKeys, sizeOf, type RecordedFrame, type Recording } from "./recording.ts";
 
 /** What to record. */
@@ -123,10 +124,20 @@ export async function start_recording(sim: Sim, options: RecordOptions = {}): Pr
   return { recording, stop: () => (finished ??= finish()) };
 }
 
+function checkSize({ shapes, worlds }: Recording, frames: number): void {
+  const numbers = Math.ceil(frames) * worlds.length * Object.values(shapes).reduce((sum, shape) => sum + sizeOf(shape), 0);
+  if (!(numbers > MAX_RECORDED)) return;
+  throw new SceneError(`record: the recording would hold ${numbers} numbers, over the limit of ${MAX_RECORDED}.`, {
+    field: "seconds",
+    fix: "record fewer seconds or worlds, or raise every.",
+  });
+}
+
 /** Runs the sim for `seconds`, and records that. */
 export async function record(sim: Sim, seconds: number, options: RecordOptions = {}): Promise<Recording> {
   const recorder = await start_recording(sim, options);
   try {
+    if (typeof seconds === "number") checkSize(recorder.recording, seconds / sim.dt / (options.every ?? 1));
     await sim.run(seconds);
   } catch (error) {
     await recorder.stop().catch(() => undefined);

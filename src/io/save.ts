@@ -1,5 +1,6 @@
 /** Recordings on disk. */
 import { locate, readBytes } from "../model/files.ts";
+import { MAX_RECORDING_BYTES } from "../model/limits.ts";
 import { FeatureUnavailableError, SceneError } from "../math/errors.ts";
 import { quotedList } from "../math/names.ts";
 import { show } from "../math/validate.ts";
@@ -53,5 +54,5 @@ export async function save(recording: Recording, path: string): Promise<void> {
 /** Reads an .npz recording from a path, or in a browser from a URL. */
 export async function load(path: string): Promise<Recording> {
   checkPath(path, "load");
-  return from_npz(await readBytes(locate(path)), path);
+  return from_npz(await readBytes(locate(path), MAX_RECORDING_BYTES), path);
 }

@@ -1,5 +1,6 @@
 /** Reads and checks the points that users hand to the knot functions. */
 import { SceneError } from "../math/errors.ts";
+import { show } from "../math/validate.ts";
 import { distance, vec3At, type Vec3 } from "../math/vec3.ts";
 
 /** A centre line in any unit of length: a list of `[x, y, z]`, or one flat list of 3 numbers a point. */
@@ -41,7 +42,7 @@ function readPoints(input: Points): Vec3[] {
   }
   return rows.map((row, i) => {
     if (!isList(row) || row.length !== 3 || !Array.from(row).every(Number.isFinite)) {
-      const got = isList(row) && row.length <= 4 ? `[${Array.from(row).join(", ")}]` : "something else";
+      const got = isList(row) && row.length <= 4 ? show(Array.from(row)) : "something else";
       refuse(`must hold 3 finite numbers for each point, but point ${i} is ${got}`);
     }
     return vec3At(row as ArrayLike<number>);
@@ -52,7 +53,7 @@ function readPoints(input: Points): Vec3[] {
 export function checkKeys(options: object, allowed: string[]): void {
   const fix = `pass { ${allowed.join(", ")} }.`;
   if (typeof options !== "object" || options === null || isList(options)) {
-    throw new SceneError(`options must be an object, got ${String(options)}.`, { field: "options", fix });
+    throw new SceneError(`options must be an object, got ${show(options)}.`, { field: "options", fix });
   }
   const field = Object.keys(options).find((key) => !allowed.includes(key));
   if (field !== undefined) throw new SceneError(`unknown option "${field}".`, { field, fix });
@@ -62,7 +63,7 @@ export function readCurve(input: Points, options: CurveOptions = {}): Curve {
   checkKeys(options, ["closed"]);
   if (options.closed !== undefined && typeof options.closed !== "boolean") {
     const details = { field: "closed", fix: "pass closed: true for a ring." };
-    throw new SceneError(`closed must be true or false, got ${JSON.stringify(options.closed)}.`, details);
+    throw new SceneError(`closed must be true or false, got ${show(options.closed)}.`, details);
   }
   const given = readPoints(input);
   const corner = (pick: (a: number, b: number) => number): Vec3 =>

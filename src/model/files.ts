@@ -1,5 +1,6 @@
 /** Finds and reads the files that a scene names: from disk in Node, and over HTTP in a browser. */
 import { BuildError } from "../math/errors.ts";
+import { MAX_FILE_BYTES } from "./limits.ts";
 
 const IN_NODE = typeof process === "object" && process.versions?.node !== undefined;
 /** Two letters or more, so that a Windows drive is no scheme. */
@@ -40,10 +41,10 @@ async function fetchBytes(url: string): Promise<Uint8Array> {
   return new Uint8Array(await response.arrayBuffer());
 }
 
-/** The contents of the file at a location from {@link locate}. */
-export async function readBytes(location: string): Promise<Uint8Array> {
+/** The contents of the file at a location from {@link locate}. On disk it may have `most` bytes. */
+export async function readBytes(location: string, most = MAX_FILE_BYTES): Promise<Uint8Array> {
   try {
-    return await (IN_NODE ? (await import("./files.node.ts")).readFileBytes(location) : fetchBytes(location));
+    return await (IN_NODE ? (await import("./files.node.ts")).readFileBytes(location, most) : fetchBytes(location));
   } catch (cause) {
     throw new BuildError(`cannot read ${location}: ${(cause as Error).message}.`, {
       cause,

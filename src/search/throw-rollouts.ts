@@ -24,6 +24,8 @@ export interface Demands {
   arm?: ArmLimits;
   /** The furthest along the rope that the knot may end, from 0 to 1. */
   position: number;
+  /** Whether a knot that is well clear of that and of the tip after the flight counts without the lift. */
+  hasty: boolean;
 }
 
 /** How many throws fly at once on several threads. One thread takes them one by one, and a GPU all together. */
@@ -101,7 +103,7 @@ function look(sim: Sim, world: number, flight: Flight, interval: number, demands
     const success = position + SLIDE <= Math.min(demands.position, SECURE_POSITION);
     // Under a demand on its position, a knot without that margin is no success either, so the search keeps one.
     const decided = success || demands.position <= SECURE_POSITION;
-    if (decided) return { score: earned + 3 - position, success };
+    if (demands.hasty && decided) return { score: earned + 3 - position, success };
   }
   return undefined;
 }

@@ -92,7 +92,7 @@ export function throw_search(options: ThrowSearchOptions = {}): ThrowSearch {
   const start = throw_command({ command, ...changes } as ThrowOptions);
   const cinch = given.cinch ? (start.cinch ?? FIRST_CINCH) : undefined;
   const limits = start.arm !== "none" && start.root === "pivot" ? given : undefined;
-  const demands = { arm: limits, position: given.max_knot_position };
+  const demands = { arm: limits, position: given.max_knot_position, hasty: true };
 
   const ties = tiesOf(start.control_points);
   const spread = (value: number, share: number): Parameter => ({

@@ -12,7 +12,7 @@ export const MAIN = fileURLToPath(new URL("../../dist/cli/main.js", import.meta.
 export function workFolder() {
   const folder = mkdtempSync(join(tmpdir(), "alloy-rods work "));
   afterAll(() => rmSync(folder, { recursive: true }));
-  const cli = (line: string, variables = {}, input = "") =>
+  const cli = (line: string, variables = {}, input: string | Uint8Array = "") =>
     new Promise((resolve) => {
       const options = { cwd: folder, env: { ...process.env, ...variables } };
       execFile(process.execPath, [MAIN, ...line.split(" ")], options, (error, out, err) =>

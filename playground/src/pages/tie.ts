@@ -93,6 +93,8 @@ let knotted = false;
 function judge(): void {
   const points = demo.recording?.frames.at(-1)?.state["rope.points"];
   if (!points || demo.recording?.health[0].severity === "INVALID") return;
+  // Where on the page the rope's end is, for scripts that drive the page.
+  stage.dataset.end = JSON.stringify(demo.viewer.project([...points.slice(-3)] as Vec3));
   const { name } = knot_type(points);
   if (name !== "0_1") report(`You tied ${name === "3_1" ? "an overhand" : "a"} knot (${name}).`, "good");
   else if (knotted) report(HINT);
