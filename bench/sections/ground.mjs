@@ -26,6 +26,6 @@ export async function measure(peers) {
   const mujoco = peers.run("mujoco", "ground");
   return {
     rows: [ours, ...peerRows(mujoco, columns), ...peerRows(peers.run("newton", "ground"), columns)],
-    targets: [{ what: "cable on the ground: MuJoCo's cost over ours", value: mujoco?.cost / ours.cost, at_least: 3 }],
+    targets: [{ what: "cable on the ground: MuJoCo's cost over ours", value: mujoco?.cost / ours.cost, at_least: 8 }],
   };
 }

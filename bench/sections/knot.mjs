@@ -31,6 +31,6 @@ export async function measure(peers) {
   const ratio = peers.run("newton", "knot")?.cost / Math.max(...ours.map(({ cost }) => cost));
   return {
     rows: [...ours, ...theirs],
-    targets: [{ what: "flying knot: Newton's cost over ours", value: ratio, at_least: 30 }],
+    targets: [{ what: "flying knot: Newton's cost over ours", value: ratio, at_least: 60 }],
   };
 }

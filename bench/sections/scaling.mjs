@@ -16,7 +16,14 @@ export async function measure(peers) {
     costs[segments] = ours.cost;
     rows.push(ours, ...peerRows(peers.run("newton", "scale", "--segments", segments), columns));
   }
-  return { rows, targets: [{ what: "cost of 576 segments over 36", value: costs[576] / costs[36], at_most: 20 }] };
+  const newton = peers.run("newton", "scale", "--segments", 576);
+  return {
+    rows,
+    targets: [
+      { what: "cost of 576 segments over 36", value: costs[576] / costs[36], at_most: 20 },
+      { what: "576 segments: Newton's cost over ours", value: newton?.cost / costs[576], at_least: 80 },
+    ],
+  };
 }
 
 function tipTravel(sim) {

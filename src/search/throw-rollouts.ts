@@ -1,5 +1,6 @@
 /** Scores throws, a few at a time in the worlds of one `Sim`. A world whose throw is decided takes the next one. */
 import { build, type Kinematics, type Sim } from "../index.ts";
+import { knot_type } from "../knots/index.ts";
 import { cubic_spline } from "../motion/index.ts";
 import { ArmMeter, armKeys, arraysOf } from "../scenes/flying-knot/arm-meter.ts";
 import { secondsOf } from "../scenes/flying-knot/command.ts";
@@ -38,8 +39,8 @@ const [COUNT_FROM, COUNT_UNTIL, QUIT_FROM] = [-0.1, 1.6, 0.5];
 const FULL_WRITHE = 3;
 /** From the count's end until it is judged a knot slides tipwards by up to this share of the rope, and never far back. */
 const SLIDE = 0.05;
-/** A knot that gets further along the rope than this may slip over the tip. */
-const SECURE_POSITION = 0.9;
+/** A knot may slip over the tip if its middle gets further along the rope than the first, or its end than the second. */
+const [SECURE_POSITION, SECURE_SHARE] = [0.9, 0.85];
 const PEAK_WEIGHT = 0.1;
 /** The score lost by exceeding a limit by as much again. */
 const EXCESS_WEIGHT = 4;
@@ -96,14 +97,16 @@ function look(sim: Sim, world: number, flight: Flight, interval: number, demands
   }
   if (since > QUIT_FROM && writhe < 1) return { score: earned };
   if (since >= COUNT_UNTIL && !flight.threaded) {
-    const { knot_type, knot_position } = judge(sim, world, true);
-    if (knot_type.name !== "3_1") return { score: earned };
+    const { knot_type: type, knot_position, points } = judge(sim, world, true);
+    if (type.name !== "3_1") return { score: earned };
     flight.threaded = true;
     const position = knot_position ?? 1;
-    const success = position + SLIDE <= Math.min(demands.position, SECURE_POSITION);
-    // Under a demand on its position, a knot without that margin is no success either, so the search keeps one.
-    const decided = success || demands.position <= SECURE_POSITION;
-    if (demands.hasty && decided) return { score: earned + 3 - position, success };
+    // Under a demand on its position, a knot without a margin is no success either, so the search keeps one.
+    const inPlace = demands.position === 1 || position + SLIDE <= demands.position;
+    // That demand also rewards loose knots, whose middle lies early. So under it all of the knot must be clear of the tip.
+    const clear = points.slice(0, Math.round(SECURE_SHARE * points.length));
+    const secure = demands.position === 1 ? position + SLIDE <= SECURE_POSITION : knot_type(clear).name === "3_1";
+    if (demands.hasty && (secure || !inPlace)) return { score: earned + 2 + Number(secure) - position, success: inPlace };
   }
   return undefined;
 }

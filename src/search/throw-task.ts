@@ -25,7 +25,7 @@ export interface ThrowSearchOptions extends Omit<ThrowOptions, "segments">, Part
   sigma?: number;
   /** The spread never falls below this. The result lies in a basin about that wide. @defaultValue 0.01 */
   min_sigma?: number;
-  /** Whether candidates take physics steps twice as long as re-runs do, which is enough to find a basin. @defaultValue true */
+  /** Whether candidates take physics steps twice as long as re-runs do. Now and then a basin found so fails its re-runs. @defaultValue true */
   coarse?: boolean;
 }
 

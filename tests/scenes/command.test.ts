@@ -1,3 +1,4 @@
+import { readFileSync } from "node:fs";
 /** It also generates the published JSON Schema. After changing the format: `npx vitest run -u tests/scenes/command`. */
 import { expect, test } from "vitest";
 import * as z from "zod";
@@ -15,6 +16,11 @@ test.each(throw_presets())("%s survives a round trip through JSON, and fits the 
   const file = JSON.parse(JSON.stringify(throw_command({ command: name })));
   expect(throw_command({ command: file })).toEqual(throw_command({ command: name }));
   expect(z.fromJSONSchema(published).safeParse(file).success).toBe(true);
+});
+
+test("the stored version 1 sample opens whole", () => {
+  const stored = JSON.parse(readFileSync(new URL("command-1.json", import.meta.url), "utf8"));
+  expect(throw_command({ command: stored })).toEqual(stored);
 });
 
 test("options change a copy of the command", () => {

@@ -75,16 +75,7 @@ const learnOptions = throwOptions.omit({ time_scale: true, arm: true }).extend({
 });
 
 /** The weights of squared errors. All but the follow-through's are the paper's. */
-const WEIGHT = ((globalThis as { WEIGHT?: object }).WEIGHT = {
-  position: 25,
-  velocity: Number(process.env.VW ?? 0.00375),
-  change: 0.5,
-  hand: 0,
-  early: 0,
-  span: 0,
-  all: 0,
-  followThrough: Number(process.env.FT ?? 25),
-});
+const WEIGHT = { position: 25, velocity: 0.00375, change: 0.5, followThrough: 25 };
 /** Velocities are taken over this many seconds before a time, so that a collision at that time does not enter. */
 const VELOCITY_WINDOW = 0.02;
 /** How many times stand for the whole throw under equal weighting, and for the follow-through. */
@@ -97,7 +88,7 @@ const spaced = (from: number, to: number, count: number): number[] =>
 /** What is compared between two tracks, scaled so that the sum of the squared differences is the cost. */
 function featuresOf({ duration, critical_time }: Demonstration, weighting: string): (track: MarkerTrack) => number[] {
   const end = Math.max(duration, critical_time);
-  const times = weighting === "equal" ? spaced(0, end, EQUAL_TIMES) : WEIGHT.span ? spaced(critical_time - WEIGHT.early - WEIGHT.span, critical_time - WEIGHT.early, 3) : [critical_time - WEIGHT.early];
+  const times = weighting === "equal" ? spaced(0, end, EQUAL_TIMES) : [critical_time];
   const following = critical_time < duration ? spaced(critical_time, duration, FOLLOW_TIMES) : [];
   const weighted = (values: number[], weight: number): number[] => values.map((value) => Math.sqrt(weight) * value);
   return (track) => [
@@ -109,9 +100,6 @@ function featuresOf({ duration, critical_time }: Demonstration, weighting: strin
         ...weighted(velocities, WEIGHT.velocity / times.length),
       ];
     }),
-    ...spaced(-critical_time / 8, (critical_time * 7) / 8, 8).flatMap((time) =>
-      weighted(markersAt(track, time).slice(0, 3), WEIGHT.hand / 8),
-    ),
     ...following.flatMap((time) => weighted(markersAt(track, time).slice(0, 3), WEIGHT.followThrough / FOLLOW_TIMES)),
   ];
 }
@@ -151,8 +139,7 @@ export async function learn(options: LearnOptions = {}): Promise<LearnResult> {
     const marker_error = Math.hypot(...misses) / Math.sqrt(MARKERS);
     trials.push({ trial, command: thrower.command(unknowns), success: seen.success, marker_error });
     options.on_progress?.(structuredClone(trials[trial - 1]));
-    if (WEIGHT.all) process.stdout.write(seen.success ? "K" : ".");
-    if (seen.success && !WEIGHT.all) return { success: true, command: thrower.command(unknowns), trials };
+    if (seen.success) return { success: true, command: thrower.command(unknowns), trials };
     if (trial === given.trials) break;
 
     const errors = { ...linearise(predicted, unknowns), values: features(seen).map((value, i) => value - wanted[i]) };

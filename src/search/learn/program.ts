@@ -24,6 +24,7 @@ const ROWS_AT_A_TIME = 24;
 /** HiGHS takes entries below 1e-9 for zeros, and warns of them. */
 const LEAST_ENTRY = 1e-8;
 const MOST_ITERATIONS = 100_000;
+const MOST_CAUTION = 100;
 
 let loading: Promise<Highs> | undefined;
 
@@ -48,8 +49,8 @@ function compressed(lists: number[][]): { starts: number[]; indices: number[]; v
   return { starts, indices: kept.flat().map(([index]) => index), values: kept.flat().map(([, value]) => value) };
 }
 
-/** The e that minimises e' H e while `rows` times e stay within their bounds. H is given by its lower triangle. */
-async function shortestStep(triangle: number[][], rows: number[][], bounds: number[][]): Promise<number[]> {
+/** The e that minimises e' H e while `rows` times e stay within their bounds. H is given by its lower triangle. It may fail. */
+async function shortestStep(triangle: number[][], rows: number[][], bounds: number[][]): Promise<number[] | undefined> {
   const highs = await (loading ??= loadHighs());
   const size = { numCols: triangle.length, numRows: rows.length };
   const [colCost, colLower, colUpper] = [0, -Infinity, Infinity].map((value) => triangle.map(() => value));
@@ -58,10 +59,12 @@ async function shortestStep(triangle: number[][], rows: number[][], bounds: numb
   const matrix = { format: "csr", ...size, ...compressed(rows) } as const;
   return highs.withModel({ ...size, colCost, colLower, colUpper, rowLower, rowUpper, hessian, matrix }, (model) => {
     model.options.set({ output_flag: false, qp_iteration_limit: MOST_ITERATIONS });
-    model.run();
-    if (model.getModelStatus() === highs.constants.modelStatus.optimal) return [...model.getSolution().colValue];
-    const fix = "raise the limits on the joints, or demonstrate a gentler throw.";
-    throw new SimulationError("learn: found no command within the arm's limits.", { fix });
+    try {
+      model.run();
+    } catch {
+      return undefined;
+    }
+    return model.getModelStatus() === highs.constants.modelStatus.optimal ? [...model.getSolution().colValue] : undefined;
   });
 }
 
@@ -98,6 +101,13 @@ export async function bestChange(errors: Linearised, caution: number, limits: Bo
     if (broken.length === 0) return free.map((value, j) => value + step[j]);
     active.push(...broken.slice(0, ROWS_AT_A_TIME).map(({ limit }) => limit));
     const [rows, bounds] = [active.map(({ row }) => row), active.map((limit) => limit.bounds)];
-    step = await shortestStep(triangle, rows, bounds);
+    const solved = await shortestStep(triangle, rows, bounds);
+    // HiGHS gives up on some badly conditioned programs. More caution cures that, and shortens the change.
+    if (!solved && caution < MOST_CAUTION) return bestChange(errors, 10 * caution, limits);
+    if (!solved) {
+      const fix = "raise the limits on the joints, or demonstrate a gentler throw.";
+      throw new SimulationError("learn: found no command within the arm's limits.", { fix });
+    }
+    step = solved;
   }
 }

@@ -24,7 +24,7 @@ const LINKS = MARKERS - 1;
 const GRAVITY = 9.81;
 const NEWTON_PASSES = 3;
 /** The acceleration that a bend gives a point of the bare rope: per metre of its offset, in 1/s², and of its rate, in 1/s. */
-const [BENDING, DAMPING] = [Number(process.env.BEND ?? 10), Number(process.env.DAMP ?? 0.5)];
+const [BENDING, DAMPING] = [10, 0.5];
 
 function addBending(force: Float64Array, x: Float64Array, v: Float64Array, pointMass: number): void {
   for (let at = 3; at < 3 * LINKS; at++) {
