@@ -8,7 +8,19 @@ import { printSection, printTargets } from "./report.mjs";
  * Each name is a module in sections/ that exports a `title` and `measure(peers)`. That gives `rows` for the section's
  * table, and `targets` for the summary (see report.mjs).
  */
-const SECTIONS = ["knot", "ground", "grip", "cantilever", "scaling", "pile", "coupled", "rapier", "threads", "memory", "startup"];
+const SECTIONS = [
+  "knot",
+  "ground",
+  "grip",
+  "cantilever",
+  "scaling",
+  "pile",
+  "coupled",
+  "rapier",
+  "threads",
+  "memory",
+  "startup",
+];
 
 const USAGE = `Usage: npm run bench -- [SECTION...] [--no-peers] [--json]
 Sections: ${SECTIONS.join(", ")} (default: all)`;

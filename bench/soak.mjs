@@ -35,7 +35,12 @@ async function growth(name, rounds, job) {
     await job(round);
     if (round === Math.ceil(rounds / 10) || round === rounds) megabytes.push((await bytesInUse()) / 1e6);
   }
-  return { name, "MB after a tenth": megabytes[0], "MB at the end": megabytes.at(-1), grown: megabytes.at(-1) - megabytes[0] };
+  return {
+    name,
+    "MB after a tenth": megabytes[0],
+    "MB at the end": megabytes.at(-1),
+    grown: megabytes.at(-1) - megabytes[0],
+  };
 }
 
 async function longRun(route) {
@@ -90,7 +95,11 @@ printSection({ title: "Growth over 8 worlds of a 36-segment rope for 0.1 s", row
 
 const targets = [
   { what: "MB grown", value: Math.max(...flat.map(({ grown }) => grown)), at_most: FLAT },
-  { what: "growth at ten times the work", value: Math.max(...tenfold.flatMap(({ time, memory }) => [time, memory])), at_most: 15 },
+  {
+    what: "growth at ten times the work",
+    value: Math.max(...tenfold.flatMap(({ time, memory }) => [time, memory])),
+    at_most: 15,
+  },
 ];
 printTargets(targets);
 if (targets.some(({ value, at_most }) => !(value <= at_most))) process.exitCode = 1;

@@ -55,7 +55,14 @@ function checkNode(project, node) {
 function checkTypes(project) {
   const misuse = '// @ts-expect-error A rod has a radius.\nnew part0.Scene().add_rod("cable", { length: 1 });';
   writeFileSync(join(project, "misuse.mts"), `${readFileSync(join(project, "imports.mjs"), "utf8")}\n${misuse}\n`);
-  const compilerOptions = { module: "nodenext", target: "es2022", strict: true, checkJs: true, noEmit: true, types: [] };
+  const compilerOptions = {
+    module: "nodenext",
+    target: "es2022",
+    strict: true,
+    checkJs: true,
+    noEmit: true,
+    types: [],
+  };
   writeFileSync(join(project, "tsconfig.json"), JSON.stringify({ compilerOptions, include: ["*.mts", "readme-*"] }));
   tool(project, "tsc");
   console.log("  the README's scripts and every import path type-check");

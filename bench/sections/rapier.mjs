@@ -75,7 +75,12 @@ export async function measure() {
   for (const step of RAPIER_STEPS) {
     const frames = [];
     swingRapier(step, (bodies) => frames.push(endsOf(bodies)));
-    rows.push({ name: `Rapier ${RAPIER.version()}`, step, cost: await warmMedian(() => swingRapier(step)), ...columns(frames) });
+    rows.push({
+      name: `Rapier ${RAPIER.version()}`,
+      step,
+      cost: await warmMedian(() => swingRapier(step)),
+      ...columns(frames),
+    });
   }
   return { rows };
 }

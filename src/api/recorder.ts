@@ -7,7 +7,6 @@ import type { Recording } from "../solvers/backend.ts";
 import type { StateKey } from "./keys.ts";
 import type { Mirror } from "./mirror.ts";
 
-
 export class Recorder {
   readonly keys: readonly StateKey[];
   readonly worlds: readonly number[];

@@ -2,7 +2,18 @@
 import { Option } from "commander";
 import type { Demonstration, LearnOptions } from "../search/index.ts";
 import { untilInterrupted } from "./executors.ts";
-import { columns, commandLine, count, defineCommand, ExitCode, listOf, positive, print, remark, whole } from "./frame.ts";
+import {
+  columns,
+  commandLine,
+  count,
+  defineCommand,
+  ExitCode,
+  listOf,
+  positive,
+  print,
+  remark,
+  whole,
+} from "./frame.ts";
 import type { JsonOption } from "./frame.ts";
 import { outOption, writeOut } from "./output.ts";
 import { commandText, loadCommand } from "./throws.ts";
@@ -60,7 +71,9 @@ export const learnCommand = defineCommand(
   .option("--rope <numbers>", "the paper's ropes to learn on, from 1 to 7", listOf(count), [1])
   .option("--demonstration <name or file>", "a recorded demonstration, or a throw to record (default: searched)")
   .option("--trials <count>", "the most throws on each rope (default: 10)", count)
-  .addOption(new Option("--weighting <when>", "when the markers count (default: critical)").choices(["critical", "equal"]))
+  .addOption(
+    new Option("--weighting <when>", "when the markers count (default: critical)").choices(["critical", "equal"]),
+  )
   .option("--seed <number>", "seed the throws' perturbations (default: 0)", whole)
   .option("--max-joint-speed <rad/s>", "a limit on the arm (default: 11)", positive)
   .option("--max-joint-acceleration <rad/s²>", "a limit on the arm (default: 181)", positive)

@@ -135,7 +135,11 @@ export const searchCommand = withExecutorFlags(
       `re-runs that check a promising result; 0 takes the last one (default: ${THROW_TRIALS}, or 0 for --task)`,
       whole,
     )
-    .option("--target-rate <share>", `stop when this share of them succeed (default: ${THROW_RATE}, or never for --task)`, positive)
+    .option(
+      "--target-rate <share>",
+      `stop when this share of them succeed (default: ${THROW_RATE}, or never for --task)`,
+      positive,
+    )
     .option("--seed <number>", "seed the search (default: 0)", whole)
     .option("--checkpoint <file>", "save progress here, and resume from it if it exists")
     .addOption(outOption("the command file, or the result of a --task")),

@@ -125,7 +125,8 @@ export async function start_recording(sim: Sim, options: RecordOptions = {}): Pr
 }
 
 function checkSize({ shapes, worlds }: Recording, frames: number): void {
-  const numbers = Math.ceil(frames) * worlds.length * Object.values(shapes).reduce((sum, shape) => sum + sizeOf(shape), 0);
+  const numbers =
+    Math.ceil(frames) * worlds.length * Object.values(shapes).reduce((sum, shape) => sum + sizeOf(shape), 0);
   if (!(numbers > MAX_RECORDED)) return;
   throw new SceneError(`record: the recording would hold ${numbers} numbers, over the limit of ${MAX_RECORDED}.`, {
     field: "seconds",

@@ -1,5 +1,5 @@
 /** Unit quaternions for set-up code. Inside the library their order is always x, y, z, w. */
-import { add, cross, dot, norm, perpendicular, scale, type Vec3 } from "./vec3.ts";
+import { cross, dot, norm, perpendicular, scale, type Vec3 } from "./vec3.ts";
 
 /** A unit quaternion. The name of the option or state key says whether w comes first or last. */
 export type Quat = [number, number, number, number];

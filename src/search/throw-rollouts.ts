@@ -106,7 +106,8 @@ function look(sim: Sim, world: number, flight: Flight, interval: number, demands
     // That demand also rewards loose knots, whose middle lies early. So under it all of the knot must be clear of the tip.
     const clear = points.slice(0, Math.round(SECURE_SHARE * points.length));
     const secure = demands.position === 1 ? position + SLIDE <= SECURE_POSITION : knot_type(clear).name === "3_1";
-    if (demands.hasty && (secure || !inPlace)) return { score: earned + 2 + Number(secure) - position, success: inPlace };
+    if (demands.hasty && (secure || !inPlace))
+      return { score: earned + 2 + Number(secure) - position, success: inPlace };
   }
   return undefined;
 }

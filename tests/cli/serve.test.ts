@@ -11,7 +11,12 @@ test("the server answers on loopback, with its own pages alone", async () => {
   const status = (path, headers = {}) =>
     new Promise((resolve) => get(server.origin, { path, headers }, ({ statusCode }) => resolve(statusCode)));
   expect(server.origin).toMatch(/^http:\/\/127\.0\.0\.1:/);
-  const answers = [status("/"), status("/package.json"), status("/../package.json"), status("/", { host: "a.invalid" })];
+  const answers = [
+    status("/"),
+    status("/package.json"),
+    status("/../package.json"),
+    status("/", { host: "a.invalid" }),
+  ];
   expect(await Promise.all(answers)).toEqual([200, 404, 404, 403]);
 });
 

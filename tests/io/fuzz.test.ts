@@ -30,11 +30,33 @@ async function survives(inputs, use, runs) {
     }
   });
   const numRuns = quickOrFull(runs, 50 * runs);
-  await fc.assert(property, { seed: Number(process.env.ALLOY_FUZZ_SEED ?? 1), numRuns, unbiased: true, endOnFailure: true, includeErrorInReport: true });
+  await fc.assert(property, {
+    seed: Number(process.env.ALLOY_FUZZ_SEED ?? 1),
+    numRuns,
+    unbiased: true,
+    endOnFailure: true,
+    includeErrorInReport: true,
+  });
   expect(refused).toBeGreaterThan(0);
 }
 
-const SCRAPS = ["", "\n", ",", '"', "<", ">", "-", "0", "9999999999", "1e999", "nan", "\0", "\xff\xff\xff\x7f", "/", " "];
+const SCRAPS = [
+  "",
+  "\n",
+  ",",
+  '"',
+  "<",
+  ">",
+  "-",
+  "0",
+  "9999999999",
+  "1e999",
+  "nan",
+  "\0",
+  "\xff\xff\xff\x7f",
+  "/",
+  " ",
+];
 
 /** A file with up to three stretches replaced. */
 function spoiled(file) {
@@ -47,7 +69,25 @@ function spoiled(file) {
 }
 
 const deep = Array.from({ length: 100_000 }).reduce((inner) => [inner], []);
-const ODD = [0, -1, 0.5, 1e300, 1e-300, NaN, Infinity, null, undefined, true, "", "__proto__", [], [[]], {}, [1, 2], 1n];
+const ODD = [
+  0,
+  -1,
+  0.5,
+  1e300,
+  1e-300,
+  NaN,
+  Infinity,
+  null,
+  undefined,
+  true,
+  "",
+  "__proto__",
+  [],
+  [[]],
+  {},
+  [1, 2],
+  1n,
+];
 
 /** Data with one value, at any depth, replaced. */
 function twisted(data) {
@@ -61,7 +101,11 @@ function twisted(data) {
       : Object.assign(Array.isArray(value) ? [...value] : { ...value }, { [key]: put(value[key], rest, odd) });
   return fc
     .tuple(fc.constantFrom(...pathsOf(data)), fc.nat(ODD.length))
-    .map(([path, which]) => Object.assign(() => put(data, path, which < ODD.length ? ODD[which] : deep), { toString: () => `${path.join(".")} = ODD[${which}]` }));
+    .map(([path, which]) =>
+      Object.assign(() => put(data, path, which < ODD.length ? ODD[which] : deep), {
+        toString: () => `${path.join(".")} = ODD[${which}]`,
+      }),
+    );
 }
 
 async function stepRobot(options) {
@@ -106,7 +150,10 @@ test.each([
 ])("the bytes of %s", (_, file, read, runs) => survives(spoiled(file), read, runs));
 
 const recording = io.from_npz(stored("recording-1.npz"));
-const inScene = (method) => (...given) => new Scene()[method](...given);
+const inScene =
+  (method) =>
+  (...given) =>
+    new Scene()[method](...given);
 const ENTRIES = {
   "Scene.from_json": [(data) => routes(Scene.from_json(data)), JSON.parse(stored("../api/scenes/sample-1.json"))],
   Scene: [(options) => new Scene(options), { worlds: 2, dt: 0.01, gravity: [0, 0, -1] }],
@@ -126,7 +173,11 @@ const ENTRIES = {
   fit_throw: [search.fit_throw, { times: TIMES, points: POINTS }, { count: 4 }],
   throw_search: [search.throw_search, { sigma: 0.1, homotopy: [36, 48] }],
   success_rate: [search.success_rate, 3, 4],
-  to_svg: [io.to_svg, [{ title: "", x_label: "", y_label: "", series: [{ name: "", x: [0, 1], y: [0, 1] }] }], { width: 300 }],
+  to_svg: [
+    io.to_svg,
+    [{ title: "", x_label: "", y_label: "", series: [{ name: "", x: [0, 1], y: [0, 1] }] }],
+    { width: 300 },
+  ],
   to_csv: [(options) => io.to_csv(recording, options), { keys: ["rope.points"] }],
   charts: [(options) => io.charts(recording, options), { plots: ["writhe"], world: 0 }],
 };

@@ -11,7 +11,8 @@ import { distance, sample } from "../support/index.ts";
 const { cli, path } = workFolder();
 const PAPER = throw_command({ command: "digitized" });
 const curveOf = ({ control_points, duration }) => bezier(control_points, { duration }).position;
-const missOf = (command) => Math.max(...sample(70, (s) => distance(curveOf(command)(0.7 * s), curveOf(PAPER)(0.7 * s))));
+const missOf = (command) =>
+  Math.max(...sample(70, (s) => distance(curveOf(command)(0.7 * s), curveOf(PAPER)(0.7 * s))));
 
 const rows = sample(35, (s) => [0.7 * s, ...curveOf(PAPER)(0.7 * s)]);
 const table = (header, cells, end = "\n") => [header, ...rows.map(cells)].join(end);

@@ -12,7 +12,9 @@ test("the tracking camera keeps the knot in frame throughout, in a GIF", async (
 });
 
 test("two throws side by side make an MP4", async () => {
-  const { out } = await cli("record both.mp4 --compare digitized tuned --size 128x64 --fps 5 --start 2 --end 2.4 --json");
+  const { out } = await cli(
+    "record both.mp4 --compare digitized tuned --size 128x64 --fps 5 --start 2 --end 2.4 --json",
+  );
   expect(JSON.parse(out).clips).toHaveLength(2);
   expect(readFileSync(path("both.mp4")).toString("latin1", 4, 8)).toBe("ftyp");
 });

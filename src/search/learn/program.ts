@@ -64,7 +64,9 @@ async function shortestStep(triangle: number[][], rows: number[][], bounds: numb
     } catch {
       return undefined;
     }
-    return model.getModelStatus() === highs.constants.modelStatus.optimal ? [...model.getSolution().colValue] : undefined;
+    return model.getModelStatus() === highs.constants.modelStatus.optimal
+      ? [...model.getSolution().colValue]
+      : undefined;
   });
 }
 

@@ -26,7 +26,11 @@ export class Properties {
   private readonly structure: Structure;
   private readonly step: number;
 
-  constructor(structure: Structure, step: number, values: Float64Array = new Float64Array(Property.SIZE * structure.nodes)) {
+  constructor(
+    structure: Structure,
+    step: number,
+    values: Float64Array = new Float64Array(Property.SIZE * structure.nodes),
+  ) {
     this.structure = structure;
     this.step = step;
     this.values = values;
@@ -53,7 +57,8 @@ export class Properties {
       for (let joint = 1; joint <= rod.builtTwist.length; joint++) this.setJoint(index, joint, own, rigid);
       for (let i = 0; i < rod.segments; i++) {
         const joint = first + (i + 1 < rod.segments ? i + 1 : i);
-        this.values[Property.SIZE * (first + i) + Property.BRACING] = this.values[Property.SIZE * joint + Property.BEND_X];
+        this.values[Property.SIZE * (first + i) + Property.BRACING] =
+          this.values[Property.SIZE * joint + Property.BEND_X];
       }
       this.values[Property.SIZE * (first + rod.segments) + Property.SEAM_TWIST] = rod.seamTwist;
       this.setHarmlessTurn(index);

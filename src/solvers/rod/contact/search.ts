@@ -111,8 +111,7 @@ function searchCollider(world: RodWorld, index: number): void {
       if (collider.kind === Kind.HULL) collider.measureBounds();
       else collider.measure();
       const distance = probe[Probe.DISTANCE];
-      if (distance > widest)
-        capsule += Math.min((distance - widest) / extents[EXTENT_SIZE * rod + STRIDE], nodes) | 0;
+      if (distance > widest) capsule += Math.min((distance - widest) / extents[EXTENT_SIZE * rod + STRIDE], nodes) | 0;
       else if (distance < reach + balls[BALL_SIZE * capsule + BALL_RADIUS] && radius[capsule] > 0) {
         if (isEmbedded(world, capsule, group)) continue;
         placeInFrame(world, capsule, frame);

@@ -55,7 +55,8 @@ function lengthsOf({ rods, nodes, links, terms, border, state }: Capacity) {
 }
 
 type Lengths = ReturnType<typeof lengthsOf>;
-export type KernelArrays = Record<keyof Lengths["doubles"], Float64Array> & Record<keyof Lengths["integers"], Int32Array>;
+export type KernelArrays = Record<keyof Lengths["doubles"], Float64Array> &
+  Record<keyof Lengths["integers"], Int32Array>;
 
 let compiled: WebAssembly.Module | undefined;
 
