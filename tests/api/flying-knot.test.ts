@@ -12,7 +12,7 @@ const REPORT_ARM = {
 const REAL_ARM = { peak_joint_speed: 3.14, peak_joint_acceleration: 100, max_attachment_gap: 1e-4 };
 
 // After the rope first touches itself only the topology converges, so these are rates. A quick run may miss once.
-test.each(
+test.for(
   [
     { command: "tuned", rate: 95 },
     { command: "tuned", segments: 72, rate: 95 },
@@ -28,11 +28,13 @@ test.each(
     limits,
     position,
   })),
-)("the flying knot ties: $name", async ({ options, rate, limits, position }) => {
+)("the flying knot ties: $name", async ({ options, rate, limits, position }, { annotate }) => {
   const knot = await flying_knot({ ...options, trials: TRIALS, seed: 11, threads: quickOrFull(1, undefined) });
   using sim = knot.sim;
   const { trials, arm } = await knot.run();
   const tied = trials.filter(({ knotted, knot_position }) => knotted && knot_position <= position);
+  const peaks = Object.entries(arm ?? {}).map(([name, value]) => `${name} ${value.toPrecision(3)}`);
+  await annotate([`${tied.length} of ${TRIALS}`, ...peaks].join("; "), "measured");
   expect(tied.length).toBeGreaterThanOrEqual(Math.floor((rate * TRIALS) / 100));
   for (const [peak, limit] of Object.entries(limits)) expect(arm[peak], peak).toBeLessThanOrEqual(limit);
   expect(sim.check().ok).toBe(true);

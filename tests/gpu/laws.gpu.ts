@@ -67,7 +67,7 @@ describe.each(["cpu", "gpu"])("on the %s", (device) => {
   });
 
   law("R1 halving the segments' length quarters the error", {}, async (trial) => {
-    const error = async (segments) => (await sagRatios(trial, nylon(0.0005), [10], { segments }, 0.0025))[0] - 1;
+    const error = async (segments) => (await sagRatios(trial, nylon(0.0005), [10], { segments }, 0.00125))[0] - 1;
     trial.near("error at 30 over error at 59 segments", (await error(30)) / (await error(59)), 4, { absolute: 0.5 });
   });
 
@@ -246,7 +246,7 @@ describe.each(["cpu", "gpu"])("on the %s", (device) => {
     trial.near("torque later", (await read_grip(sim)).torque, torque, { relative: 0.005, unit: "N m" });
   });
 
-  const grips = [{}, { pad_mass: 0.02 }, { squeeze: 21 }, { pads: "welded", route: "rod_vbd" }];
+  const grips = [{}, { pads: "welded", route: "rod_vbd" }, ...quickOrFull([], [{ pad_mass: 0.02 }, { squeeze: 21 }])];
   law("G8 an elastic cable follows the wrist, and does not drift", grips, async (trial, rig) => {
     const sim = await trial.build(grip_rig({ route: "coupled", ...rig }));
     await twist_grip(sim);
@@ -260,7 +260,7 @@ describe.each(["cpu", "gpu"])("on the %s", (device) => {
     if (rig.pads) trial.near("torque", torque, expected, { relative: 0.03, unit: "N m" });
   });
 
-  const ratios = [{ ratio: 0.1 }, { ratio: 1000 }];
+  const ratios = [{ ratio: 1000 }, ...quickOrFull([], [{ ratio: 0.1 }])];
   law(
     "C1 a body hung on a rope pulls with its weight, and swings with theory's period",
     ratios,
