@@ -1,6 +1,8 @@
 import { expect, test } from "vitest";
+import { build } from "../../src/index.ts";
+import { grip_rig, twist_grip } from "../../src/scenes/index.ts";
 import { openPage } from "../support/browser.ts";
-import { apart } from "./support.ts";
+import { apart, NO_GPU } from "./support.ts";
 
 const PAGE = `<link rel="icon" href="data:,"><script type="module">
   import { build } from "alloy-rods";
@@ -18,12 +20,15 @@ const PAGE = `<link rel="icon" href="data:,"><script type="module">
 /** Outside CI a machine without Chromium skips. */
 const skipOrFail = (skip) => (process.env.CI ? expect.fail : skip);
 
-test("in Chromium the GPU back end grips a cable as the CPU does", async ({ skip }) => {
+test("in Chromium the GPU back end grips a cable as it does in Node", async ({ skip }) => {
   const { page, complaints } = await openPage(skipOrFail(skip), PAGE, {}, ["--enable-unsafe-webgpu"]);
-  const [cpu, gpu] = [await page.evaluate('grip("cpu")'), await page.evaluate('grip("gpu")')];
+  const gpu = await page.evaluate('grip("gpu")');
   expect([gpu.solver, gpu.ok, complaints]).toEqual(["webgpu", true, []]);
   expect(gpu.follow).toBeCloseTo(1, 4);
-  expect(apart(gpu.points, cpu.points)).toBeLessThan(1e-3);
+  if (NO_GPU) return;
+  using sim = await build(grip_rig({ route: "coupled" }), { device: "gpu" });
+  await twist_grip(sim, { ramp: 0.2 });
+  expect(apart(gpu.points, sim.get("cable.points"))).toBeLessThan(1e-3);
 });
 
 test("a page without an adapter gets a BuildError", async ({ skip }) => {

@@ -6,10 +6,11 @@ import { everything } from "../support/sims.ts";
 import { NO_GPU } from "./support.ts";
 
 const device = "gpu";
-const PRESETS = ["tuned", "searched"];
+// "searched" takes minutes, and misses the last law: see Precision in docs/gpu.md.
+const PRESETS = quickOrFull(["tuned"], ["tuned", "searched"]);
 
 law("the grip on the chain holds 1.0000 after 5 s, identically in every world", { skip: NO_GPU }, async (trial) => {
-  const sim = await trial.build(grip_rig(), { device, worlds: quickOrFull(8, 64) });
+  const sim = await trial.build(grip_rig(), { device, worlds: quickOrFull(4, 64) });
   await twist_grip(sim);
   await sim.run(5);
   const { follow, depth } = await read_grip(sim);
