@@ -67,16 +67,19 @@ function createContact(world: RodWorld, capsule: number, partner: number, spot: 
   records[at + ROCKING] = pair[Pair.TOUCH] + spots[spot + Spot.ROUNDING];
 
   // Stiffness is per length, so that depth and squeeze do not depend on the segment count. A point counts as a radius,
-  // and at a node the two segments share that.
+  // and at a node the two segments share that. Shorter segments divide it further, except at the cap on a rod's end.
   const span = spots[spot + Spot.SPAN];
-  const point = Math.min(thinner, structure.restLength[structure.endNode[capsule] - 1]);
+  const place = capsule + records[at + ALONG];
+  const rod = structure.rodOf[capsule];
+  const onCap = place === structure.rodStart[rod] || place >= structure.rodStart[rod + 1] - 1;
+  const point = onCap ? thinner : Math.min(thinner, structure.restLength[capsule]);
   const own = properties.values[Property.SIZE * capsule + Property.CONTACT];
   const modulus = collider ? own : Math.min(own, properties.values[Property.SIZE * partner + Property.CONTACT]);
   const share = span > 0 || records[at + ALONG] === 0 || records[at + ALONG] === 1 ? 0.5 : 1;
   records[at + STIFFNESS] = modulus * Math.max(span, share * point);
   const rods = structure.rods.length;
   const column = collider ? rods + ~partner : structure.rodOf[partner];
-  records[at + MU] = contacts.friction[structure.rodOf[capsule] * (rods + contacts.colliders.length) + column];
+  records[at + MU] = contacts.friction[rod * (rods + contacts.colliders.length) + column];
   records[at + ANCHOR] = records[at + ANCHOR + 1] = records[at + LOAD] = records[at + ALLOWANCE] = 0;
   records[at + DRIVEN] = records[at + DRIVEN + 1] = records[at + DRIVEN + 2] = 0;
   records[at + FRESH] = 1;
