@@ -17,14 +17,12 @@ const ROUTES = ["rod_vbd", "chain", "coupled"];
 /** The engine's own caches and the collector move the reading by less than this many MB. */
 const FLAT = 2;
 
-/** A short cable that a handle drags to and fro over the ground, so that it never rests. */
+/** A short clamped cable, whose end a force drags to and fro over the ground. */
 function dragged(route) {
   const scene = new Scene({ physics_step: 0.005 });
   scene.add_ground();
-  scene.add_sphere("hand", { radius: 0.005, pos: [0, 0, 0.03], kinematic: true, collide: false });
-  scene.add_rod("cable", { length: 0.15, radius: 0.003, segments: 4, pos: [0, 0, 0.03], route });
-  scene.attach("grip", { rod: "cable", at: "start", to: "hand" });
-  if (route === "coupled") scene.add_sphere("ball", { radius: 0.01, pos: [0.1, 0.03, 0.01] });
+  scene.add_rod("cable", { length: 0.15, radius: 0.003, segments: 4, pos: [0, 0, 0.01], clamp: "start", route });
+  if (route === "coupled") scene.add_sphere("ball", { radius: 0.01, pos: [0.1, 0.1, 0.01] });
   return scene;
 }
 
@@ -46,7 +44,7 @@ async function growth(name, rounds, job) {
 async function longRun(route) {
   const sim = await buildOnOneCore(dragged(route));
   const row = await growth(`${minutes} simulated minutes on ${route}`, Math.ceil(30 * minutes), async (round) => {
-    sim.drive("hand", { velocity: [0, round % 2 ? 0.05 : -0.05, 0] });
+    sim.apply_wrench("cable", { force: [0, round % 2 ? 0.02 : -0.02, 0], at: "end" });
     await sim.run(2, { record: ["cable.points"], every: 50 });
     await sim.contacts();
   });

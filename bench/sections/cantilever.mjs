@@ -7,7 +7,12 @@ export const title = "Cantilever under its own weight: 0.1 m, 20 segments, 3 s";
 const EXACT_SAG = 8.22225e-3;
 
 /** Newton's step in seconds and its iterations, from cheap to dear. */
-const LADDER = [[1.25e-3, 10], [1.25e-4, 2], [2.5e-5, 1], [1e-4, 20]];
+const LADDER = [
+  [1.25e-3, 10],
+  [1.25e-4, 2],
+  [2.5e-5, 1],
+  [1e-4, 20],
+];
 const TOLERANCE = 0.01;
 
 const columns = ({ sag_error }) => ({ "error in sag (%)": 100 * sag_error });
@@ -22,7 +27,8 @@ export async function measure(peers) {
     rows.push(...peerRows(newton, (result) => ({ ...columns(result), iterations })));
     if (Math.abs(newton?.sag_error) <= TOLERANCE) break;
   }
-  const what = Math.abs(newton?.sag_error) > TOLERANCE ? "Newton's dearest setting, which still misses," : "Newton's cost";
+  const what =
+    Math.abs(newton?.sag_error) > TOLERANCE ? "Newton's dearest setting, which still misses," : "Newton's cost";
   return {
     rows,
     targets: [

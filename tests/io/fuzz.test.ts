@@ -99,13 +99,11 @@ function twisted(data) {
     key === undefined
       ? odd
       : Object.assign(Array.isArray(value) ? [...value] : { ...value }, { [key]: put(value[key], rest, odd) });
-  return fc
-    .tuple(fc.constantFrom(...pathsOf(data)), fc.nat(ODD.length))
-    .map(([path, which]) =>
-      Object.assign(() => put(data, path, which < ODD.length ? ODD[which] : deep), {
-        toString: () => `${path.join(".")} = ODD[${which}]`,
-      }),
-    );
+  return fc.tuple(fc.constantFrom(...pathsOf(data)), fc.nat(ODD.length)).map(([path, which]) =>
+    Object.assign(() => put(data, path, which < ODD.length ? ODD[which] : deep), {
+      toString: () => `${path.join(".")} = ODD[${which}]`,
+    }),
+  );
 }
 
 async function stepRobot(options) {
