@@ -131,7 +131,7 @@ export interface ThrowOptions {
   command?: string | ThrowData;
   /** What carries the rope. The dynamic arm holds it by a pivot, whatever the command's root. */
   arm?: ArmMode;
-  /** One of the paper's seven ropes, from 1 to 7, with its end weight. See {@link paper_ropes}. */
+  /** One of the paper's seven ropes, from 1 to 7, with its end weight. See `paper_ropes`. */
   rope?: number;
   /** How many segments the rope has. */
   segments?: number;
