@@ -23,6 +23,9 @@ export interface Curve {
 /** Points nearer than this share of the curve's size are one point. */
 export const COINCIDENT = 1e-10;
 
+/** Products of four lengths must stay finite. */
+const LARGEST = 1e70;
+
 const FIX = 'give [[x, y, z], ...] or [x0, y0, z0, x1, ...], for example sim.get("rope.points").';
 
 function refuse(problem: string): never {
@@ -70,6 +73,7 @@ export function readCurve(input: Points, options: CurveOptions = {}): Curve {
     given.reduce((a, b) => [pick(a[0], b[0]), pick(a[1], b[1]), pick(a[2], b[2])]);
   const size = given.length > 0 ? distance(corner(Math.min), corner(Math.max)) : 0;
   if (size === 0) refuse("must hold at least 2 different points");
+  if (!(size < LARGEST)) refuse(`must lie within ${LARGEST} of each other`);
   const differ = (a: Vec3, b: Vec3): boolean => distance(a, b) > COINCIDENT * size;
   const points = given.filter((point, i) => i === 0 || differ(point, given[i - 1]));
   const repeats = !differ(points[0], points[points.length - 1]);
