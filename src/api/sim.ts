@@ -1,3 +1,4 @@
+/// <reference lib="esnext.disposable" preserve="true" />
 import { checkOf, healthOf, type Check, type Health } from "../health/report.ts";
 import { SceneError } from "../math/errors.ts";
 import { unknownName } from "../math/names.ts";

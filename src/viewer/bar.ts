@@ -1,7 +1,7 @@
 /** The controls below the picture. All are native ones, so they work by keyboard and with a screen reader. */
 import type { Recording } from "../io/recording.ts";
 import type { CameraName } from "./camera.ts";
-import type { ColorMode } from "./colors.ts";
+import type { ColorMode } from "./types.ts";
 import { element, setText } from "./dom.ts";
 import type { Viewer, ViewerSettings } from "./types.ts";
 

@@ -2,9 +2,7 @@
 import { Color } from "three";
 import type { RodGeometry } from "../index.ts";
 import type { Recording } from "../io/recording.ts";
-
-/** What a rod's colour shows. `"rod"` gives each rod a colour of its own. */
-export type ColorMode = "rod" | "tension" | "twist" | "plastic_strain";
+import type { ColorMode } from "./types.ts";
 
 const SEQUENTIAL = ["#3d5bd9", "#21b6c9", "#8ddc5a", "#ffd83d", "#ff5630"];
 const DIVERGING = ["#2f7bff", "#8fc0ff", "#eeeeee", "#ffab7a", "#ff4524"];

@@ -2,7 +2,7 @@
 import { frameAt, type Recording } from "../io/recording.ts";
 import { actionIn, Box, direction, Follower, offCentre, shotOfBall, subjectAt } from "./camera.ts";
 import type { CameraName, Lens, Shot } from "./camera.ts";
-import type { ColorMode } from "./colors.ts";
+import type { ColorMode } from "./types.ts";
 
 export interface Film {
   format: "mp4" | "gif";

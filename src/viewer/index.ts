@@ -10,7 +10,6 @@ import { Player } from "./player.ts";
 import type { Viewer, ViewerSettings } from "./types.ts";
 
 export type { CameraName } from "./camera.ts";
-export type { ColorMode } from "./colors.ts";
 export type * from "./types.ts";
 
 /**

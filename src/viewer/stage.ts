@@ -6,7 +6,8 @@ import { FeatureUnavailableError } from "../math/errors.ts";
 import { normalize, type Vec3 } from "../math/vec3.ts";
 import { FIELD_OF_VIEW, type Ball, type Shot } from "./camera.ts";
 import { Cast, type Placement } from "./cast.ts";
-import { ColorScale, type ColorMode } from "./colors.ts";
+import { ColorScale } from "./colors.ts";
+import type { ColorMode } from "./types.ts";
 import { BACKGROUND } from "./surfaces.ts";
 
 const SUN = new Vector3(...normalize([-0.3, -0.55, 1]));

@@ -3,7 +3,9 @@ import type { Sim } from "../index.ts";
 import type { Recording } from "../io/index.ts";
 import type { Vec3 } from "../math/vec3.ts";
 import type { CameraName } from "./camera.ts";
-import type { ColorMode } from "./colors.ts";
+
+/** What a rod's colour shows. `"rod"` gives each rod a colour of its own. */
+export type ColorMode = "rod" | "tension" | "twist" | "plastic_strain";
 
 /** Where the side camera looks. */
 export interface Viewpoint {
