@@ -10,7 +10,7 @@ import { packConstants } from "./constants.ts";
 import { Edits } from "./edits.ts";
 import { rigidSegments, takeHold, type Grip } from "./grips.ts";
 import type { WorldInput } from "./input-table.ts";
-import { Block, Head, Hold, Kept, Pending } from "./records.ts";
+import { Block, Head, Hold, Joint as JointRecord, Kept, Pending } from "./records.ts";
 import { split, UNBOUNDED } from "./slots.ts";
 import { BLOCK } from "./tree.ts";
 
@@ -36,6 +36,8 @@ type Of<Kind> = Extract<EngineCommand, { kind: Kind }>;
 
 /** The last lane of `Head.CLOCK`, of `Head.TALLY` and of `Hold.POINTS`: what is pending, the origin, the largest force. */
 const LAST_LANE = 3;
+/** The first lane of `Joint.MEMORY` that holds a servo's past force. */
+const SERVO_LANE = 2;
 const CLEAN_RECORD = new Float32Array(4 * Head.CLOCK);
 const HISTORY = [Block.VELOCITY, Block.LAST_VELOCITY, Block.LAST_TRAVEL];
 
@@ -205,11 +207,12 @@ export class Commander {
   }
 
   private setJoints(index: number, { joints, values }: Of<"joints">): void {
-    const { model, tree } = this.blueprint;
+    const { model, tree, sizes } = this.blueprint;
     const described = model.robots.flatMap((robot) => robot.joints);
     for (const [i, joint] of joints.entries()) {
       const dof = tree.dofs.findIndex((candidate) => candidate.joint === joint);
       this.placeDofs(index, dof, 1, [values[i]]);
+      this.edits.writeLanes(index, sizes.jointsAt + JointRecord.SIZE * dof + JointRecord.MEMORY, SERVO_LANE, [0, 0]);
       if (!described[joint].servo) continue;
       this.worlds[index].controls[joint] = this.holding(joint, values[i]);
       this.sampler.apply({ kind: "targets", mode: "position", joints: [joint], values: [values[i]] }, () => values[i]);

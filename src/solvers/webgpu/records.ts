@@ -40,7 +40,7 @@ export const Kept = numbered(
 
 export const Joint = numbered(
   "MODE", // for servo, dry friction, lower stop and upper stop: -1 or 1 at a bound, else 0
-  "MEMORY", // how far the servo's reference leads, the dry friction's force
+  "MEMORY", // how far the servo's reference leads, the dry friction's force, the servo's in the last two steps
 );
 
 export const Hold = numbered(

@@ -8,6 +8,11 @@
 //
 // Servo, dry friction and the two stops are each a clamped spring, f = clamp(f₀ - k travel, lowest, highest).
 // A spring at its bound has no stiffness, and one that changes state calls for another iteration.
+//
+// A servo steps as MuJoCo's does, or a thrown rope would be millimetres from the CPU's. Its velocity is the step's mean,
+// and a BDF2 body answers its force F as MuJoCo's would once that is filtered, with F₁ and F₂ those of the last two steps:
+//
+//   applied = (9 F - 6 F₁ + F₂) / 4
 
 // A stop is critically damped at this angular frequency, in rad/s.
 const STOP_FREQUENCY = 1000.0;
@@ -15,6 +20,8 @@ const STOP_FREQUENCY = 1000.0;
 const FRICTION_FREQUENCY = 2000.0;
 // A velocity servo closes a position error in about this many seconds.
 const VELOCITY_SERVO_TIME = 0.1;
+// What the filter adds to F, for each of F, F₁ and F₂.
+const SERVO_FILTER = vec3f(5, -6, 1) / 4;
 
 struct Solid { frame: i32, mass: f32, arm: vec3f, centre: vec3f, inertia: mat3x3f, spin: vec3f }
 
@@ -81,7 +88,7 @@ fn isPosed(dof: i32) -> bool { return dofInfo(dof, DOF_TREE).w != 0; }
 
 // Sets each degree of freedom's springs for the step, and moves a kinematic robot's joints to their targets.
 //
-//   servo = kp (reference - q) + kv (reference's velocity - v), with q and v at the step's end
+//   servo = kp (reference - q) + kv (reference's velocity - v), with q at the step's end and v = travel / h
 fn createJoints() {
   for (var dof = 0; dof < sizes.dofs; dof++) {
     let aimAt = i32(dofInfo(dof, DOF_PORTS).x);
@@ -112,12 +119,12 @@ fn createJoints() {
     }
     let asked = control + servo.x * lead + servo.y * velocity;
     let total = asked + servo.x * q;
-    let drive = asked + (clamp(total, range.x, range.y) - total) + servo.y * rate * dofState(dof, BLOCK_LAST_TRAVEL) / 3;
+    let drive = asked + (clamp(total, range.x, range.y) - total);
     let stop = friction.y * STOP_FREQUENCY * STOP_FREQUENCY;
     let stopping = stop + 2 * friction.y * STOP_FREQUENCY / h;
     let sticking = select(0.0, friction.y * FRICTION_FREQUENCY * FRICTION_FREQUENCY, friction.x > 0);
     work[springs(dof, SPRINGS_REST)] = vec4f(drive, remembered.y, stop * (range.z - q), stop * (range.w - q));
-    work[springs(dof, SPRINGS_STIFFNESS)] = vec4f(servo.x + servo.y * rate, sticking, stopping, stopping);
+    work[springs(dof, SPRINGS_STIFFNESS)] = vec4f(servo.x + servo.y / h, sticking, stopping, stopping);
     work[springs(dof, SPRINGS_LOWEST)] = vec4f(servo.z, -friction.x, 0, -UNBOUNDED);
     work[springs(dof, SPRINGS_HIGHEST)] = vec4f(servo.w, friction.x, UNBOUNDED, 0);
     work[springs(dof, SPRINGS_MODE)] = state[joint(dof, JOINT_MODE)];
@@ -148,8 +155,11 @@ fn assembleJoints() {
     let travel = dofRow(dof, ROW_TRAVEL);
     let armature = passive.x * rate * rate;
     let damper = passive.y * rate;
-    let sprung = dot(work[springs(dof, SPRINGS_STIFFNESS)], vec4f(clamped.mode == vec4f(0)));
-    let applied = dot(forcesOf(clamped), vec4f(1)) + work[springs(dof, SPRINGS_AXIS)].w;
+    let forces = forcesOf(clamped);
+    let acting = vec4f(clamped.mode == vec4f(0)) * vec4f(1 + SERVO_FILTER.x, 1, 1, 1);
+    let sprung = dot(work[springs(dof, SPRINGS_STIFFNESS)], acting);
+    let filtered = dot(SERVO_FILTER, vec3f(forces.x, state[joint(dof, JOINT_MEMORY)].zw));
+    let applied = dot(forces, vec4f(1)) + filtered + work[springs(dof, SPRINGS_AXIS)].w;
     let resisting = armature * (travel - dofRow(dof, ROW_COAST)) + damper * (travel - dofState(dof, BLOCK_LAST_TRAVEL) / 3)
       + passive.z * (dofPosition(dof) - passive.w + travel);
     stiffness[dof & 3] = select(armature + damper + passive.z + sprung, 1.0, isPosed(dof));
@@ -181,7 +191,7 @@ fn commitJoints() {
     let aim = work[springs(dof, SPRINGS_AIM)];
     let travel = dofRow(dof, ROW_TRAVEL);
     state[joint(dof, JOINT_MODE)] = clamped.mode;
-    state[joint(dof, JOINT_MEMORY)] = vec4f(aim.x - travel, forces.y, 0, 0);
+    state[joint(dof, JOINT_MEMORY)] = vec4f(aim.x - travel, forces.y, forces.x, state[joint(dof, JOINT_MEMORY)].z);
     if (isPosed(dof)) {
       state[block(dofBlock(dof), BLOCK_VELOCITY)][dof & 3] = aim.y;
     } else {
