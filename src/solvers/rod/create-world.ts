@@ -6,6 +6,7 @@ import type { Inputs } from "../engine.ts";
 import type { Border } from "./border.ts";
 import { Collider } from "./contact/collider.ts";
 import { contactCapacity, ContactSet } from "./contact/contact-set.ts";
+import { examineCapsules } from "./contact/search-rods.ts";
 import { HoldLinks } from "./hold-links.ts";
 import { Grip, Held, listHolds } from "./hold.ts";
 import { GRAVITY } from "./kernel/figure.ts";
@@ -60,15 +61,17 @@ export function createWorld(model: Model, plan: Plan, inputs: Inputs, border: Bo
   };
   const links = HoldLinks.capacity(holds) + RING_LINKS * rings.length + contactCapacity(structure.nodes);
   const terms = links * Math.max(ROD_TERMS, ROD_TERMS / 2 + (border?.termsPerLink ?? 0));
-  const kernel = new Kernel({ ...sizes, links, terms, border: border?.size ?? 0, state: stateLength(sizes) });
+  const capacity = { ...sizes, links, terms, border: border?.size ?? 0, state: stateLength(sizes) };
+  const kernel = new Kernel(capacity, (capsule, partner) => examineCapsules(world, capsule, partner));
   const { arrays } = kernel;
   const state = createState(arrays.state, sizes);
   const { position, velocity, lastVelocity, lastMove, strains } = state;
   kernel.show({ position, velocity, lastVelocity, lastMove, strains, startFrames: state.frames });
-  arrays.restLength.set(structure.restLength);
-  arrays.radius.set(structure.radius);
+  for (const name of ["restLength", "radius", "rodStart", "firstPartner", "lastPartner"] as const) {
+    arrays[name].set(structure[name]);
+  }
   arrays.figures.set(model.gravity, GRAVITY);
-  return {
+  const world: RodWorld = {
     model,
     inputs,
     structure,
@@ -89,4 +92,5 @@ export function createWorld(model: Model, plan: Plan, inputs: Inputs, border: Bo
     troubles: new Troubles(),
     tolerance: plan.precise ? PRECISE_TOLERANCE : 1,
   };
+  return world;
 }

@@ -1,7 +1,6 @@
 /** The contacts of the step in progress, and those remembered from the last one. */
 import type { KernelArrays } from "../kernel/memory.ts";
 import type { Structure } from "../structure.ts";
-import { Clearances } from "./clearances.ts";
 import type { Collider } from "./collider.ts";
 
 /** Offsets into a contact's record. Vectors of two are along the two tangents. */
@@ -87,8 +86,8 @@ export class ContactSet {
   readonly balls: Float64Array;
   readonly extents: Float64Array;
   ballsPlaced = false;
-  readonly clearances: Clearances;
-  /** The poses that the last search followed. The kernel keeps its displacement. */
+  /** The displacement and the poses that the last search followed. */
+  readonly searchedMove: Float64Array;
   readonly searchedPoses: Float64Array;
   /** Pairs that the last search saw come too close to trust a changed path, and those of them that cross. */
   narrowEscapes = 0;
@@ -113,7 +112,7 @@ export class ContactSet {
     this.memoryNext = new Int32Array(capacity);
     this.balls = arrays.balls;
     this.extents = arrays.extents;
-    this.clearances = new Clearances(structure);
+    this.searchedMove = arrays.searchedMove;
     this.searchedPoses = new Float64Array(poseNumbers);
   }
 

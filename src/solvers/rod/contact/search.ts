@@ -24,6 +24,7 @@ export function findContacts(world: RodWorld): void {
   contacts.narrowEscapes = contacts.crossings = 0;
   if (!contacts.searches) return;
   copyAt(contacts.searchedPoses, 0, work.poses, 0, work.poses.length);
+  contacts.searchedMove.set(work.move);
   contacts.ballsPlaced = false;
   searchRods(world);
   for (let index = 0; index < contacts.colliders.length; index++) {

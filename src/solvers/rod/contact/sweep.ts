@@ -24,8 +24,8 @@ const SAME_SIDE = 0.5;
 const MOST_ADVANCES = 40;
 
 const [CLEAR, NARROW_ESCAPE, CROSSING] = [0, 1, 2];
-/** Of the last pair: how close it came to crossing, and how far out of range it ends. */
-export const sweepResult = { verdict: CLEAR, clearance: NaN };
+/** How close the last pair came to crossing. */
+let verdict = CLEAR;
 
 /** The distance that {@link reaches} looks for, what {@link bound} gives, and the normal at the step's end. */
 const figures = new Float64Array(7);
@@ -36,19 +36,18 @@ export function examinePair(world: RodWorld, capsule: number, partner: number, c
   const { contacts } = world;
   pair[RANGE] = pair[TOUCH] + MARGIN * world.structure.thinnest;
   const count = sweepPair(collider);
-  if (sweepResult.verdict !== CLEAR) contacts.narrowEscapes++;
-  if (sweepResult.verdict === CROSSING) contacts.crossings++;
+  if (verdict !== CLEAR) contacts.narrowEscapes++;
+  if (verdict === CROSSING) contacts.crossings++;
   if (count > 0) addContacts(world, capsule, partner, count);
 }
 
 /** Gives the number of spots that need a contact, with their distances as they will be at the end of the step. */
 function sweepPair(collider: Collider | undefined): number {
   const safe = SAFE * pair[TOUCH];
-  sweepResult.verdict = CLEAR;
+  verdict = CLEAR;
   pair[TIME] = 1;
   let count = findSpots(collider);
   bound(count, collider);
-  sweepResult.clearance = figures[NEAREST] - pair[RANGE];
   const inRange = figures[NEAREST] < pair[RANGE];
   if (figures[NEAREST] >= safe && figures[AT_START] >= safe) return inRange ? count : 0;
 
@@ -60,12 +59,12 @@ function sweepPair(collider: Collider | undefined): number {
     bound(findSpots(collider), collider);
     figures[LEVEL] = Math.min(safe, figures[NEAREST] / 2);
     const crossing = figures[LEVEL] > 0.01 * pair[THINNER] && reaches(collider);
-    sweepResult.verdict = crossing ? CROSSING : NARROW_ESCAPE;
+    verdict = crossing ? CROSSING : NARROW_ESCAPE;
   } else if (!inRange) return 0;
 
   figures[LEVEL] = pair[TOUCH];
   const touches = reaches(collider);
-  if (sweepResult.verdict === CLEAR && dotAt(figures, END_NORMAL, spots, NORMAL) > SAME_SIDE) {
+  if (verdict === CLEAR && dotAt(figures, END_NORMAL, spots, NORMAL) > SAME_SIDE) {
     pair[TIME] = 1;
     return findSpots(collider);
   }

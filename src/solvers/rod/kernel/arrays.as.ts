@@ -3,6 +3,9 @@ export let figures: usize = 0;
 export let properties: usize = 0;
 export let restLength: usize = 0;
 export let radius: usize = 0;
+export let rodStart: usize = 0;
+export let firstPartner: usize = 0;
+export let lastPartner: usize = 0;
 
 export let position: usize = 0;
 export let velocity: usize = 0;
@@ -20,7 +23,7 @@ export let tension: usize = 0;
 export let stretchTension: usize = 0;
 
 export let searchedMove: usize = 0;
-export let searchedPoints: usize = 0;
+export let boxes: usize = 0;
 export let balls: usize = 0;
 export let extents: usize = 0;
 

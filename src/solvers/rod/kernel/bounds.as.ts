@@ -1,10 +1,10 @@
 // Bounds on where the nodes go within a step, for the contact search.
 import { COLUMN, DOUBLE, HALF, sumLanes } from "../linear/blocks.as";
 import { LENGTH } from "../linear/layout";
-import { balls, extents, move, points, position, radius, searchedMove, searchedPoints, segments, strains } from "./arrays.as";
+import { balls, extents, move, position, radius, searchedMove, segments, strains } from "./arrays.as";
 import { EXTENT_SIZE, LARGEST_BALL, LONGEST_MOTION, MOTION, RADIUS, SIZE, STRIDE } from "./ball";
-import { ALLOWED_STRAY, FLEX, SWEPT_FLEX, SWEPT_TRAVEL, TRAVEL } from "./figure";
-import { both, figure, firstOf, lanes, Lanes, larger, pairAt, RECORD, setFigure, smaller, zAt } from "./lanes.as";
+import { ALLOWED_STRAY } from "./figure";
+import { both, figure, firstOf, larger, pairAt, RECORD, zAt } from "./lanes.as";
 import { LENGTH as START_LENGTH } from "./strain";
 
 /** Whether any node is more than ALLOWED_STRAY from the searched path. */
@@ -15,42 +15,6 @@ export function hasStrayed(nodes: i32): bool {
     if (sumLanes(top * top + low * low) > allowed * allowed) return true;
   }
   return false;
-}
-
-@inline function farthest(least: Lanes, most: Lanes): Lanes {
-  return larger(least * least, most * most);
-}
-
-@inline function width(least: Lanes, most: Lanes): Lanes {
-  return (most - least) * (most - least);
-}
-
-/** Takes one rod's present path as the searched one, and measures TRAVEL to SWEPT_FLEX. */
-export function measureTravel(first: i32, last: i32): void {
-  const ends = points, lastEnds = searchedPoints, moves = move, searched = searchedMove;
-  let travel = both(0), flex = travel, sweptTravel = travel, sweptFlex = travel, sum = travel;
-  for (let half: usize = 0; half < COLUMN; half += HALF) {
-    let leastShift = both(Infinity), mostShift = both(-Infinity), leastMove = leastShift, mostMove = mostShift;
-    for (let at = COLUMN * first + half; at < COLUMN * (last + 1); at += COLUMN) {
-      const end = pairAt(ends + at), shift = end - pairAt(lastEnds + at), moved = pairAt(moves + at);
-      v128.store(lastEnds + at, end);
-      v128.store(searched + at, moved);
-      sum = sum + shift;
-      leastShift = smaller(leastShift, shift);
-      mostShift = larger(mostShift, shift);
-      leastMove = smaller(leastMove, moved);
-      mostMove = larger(mostMove, moved);
-    }
-    const withoutSpin = lanes(1, half === 0 ? 1 : 0);
-    travel = travel + farthest(leastShift, mostShift);
-    flex = flex + width(leastShift, mostShift);
-    sweptTravel = sweptTravel + withoutSpin * farthest(leastMove, mostMove);
-    sweptFlex = sweptFlex + withoutSpin * width(leastMove, mostMove);
-  }
-  setFigure(TRAVEL, isNaN(sumLanes(sum)) ? NaN : sqrt(sumLanes(travel)));
-  setFigure(FLEX, sqrt(sumLanes(flex)));
-  setFigure(SWEPT_TRAVEL, sqrt(sumLanes(sweptTravel)));
-  setFigure(SWEPT_FLEX, sqrt(sumLanes(sweptFlex)));
 }
 
 /** Writes a bounding ball for each of one rod's capsules along the step's path, and that rod's extents. */

@@ -11,12 +11,6 @@ export const ALLOWED_STRAY = 7;
 /** One rod's largest squared turn of a segment: in the last solution, and over the whole step. */
 export const CORRECTION = 8;
 export const MOTION = 9;
-/**
- * Of the boxes about one rod's shifts since the last search, and about its motions in this step: the distance to the
- * farthest corner, and the diagonal. NaN if a shift is.
- */
-export const TRAVEL = 10;
-export const FLEX = 11;
-export const SWEPT_TRAVEL = 12;
-export const SWEPT_FLEX = 13;
-export const SIZE = 14;
+/** How near two capsules must come to be examined. */
+export const MARGIN = 10;
+export const SIZE = 11;

@@ -15,7 +15,7 @@ export interface KernelCalls {
   applyCorrection(nodes: number): void;
   commitNodes(nodes: number): void;
   hasStrayed(nodes: number): number;
-  measureTravel(first: number, last: number): void;
+  searchPairs(rods: number): void;
   placeBalls(rod: number, first: number, last: number): void;
   placeRods(nodes: number, bandStarts: number): void;
   placeLinks(links: number, info: number, terms: number, blocks: number): void;
@@ -32,6 +32,8 @@ const PAGE_BYTES = 65536;
 /** The kernel's own scratch and tables lie below this address. */
 const RESERVED_BYTES = 4096;
 export const BLOCK_DOUBLES = 16;
+/** A capsule's two boxes. */
+const BOX_DOUBLES = 12;
 /** Room for a factor that contacts have filled in: 128 MB, of which only the pages in use are ever touched. */
 const MOST_FILL_BLOCKS = 2 ** 20;
 
@@ -41,12 +43,13 @@ function lengthsOf({ rods, nodes, links, terms, border, state }: Capacity) {
   const borderBlocks = Math.ceil(border / 4), rows = nodes + borderBlocks, vectors = 4 * nodes;
   const blocks = Math.min((rows * (rows + 1)) / 2, 3 * rows + MOST_FILL_BLOCKS);
   const integers = {
+    rodStart: rods + 1, firstPartner: nodes, lastPartner: nodes,
     bandStarts: nodes, firstColumns: rows, rowOrigins: rows, linkInfo: LINK_INFO_SIZE * (links + 1), termBlocks: terms,
   };
   const doubles = {
     figures: Figure.SIZE, properties: Property.SIZE * nodes, restLength: nodes, radius: nodes, state,
     move: vectors, coast: vectors, points: vectors, frames: vectors, twist: nodes, tension: nodes, stretchTension: nodes,
-    searchedMove: vectors, searchedPoints: vectors, balls: Ball.SIZE * nodes, extents: Ball.EXTENT_SIZE * rods,
+    searchedMove: vectors, boxes: BOX_DOUBLES * nodes, balls: Ball.SIZE * nodes, extents: Ball.EXTENT_SIZE * rods,
     segments: SEGMENT_SIZE * nodes, diagonal: vectors, vector: 4 * rows, border: BLOCK_DOUBLES * borderBlocks ** 2,
     links: LINK_SIZE * links, terms: TERM_SIZE * terms, negligible: 1, iteration: 16 * rows,
     scaledRow: BLOCK_DOUBLES * rows, factor: BLOCK_DOUBLES * blocks,
@@ -65,7 +68,8 @@ export class Kernel {
   readonly arrays: KernelArrays;
   private readonly exports: WebAssembly.Exports;
 
-  constructor(capacity: Capacity) {
+  /** `examine` is called by `searchPairs`. */
+  constructor(capacity: Capacity, examine: (capsule: number, partner: number) => void) {
     const { integers, doubles } = lengthsOf(capacity);
     let bytes = RESERVED_BYTES;
     const reserve = (lengths: Record<string, number>, Type: typeof Int32Array | typeof Float64Array) =>
@@ -80,7 +84,7 @@ export class Kernel {
     const pages = Math.ceil(bytes / PAGE_BYTES);
     const memory = new WebAssembly.Memory({ initial: pages, maximum: pages });
     compiled ??= new WebAssembly.Module(Uint8Array.from(atob(KERNEL_BASE64), (letter) => letter.charCodeAt(0)));
-    this.exports = new WebAssembly.Instance(compiled, { env: { memory } }).exports;
+    this.exports = new WebAssembly.Instance(compiled, { env: { memory, examine } }).exports;
     this.calls = { ...this.exports } as unknown as KernelCalls;
     const views = places.map(({ name, length, offset, Type }) => [name, new Type(memory.buffer, offset, length)]);
     this.arrays = Object.fromEntries(views) as KernelArrays;
