@@ -6,7 +6,7 @@ import { dirname, join } from "node:path";
 import { fileURLToPath } from "node:url";
 import asc from "assemblyscript/asc";
 import { bundlePages } from "./bundle-pages.mjs";
-import { bundleZod } from "./bundle-zod.mjs";
+import { bundleDist } from "./bundle-dist.mjs";
 import { expandLanes, laneFunctions } from "./lane-operators.mjs";
 
 process.chdir(fileURLToPath(new URL("..", import.meta.url)));
@@ -42,6 +42,6 @@ rmSync("dist", { recursive: true, force: true });
 // Types are checked by `npm run typecheck`; skipping that here keeps an install from git short.
 const tsc = createRequire(import.meta.url).resolve("typescript/bin/tsc");
 execFileSync(process.execPath, [tsc, "--noCheck"], { stdio: "inherit" });
-await bundleZod();
+await bundleDist();
 if (existsSync("dist/cli/main.js")) chmodSync("dist/cli/main.js", 0o755);
 writeFileSync("dist/.built", "");

@@ -58,12 +58,12 @@ export const POSE_SIZE = 7;
 // prettier-ignore
 export function toWorld(out: Float64Array, o: number, poses: Float64Array, p: number, v: Float64Array, j: number): void {
   rotateInto(out, o, poses, p + POSE_QUAT, v, j, 1);
-  for (let k = 0; k < 3; k++) out[o + k] += poses[p + k];
+  out[o] += poses[p]; out[o + 1] += poses[p + 1]; out[o + 2] += poses[p + 2];
 }
 
 /** A point given in the world, in the frame of `poses[p]`. */
 // prettier-ignore
 export function toLocal(out: Float64Array, o: number, poses: Float64Array, p: number, v: Float64Array, j: number): void {
-  for (let k = 0; k < 3; k++) out[o + k] = v[j + k] - poses[p + k];
+  out[o] = v[j] - poses[p]; out[o + 1] = v[j + 1] - poses[p + 1]; out[o + 2] = v[j + 2] - poses[p + 2];
   rotateInto(out, o, poses, p + POSE_QUAT, out, o, -1);
 }

@@ -6,8 +6,6 @@ import { everything } from "../support/sims.ts";
 import { NO_GPU } from "./support.ts";
 
 const device = "gpu";
-// "searched" takes minutes, and misses the last law: see Precision in docs/gpu.md.
-const PRESETS = quickOrFull(["tuned"], ["tuned", "searched"]);
 
 law("the grip on the chain holds 1.0000 after 5 s, identically in every world", { skip: NO_GPU }, async (trial) => {
   const sim = await trial.build(grip_rig(), { device, worlds: quickOrFull(4, 64) });
@@ -33,7 +31,7 @@ for (const [name, impratio, follow] of [
   });
 }
 
-for (const command of PRESETS) {
+for (const command of ["tuned", "searched"]) {
   law(`the ${command} throw knots in at least 90 % of its trials`, { skip: NO_GPU }, async (trial) => {
     const trials = quickOrFull(4, 32);
     const knot = await flying_knot({ command, trials, device });

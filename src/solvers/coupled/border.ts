@@ -19,7 +19,6 @@ import { PointWrench, type System } from "../mujoco/system.ts";
 import { JointType } from "../mujoco/wasm/enums.ts";
 import { WRENCH_ROW, type Border } from "../rod/border.ts";
 import type { Collider } from "../rod/contact/collider.ts";
-import { TERM_SIZE } from "../rod/linear/layout.ts";
 import type { LinearSystem } from "../rod/linear/system.ts";
 import type { Workspace } from "../rod/state.ts";
 import { displaceFrames, displaceJoints } from "./displace.ts";
@@ -32,8 +31,8 @@ const GAIN = 4 / 9;
 /** The state's first numbers: the work of kinematic robots on the rods, and the last step's length. */
 const [WORK, LAST_STEP, HEADER] = [0, 1, 2];
 
-/** Three moments about a tree's centre of mass; or a load's arm, and a point's velocity. */
-const scratch = new Float64Array(9);
+/** A load's arm, and a point's velocity. */
+const scratch = new Float64Array(6);
 const wrench = new Float64Array(PointWrench.SIZE);
 
 export class MujocoBorder implements Border {
@@ -135,28 +134,23 @@ export class MujocoBorder implements Border {
   }
 
   /** A degree of freedom with the axis (w, v) about the centre c moves a row (d, m) by v . d + w . (m - c x d). */
+  // prettier-ignore
   addTerms(linear: LinearSystem, frame: number, rows: Float64Array): void {
     const { trees } = this;
     const { cdof, subtree_com, body_rootid, dof_parentid } = this.system.arrays;
     const { terms } = linear;
-    const body = this.frames.bodies[frame];
-    const last = this.system.ids.lastDof[body];
+    const body = this.frames.bodies[frame], last = this.system.ids.lastDof[body], centre = 3 * body_rootid[body];
+    const cx = subtree_com[centre], cy = subtree_com[centre + 1], cz = subtree_com[centre + 2];
     trees.join(last);
     this.reached[trees.first[last]] = 1;
-    for (let row = 0; row < 3; row++) {
-      crossInto(scratch, 3 * row, rows, WRENCH_ROW * row, subtree_com, 3 * body_rootid[body]);
-      for (let k = 0; k < 3; k++) scratch[3 * row + k] += rows[WRENCH_ROW * row + 3 + k];
-    }
     for (let dof = last, block = -1, term = 0; dof >= 0; dof = dof_parentid[dof]) {
-      const slot = trees.slotOf[dof];
-      if (slot >> 2 !== block) {
-        block = slot >> 2;
-        term = linear.addTerm(linear.nodes + block);
-        for (let k = 0; k < TERM_SIZE; k++) terms[term + k] = 0;
-      }
-      for (let row = 0; row < 3; row++) {
-        terms[term + 4 * row + (slot & 3)] =
-          -dotAt(cdof, 6 * dof + 3, rows, WRENCH_ROW * row) - dotAt(cdof, 6 * dof, scratch, 3 * row);
+      const slot = trees.slotOf[dof], axis = 6 * dof;
+      if (slot >> 2 !== block) term = linear.addEmptyTerm(linear.nodes + (block = slot >> 2));
+      const wx = cdof[axis], wy = cdof[axis + 1], wz = cdof[axis + 2], vx = cdof[axis + 3], vy = cdof[axis + 4], vz = cdof[axis + 5];
+      for (let at = 0, out = term + (slot & 3); at < 3 * WRENCH_ROW; at += WRENCH_ROW, out += 4) {
+        const x = rows[at], y = rows[at + 1], z = rows[at + 2];
+        const mx = y * cz - z * cy + rows[at + 3], my = z * cx - x * cz + rows[at + 4], mz = x * cy - y * cx + rows[at + 5];
+        terms[out] = -(vx * x + vy * y + vz * z) - (wx * mx + wy * my + wz * mz);
       }
     }
   }

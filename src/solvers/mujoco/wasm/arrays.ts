@@ -27,6 +27,8 @@ const DATA_FLOATS = [
   ...words("xpos xquat xmat xipos geom_xpos geom_xmat subtree_com cdof cvel cinert cfrc_int"),
 ];
 
+const WARNING_KINDS = 7;
+
 /** The arrays by MuJoCo's own names. The `efc_` arrays move at every step: fetch those from the data each time. */
 export type Arrays = Record<(typeof MODEL_FLOATS | typeof DATA_FLOATS)[number], Float64Array> &
   Record<(typeof MODEL_INTS | typeof DATA_INTS)[number], Int32Array> &
@@ -34,15 +36,19 @@ export type Arrays = Record<(typeof MODEL_FLOATS | typeof DATA_FLOATS)[number], 
     /** The contacts, by the offsets in `contact.ts`. */
     contacts: Float64Array;
     contactInts: Int32Array;
+    /** For each kind of warning, its last detail and how often it was raised. The bindings only give copies. */
+    warnings: Int32Array;
   };
 
 /** The views hold until the module's heap grows, which empties them all. */
 export function fetchArrays(m: MjModel, d: MjData): Arrays {
   const { buffer, byteOffset, length } = d.arena as Uint8Array;
+  const beforeWarnings = d.solver_fwdinv as Float64Array;
   return Object.fromEntries([
     ...[...MODEL_FLOATS, ...MODEL_INTS, ...MODEL_FLAGS].map((name) => [name, m[name]]),
     ...[...DATA_FLOATS, ...DATA_INTS].map((name) => [name, d[name]]),
     ["contacts", new Float64Array(buffer, byteOffset, length >> 3)],
     ["contactInts", new Int32Array(buffer, byteOffset, length >> 2)],
+    ["warnings", new Int32Array(buffer, beforeWarnings.byteOffset + beforeWarnings.byteLength, 2 * WARNING_KINDS)],
   ]);
 }

@@ -47,12 +47,9 @@ export class Instance {
     );
   }
 
-  /** How often MuJoCo has raised a warning. The entry is a copy to free; the list is not. */
+  /** How often MuJoCo has raised a warning. */
   warningCount(warning: number): number {
-    const entry = this.d.warning.get(warning);
-    const count = entry?.number ?? 0;
-    entry?.delete();
-    return count;
+    return this.arrays.warnings[2 * warning + 1];
   }
 
   close(): void {

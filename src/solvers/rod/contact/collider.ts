@@ -71,28 +71,24 @@ export class Collider {
   }
 
   /** As {@link measure}, for the bounding box. */
+  // prettier-ignore
   measureBounds(): void {
     const { bounds } = this;
-    let squared = 0;
-    let nearest = 0;
-    let outermost = -Infinity;
-    for (let k = 0; k < 3; k++) {
-      const offset = probe[POINT + k] - bounds[k];
-      const beyond = Math.abs(offset) - bounds[3 + k];
-      if (beyond > outermost) {
-        outermost = beyond;
-        nearest = k;
-      }
-      probe[NORMAL + k] = beyond > 0 ? (offset < 0 ? -beyond : beyond) : 0;
-      if (beyond > 0) squared += beyond * beyond;
-    }
+    const x = probe[POINT] - bounds[0], y = probe[POINT + 1] - bounds[1], z = probe[POINT + 2] - bounds[2];
+    const beyondX = Math.abs(x) - bounds[3], beyondY = Math.abs(y) - bounds[4], beyondZ = Math.abs(z) - bounds[5];
+    const outX = beyondX > 0 ? (x < 0 ? -beyondX : beyondX) : 0;
+    const outY = beyondY > 0 ? (y < 0 ? -beyondY : beyondY) : 0;
+    const outZ = beyondZ > 0 ? (z < 0 ? -beyondZ : beyondZ) : 0;
+    const squared = outX * outX + outY * outY + outZ * outZ;
     if (squared > 0) {
       const distance = (probe[DISTANCE] = Math.sqrt(squared));
-      for (let k = 0; k < 3; k++) probe[NORMAL + k] /= distance;
-    } else {
-      probe[DISTANCE] = outermost;
-      probe[NORMAL + nearest] = probe[POINT + nearest] < bounds[nearest] ? -1 : 1;
+      probe[NORMAL] = outX / distance; probe[NORMAL + 1] = outY / distance; probe[NORMAL + 2] = outZ / distance;
+      return;
     }
+    const nearest = beyondX >= beyondY && beyondX >= beyondZ ? 0 : beyondY >= beyondZ ? 1 : 2;
+    probe[DISTANCE] = Math.max(beyondX, beyondY, beyondZ);
+    probe[NORMAL] = probe[NORMAL + 1] = probe[NORMAL + 2] = 0;
+    probe[NORMAL + nearest] = probe[POINT + nearest] < bounds[nearest] ? -1 : 1;
   }
 
   private measureCapsule(): void {

@@ -49,6 +49,7 @@ export const spots = new Float64Array(5 * Spot.SIZE);
 
 const { MOTION, NOW, RANGE, START, THINNER, TIME } = Pair;
 const { ALONG, ALONG_PARTNER, DISTANCE, NORMAL, ROUNDING, SIZE, SLOPE, SPAN } = Spot;
+const { NORMAL: FACING, POINT } = Probe;
 const [FIRST, SECOND, HEAD, TAIL, SPARE] = [0, SIZE, 2 * SIZE, 3 * SIZE, 4 * SIZE];
 const FLAT_SLOPE = 0.01;
 /** A face that falls away more steeply than this is not looked along. */
@@ -183,12 +184,17 @@ function pickNormal(spot: number): void {
 }
 
 /** Fills a spot from its `ALONG`. */
+// prettier-ignore
 function measureAt(spot: number, collider: Collider | undefined): void {
   const along = spots[spot + ALONG];
-  for (let k = 0; k < 3; k++) probe[Probe.POINT + k] = pair[NOW + k] + along * (pair[NOW + 3 + k] - pair[NOW + k]);
+  probe[POINT] = pair[NOW] + along * (pair[NOW + 3] - pair[NOW]);
+  probe[POINT + 1] = pair[NOW + 1] + along * (pair[NOW + 4] - pair[NOW + 1]);
+  probe[POINT + 2] = pair[NOW + 2] + along * (pair[NOW + 5] - pair[NOW + 2]);
   if (collider) {
     collider.measure();
-    copyAt(spots, spot + NORMAL, probe, Probe.NORMAL, 5);
+    spots[spot + NORMAL] = probe[FACING]; spots[spot + NORMAL + 1] = probe[FACING + 1]; spots[spot + NORMAL + 2] = probe[FACING + 2];
+    spots[spot + DISTANCE] = probe[Probe.DISTANCE];
+    spots[spot + ROUNDING] = probe[Probe.ROUNDING];
     spots[spot + ALONG_PARTNER] = 0;
   } else measurePartner(spot);
   spots[spot + SLOPE] = dotAt(spots, spot + NORMAL, axis, 0);
@@ -199,12 +205,12 @@ function measurePartner(spot: number): void {
   let squared = 0;
   for (let k = 0; k < 3; k++) {
     const edge = pair[NOW + 9 + k] - pair[NOW + 6 + k];
-    projection += edge * (probe[Probe.POINT + k] - pair[NOW + 6 + k]);
+    projection += edge * (probe[POINT + k] - pair[NOW + 6 + k]);
     squared += edge * edge;
   }
   const along = (spots[spot + ALONG_PARTNER] = Math.max(0, Math.min(projection / squared, 1)));
   for (let k = 0; k < 3; k++) {
-    spots[spot + NORMAL + k] = probe[Probe.POINT + k] - (1 - along) * pair[NOW + 6 + k] - along * pair[NOW + 9 + k];
+    spots[spot + NORMAL + k] = probe[POINT + k] - (1 - along) * pair[NOW + 6 + k] - along * pair[NOW + 9 + k];
   }
   spots[spot + DISTANCE] = Math.sqrt(dotAt(spots, spot + NORMAL, spots, spot + NORMAL));
   spots[spot + ROUNDING] = 0;

@@ -12,17 +12,17 @@ export function searchRods({ structure, work, kernel }: RodWorld): void {
 }
 
 /** What the kernel calls for each pair that it finds. */
+// prettier-ignore
 export function examineCapsules(world: RodWorld, a: number, b: number): void {
   const { endNode, radius } = world.structure;
   const { position } = world.state;
   const { move } = world.work;
-  for (let end = 0; end < 4; end++) {
-    const capsule = end < 2 ? a : b;
-    const at = 4 * (end & 1 ? endNode[capsule] : capsule);
-    for (let k = 0; k < 3; k++) {
-      pair[START + 3 * end + k] = position[at + k];
-      pair[MOTION + 3 * end + k] = move[at + k];
-    }
+  const aHead = 4 * a, aTail = 4 * endNode[a], bHead = 4 * b, bTail = 4 * endNode[b];
+  for (let k = 0; k < 3; k++) {
+    pair[START + k] = position[aHead + k]; pair[MOTION + k] = move[aHead + k];
+    pair[START + 3 + k] = position[aTail + k]; pair[MOTION + 3 + k] = move[aTail + k];
+    pair[START + 6 + k] = position[bHead + k]; pair[MOTION + 6 + k] = move[bHead + k];
+    pair[START + 9 + k] = position[bTail + k]; pair[MOTION + 9 + k] = move[bTail + k];
   }
   pair[TOUCH] = radius[a] + radius[b];
   pair[THINNER] = Math.min(radius[a], radius[b]);

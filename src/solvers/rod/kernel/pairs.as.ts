@@ -15,6 +15,9 @@ declare function examine(capsule: i32, partner: i32): void;
 /** A box is its least x and y, minus its greatest x and y, and its least and minus its greatest z. */
 const LEAST: usize = 0, MINUS_GREATEST: usize = HALF, HEIGHTS: usize = 2 * HALF, BOX: usize = 3 * HALF;
 
+/** A run of this many capsules is not worth halving. */
+const SHORT_RUN = 3;
+
 @inline function entry(array: usize, index: i32): i32 {
   return load<i32>(array + 4 * index);
 }
@@ -71,11 +74,18 @@ function searchRun(capsule: i32, first: i32, last: i32, lowest: i32, highest: i3
   if (first >= lowest && first <= highest) examine(capsule, first);
 }
 
+function searchEach(first: i32, last: i32, otherFirst: i32, otherLast: i32, alone: bool): void {
+  for (let capsule = first; capsule <= last; capsule++) {
+    const lowest = alone ? entry(firstPartner, capsule) : otherFirst, highest = alone ? entry(lastPartner, capsule) : otherLast;
+    if (overlap(boxOf(capsule, capsule), boxOf(otherFirst, otherLast))) searchRun(capsule, otherFirst, otherLast, lowest, highest);
+  }
+}
+
 /** Visits the pairs between two runs whose boxes overlap. Within one rod (`alone`), partners come before their capsules. */
 function searchRuns(first: i32, last: i32, otherFirst: i32, otherLast: i32, alone: bool): void {
-  const own = boxOf(first, last), highest = alone ? entry(lastPartner, last) : otherLast;
-  if (first === last) {
-    searchRun(first, otherFirst, otherLast, alone ? entry(firstPartner, first) : otherFirst, highest);
+  const own = boxOf(first, last);
+  if (last - first < SHORT_RUN) {
+    searchEach(first, last, otherFirst, otherLast, alone);
     return;
   }
   while (otherFirst < otherLast) {
@@ -101,6 +111,6 @@ export function searchPairs(rods: i32): void {
       const otherFirst = entry(rodStart, other), otherLast = entry(rodStart, other + 1) - 1;
       if (overlap(boxOf(first, last), boxOf(otherFirst, otherLast))) searchRuns(first, last, otherFirst, otherLast, false);
     }
-    if (entry(lastPartner, last) >= first) searchRuns(first, last, first, last, true);
+    if (max(entry(lastPartner, last - 1), entry(lastPartner, last)) >= first) searchRuns(first, last, first, last, true);
   }
 }

@@ -122,6 +122,7 @@ fn recall(owner: i32, partner: i32, range: vec2f) -> Recalled {
 
 // The normal spring, the owner's mass, the knee, and the row of the pair's law. A rod's stiffness is per length, so that
 // depth and squeeze do not depend on the segment count. A point counts as a radius, which two segments share at a node.
+// Shorter segments divide it further, except at the cap on a rod's end.
 fn contactSpring(who: vec4f, thinner: f32, span: f32) -> vec4f {
   let owner = i32(who.x);
   if (owner >= sizes.nodes) {
@@ -130,10 +131,12 @@ fn contactSpring(who: vec4f, thinner: f32, span: f32) -> vec4f {
   }
   let partner = select(owner, i32(who.y), who.y >= 0);
   let modulus = min(state[material(owner, MATERIAL_STRETCH)].z, state[material(partner, MATERIAL_STRETCH)].z);
-  let point = min(thinner, nodeShape(tailOf(owner) - 1).y) * select(1.0, 0.5, span > 0 || who.z == 0 || who.z == 1);
   let rod = nodeShape(owner).w;
+  let ends = rodInfo(i32(rod), ROD_SPAN);
+  let onCap = who.x + who.z == ends.x || who.x + who.z >= ends.y;
+  let point = min(thinner, select(nodeShape(owner).y, thinner, onCap)) * select(1.0, 0.5, span > 0 || who.z == 0 || who.z == 1);
   let mass = state[material(owner, MATERIAL_INERTIA)].x;
-  return vec4f(modulus * max(span, point), mass, rodInfo(i32(rod), ROD_SPAN).w * thinner, rod);
+  return vec4f(modulus * max(span, point), mass, ends.w * thinner, rod);
 }
 
 fn depthDoubt(index: i32) -> f32 { return ROUNDING * (largest(work[link(index, LINK_SPOT)].xyz) + work[link(index, LINK_LOAD)].w); }
