@@ -1,7 +1,8 @@
 /** Reads a command's arguments: the worlds it acts on, and values that may be one for each world. */
 import * as z from "zod";
 import { SceneError } from "../math/errors.ts";
-import { fromRpy, fromWxyz, normalizeQuat, quatAt, type Quat } from "../math/quat.ts";
+import { dotAt } from "../math/flat.ts";
+import { fromRpy } from "../math/quat.ts";
 import { show } from "../math/validate.ts";
 import { vec3At, type Vec3 } from "../math/vec3.ts";
 import type { Command, Order } from "../solvers/backend.ts";
@@ -158,24 +159,31 @@ export class Arguments {
     return this.scalar(field, given, wanted, (share) => share >= 0 && share <= 1);
   }
 
-  /** Unit quaternions, from whichever of the three spellings is given. `rows` is empty for a single one. */
+  /** Unit quaternions one after another, from whichever of the three spellings is given. `rows` is empty for a single one. */
   orientations(
     given: { quat_wxyz?: unknown; quat_xyzw?: unknown; rpy?: unknown },
     rows: number[],
-  ): Varying<Quat[]> | undefined {
+  ): Varying<Float64Array> | undefined {
     const [field, second] = (["quat_wxyz", "quat_xyzw", "rpy"] as const).filter((key) => given[key] !== undefined);
     if (second) throw this.refuse(second, `and ${field} are both given`, "give the orientation in one way.");
     if (!field) return undefined;
     const width = field === "rpy" ? 3 : 4;
     const numbers = this.numbers(field, given[field], [...rows, width]);
-    const quats = (slot: number): Quat[] => {
+    const quats = (slot: number): Float64Array => {
       const flat = numbers(slot);
-      return Array.from({ length: flat.length / width }, (_, i) => {
-        if (field === "rpy") return fromRpy(vec3At(flat, 3 * i));
-        return normalizeQuat(field === "quat_wxyz" ? fromWxyz(quatAt(flat, 4 * i)) : quatAt(flat, 4 * i));
-      });
+      const out = new Float64Array((4 * flat.length) / width);
+      const first = field === "quat_wxyz" ? 1 : 0;
+      for (let at = 0; at < out.length; at += 4) {
+        if (field === "rpy") out.set(fromRpy(vec3At(flat, (3 * at) / 4)), at);
+        else {
+          for (let k = 0; k < 4; k++) out[at + k] = flat[at + ((first + k) & 3)];
+          const size = Math.sqrt(dotAt(out, at, out, at) + out[at + 3] * out[at + 3]);
+          for (let k = 0; k < 4; k++) out[at + k] /= size;
+        }
+      }
+      return out;
     };
-    if (this.each(quats).every((list) => list.every((quat) => quat.every(Number.isFinite)))) return quats;
+    if (this.each(quats).every((list) => list.every(Number.isFinite))) return quats;
     throw this.refuse(field, "holds a quaternion of length 0", "give unit quaternions.");
   }
 

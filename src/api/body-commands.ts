@@ -2,6 +2,7 @@
 import * as z from "zod";
 import { SceneError } from "../math/errors.ts";
 import { unknownName } from "../math/names.ts";
+import { quatAt } from "../math/quat.ts";
 import { parseOptions } from "../math/validate.ts";
 import type { Vec3 } from "../math/vec3.ts";
 import type { BodyKind, RodModel } from "../model/types.ts";
@@ -146,7 +147,7 @@ export function poseRequest(all: readonly number[], name: string, options: unkno
   return args.request((names) => {
     const body = bodyOfKind(names, name, args, ["kinematic", "free"]);
     const kind = names.model.bodies[body].kind === "free" ? "placeFree" : "placeKinematic";
-    return (slot) => [{ kind, body, pos: pos(slot), quat: quats?.(slot)[0] }];
+    return (slot) => [{ kind, body, pos: pos(slot), quat: quats && quatAt(quats(slot)) }];
   });
 }
 
@@ -157,10 +158,9 @@ export function followRequest(all: readonly number[], name: string, options: unk
   const quats = args.orientations(given, [count]);
   return args.request((names) => {
     const body = bodyOfKind(names, name, args, ["kinematic"]);
-    return (slot) => {
-      const quat = quats && Float64Array.from(quats(slot).flat());
-      return [{ kind: "follow", body, times: times(slot), pos: Float64Array.from(pos(slot)), quat }];
-    };
+    return (slot) => [
+      { kind: "follow", body, times: times(slot), pos: new Float64Array(pos(slot)), quat: quats?.(slot) },
+    ];
   });
 }
 

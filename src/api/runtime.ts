@@ -11,6 +11,7 @@ import type { Request } from "./arguments.ts";
 import { loadAssets } from "./assets.ts";
 import { createBackend, noteDevice, type DeviceChoice } from "./device.ts";
 import type { SimEvents } from "./events.ts";
+import { Journal, type Entry } from "./journal.ts";
 import { NotReadyError } from "./names.ts";
 import { createStage, type Stage } from "./stage.ts";
 import { Turns } from "./turns.ts";
@@ -52,8 +53,7 @@ export class Runtime {
   private compiled: Backend | undefined;
   /** Orders that the back end has not been given. */
   private orders: Order[] = [];
-  /** The commands since the last step, to give again when a world is built anew. */
-  private journal: { request: Request; dropped: Set<number> }[] = [];
+  private readonly journal: Journal;
   /** A command that was taken before its robot was loaded, and turned out wrong. */
   private lateRefusal: unknown;
   /** A 1 for each world that has been stepped since its last reset. */
@@ -65,6 +65,7 @@ export class Runtime {
     this.settings = settings;
     this.choice = settings.device;
     this.worlds = Array.from({ length: spec.worlds }, (_, world) => world);
+    this.journal = new Journal(spec.worlds);
     this.stepped = new Uint8Array(spec.worlds);
   }
 
@@ -130,9 +131,9 @@ export class Runtime {
     const orders = this.resolve(request);
     this.turns.whenIdle(() => {
       const current = this.stage.names === names;
-      const entry = { request, dropped: new Set<number>() };
+      const entry = this.journal.add(request);
       if (current) this.enqueue(orders);
-      if (current || this.give(entry)) this.journal.push(entry);
+      else this.give(entry);
     });
   }
 
@@ -147,7 +148,7 @@ export class Runtime {
   /** Hands the back end what waits for it, before it steps or is restored. From here on no world is fresh. */
   depart(): void {
     if (this.orders.length > 0) this.backend.command(this.orders.splice(0));
-    this.journal.length = 0;
+    this.journal.clear();
     this.stepped.fill(1);
     this.editable = false;
   }
@@ -157,11 +158,11 @@ export class Runtime {
     const { variation } = this.stage;
     for (const world of worlds ?? this.worlds) {
       if (redraw) variation.redraw(world);
+      this.journal.drop(world);
       this.restart(world);
     }
-    for (const { dropped } of this.journal) worlds?.forEach((world) => dropped.add(world));
     if (worlds) return;
-    this.journal = [];
+    this.journal.clear();
     this.periods = 0;
     this.editable = true;
     this.announced.failure = false;
@@ -228,19 +229,19 @@ export class Runtime {
   }
 
   private replay(only?: Set<number>): void {
-    this.journal = this.journal.filter((entry) => this.give(entry, only));
+    for (const entry of this.journal.list(only)) this.give(entry, only);
   }
 
-  /** Queues a command of the journal, and says whether it still holds in the present scene. */
-  private give({ request, dropped }: Runtime["journal"][number], only?: Set<number>): boolean {
-    const wanted = (world: number): boolean => !dropped.has(world) && (only?.has(world) ?? true);
+  /** Queues a command of the journal, or strikes it out if it does not hold in the present scene. */
+  private give(entry: Entry, only?: Set<number>): void {
+    const wanted = (world: number): boolean => this.journal.holdsIn(entry, world) && (only?.has(world) ?? true);
     try {
-      const orders = this.resolve(request).map(({ worlds, command }) => ({ worlds: worlds.filter(wanted), command }));
-      this.enqueue(orders.filter((order) => order.worlds.length > 0));
-      return true;
+      for (const { worlds, command } of this.resolve(entry.request)) {
+        if (worlds.some(wanted)) this.enqueue([{ worlds: worlds.filter(wanted), command }]);
+      }
     } catch (error) {
       this.lateRefusal ??= error;
-      return false;
+      this.journal.remove(entry);
     }
   }
 }

@@ -73,11 +73,12 @@ function intervals(
   times: ArrayLike<number>,
   values: ArrayLike<number>,
 ): { spline: Spline; widths: Float64Array; secants: Float64Array } {
-  const widths = Float64Array.from({ length: times.length - 1 }, (_, i) => times[i + 1] - times[i]);
-  const secants = widths.map((width, i) => (values[i + 1] - values[i]) / width);
+  const [widths, secants] = [new Float64Array(times.length - 1), new Float64Array(times.length - 1)];
+  for (let i = 0; i < widths.length; i++)
+    secants[i] = (values[i + 1] - values[i]) / (widths[i] = times[i + 1] - times[i]);
   const spline = {
     times: times instanceof Float64Array ? times : Float64Array.from(times),
-    values: Float64Array.from(values),
+    values: new Float64Array(values),
     slopes: new Float64Array(times.length),
   };
   return { spline, widths, secants };

@@ -56,19 +56,21 @@ function isRecord(value: object): boolean {
  * Instances of classes, such as an `AbortSignal`, pass through.
  */
 export function plainCopy(value: unknown, subject = "argument", Refusal: typeof AlloyError = SceneError): unknown {
+  function refuse(problem: string, field?: string): never {
+    throw new Refusal(`${subject}: ${field ?? "the value"} ${problem}.`, {
+      field,
+      fix: "give a smaller, plain value.",
+    });
+  }
   function copy(item: unknown, depth: number, field?: string): unknown {
     if (item === 0) return 0;
     if (typeof item !== "object" || item === null || !(isList(item) || isRecord(item))) return item;
-    const refuse = (problem: string): never => {
-      throw new Refusal(`${subject}: ${field ?? "the value"} ${problem}.`, {
-        field,
-        fix: "give a smaller, plain value.",
-      });
-    };
-    if (depth > DEEPEST) refuse(`nests more than ${DEEPEST} deep, or holds itself`);
+    if (depth > DEEPEST) refuse(`nests more than ${DEEPEST} deep, or holds itself`, field);
     if (isList(item)) {
-      if (item.length > LONGEST_LIST) refuse(`must be a list of at most ${LONGEST_LIST}, got ${item.length}`);
-      return Array.from(item, (member) => copy(member, depth + 1, field));
+      if (item.length > LONGEST_LIST) refuse(`must be a list of at most ${LONGEST_LIST}, got ${item.length}`, field);
+      const members = new Array<unknown>(item.length);
+      for (let i = 0; i < members.length; i++) members[i] = copy(item[i], depth + 1, field);
+      return members;
     }
     const given = Object.entries(item).filter(([, member]) => member !== undefined);
     return Object.fromEntries(given.map(([key, member]) => [key, copy(member, depth + 1, field ?? key)]));

@@ -131,7 +131,8 @@ async function askElsewhere(env, before = "") {
 }
 
 test.runIf(process.platform === "linux")('without an adapter "gpu" is a BuildError, and "auto" says why', async () => {
-  const { name, field, message, reason } = await askElsewhere({ VK_ICD_FILENAMES: "/no-driver.json" });
+  const none = "/no-driver.json";
+  const { name, field, message, reason } = await askElsewhere({ VK_ICD_FILENAMES: none, VK_DRIVER_FILES: none });
   expect([name, field, message]).toEqual(["BuildError", "device", "no WebGPU adapter was found."]);
   expect(reason).toBe('device "auto" chose the CPU: no WebGPU adapter was found');
 });

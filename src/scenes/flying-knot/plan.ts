@@ -1,7 +1,8 @@
 /** Turns a command into the samples that the handle or the arm follows. */
 import type { Kinematics } from "../../index.ts";
+import { dotAt, normalizeAt } from "../../math/flat.ts";
 import { IDENTITY, multiply, normalizeQuat, shortestArc, toWxyz, type Quat } from "../../math/quat.ts";
-import { add, norm, normalize, scale, subtract, vec3At, type Vec3 } from "../../math/vec3.ts";
+import { add, scale, subtract, vec3At, type Vec3 } from "../../math/vec3.ts";
 import { bezier, solve_ik_path, zero_phase_filter } from "../../motion/index.ts";
 import type { ThrowCommand } from "./types.ts";
 
@@ -102,24 +103,33 @@ export function startingFrom(built: number[], { times, values }: Samples, settle
  * averaged over STEERING_WINDOW.
  */
 export function steering({ times, values }: Samples): Quat[] {
-  const axes = values.slice(1).map((next, i) => {
-    const velocity = scale(subtract(vec3At(next), vec3At(values[i])), 1 / (times[i + 1] - times[i]));
-    const speed = norm(velocity);
+  const axes = new Float64Array(3 * (times.length - 1));
+  for (let i = 0, at = 0; at < axes.length; i++, at += 3) {
+    for (let k = 0; k < 3; k++) axes[at + k] = (values[i + 1][k] - values[i][k]) * (1 / (times[i + 1] - times[i]));
+    const speed = Math.sqrt(dotAt(axes, at, axes, at));
     const lean = Math.min(speed / FULL_LEAN_SPEED, MOST_LEAN);
-    return normalize(subtract(scale(DOWN, 1 - lean), scale(velocity, speed > 0 ? lean / speed : 0)));
-  });
-  /** The axis's integral from the start to each of `ends`, which rise. */
-  const integrals = (ends: number[]): Vec3[] => {
-    let [sum, i] = [[0, 0, 0] as Vec3, 0];
-    return ends.map((end) => {
-      for (; i < axes.length && times[i + 1] <= end; i++) sum = add(sum, scale(axes[i], times[i + 1] - times[i]));
-      return i < axes.length && end > times[i] ? add(sum, scale(axes[i], end - times[i])) : sum;
-    });
+    for (let k = 0; k < 3; k++) axes[at + k] = DOWN[k] * (1 - lean) - axes[at + k] * (speed > 0 ? lean / speed : 0);
+    normalizeAt(axes, at, 3);
+  }
+  /** The axis's integral from the start to `shift` seconds after each time. */
+  const integrals = (shift: number): Float64Array => {
+    const [out, sum] = [new Float64Array(3 * times.length), new Float64Array(3)];
+    for (let sample = 0, i = 0; sample < times.length; sample++) {
+      const end = times[sample] + shift;
+      for (; 3 * i < axes.length && times[i + 1] <= end; i++) {
+        for (let k = 0; k < 3; k++) sum[k] += axes[3 * i + k] * (times[i + 1] - times[i]);
+      }
+      const within = 3 * i < axes.length && end > times[i];
+      for (let k = 0; k < 3; k++) out[3 * sample + k] = within ? sum[k] + axes[3 * i + k] * (end - times[i]) : sum[k];
+    }
+    return out;
   };
-  const [from, to] = [-0.5, 0.5].map((side) => integrals(times.map((time) => time + side * STEERING_WINDOW)));
+  const from = integrals(-STEERING_WINDOW / 2);
+  const means = integrals(STEERING_WINDOW / 2).map((to, at) => to - from[at]);
   let [axis, turn] = [DOWN, [...IDENTITY] as Quat];
   return times.map((_, sample) => {
-    const next = sample > 0 ? normalize(subtract(to[sample], from[sample])) : DOWN;
+    normalizeAt(means, 3 * sample, 3);
+    const next = sample > 0 ? vec3At(means, 3 * sample) : DOWN;
     [axis, turn] = [next, normalizeQuat(multiply(shortestArc(axis, next), turn))];
     return toWxyz(turn);
   });

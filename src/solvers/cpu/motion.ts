@@ -1,6 +1,6 @@
 /** How a kinematic body moves. A motion never changes once made, and sampling it allocates nothing. */
-import { productInto, rotateInto } from "../../math/flat.ts";
-import { conjugate, multiply, quatAt, toRotationVector, type Quat } from "../../math/quat.ts";
+import { crossInto, dotAt, productInto, rotateInto } from "../../math/flat.ts";
+import { quatAt } from "../../math/quat.ts";
 import {
   findSample,
   Sample,
@@ -9,7 +9,7 @@ import {
   TIME_TOLERANCE,
   type Spline,
 } from "../../math/spline.ts";
-import { add, cross, norm, scale, subtract, vec3At, type Vec3 } from "../../math/vec3.ts";
+import { subtract, vec3At } from "../../math/vec3.ts";
 import type { Frame } from "../../model/kinematics.ts";
 import { Body } from "../../model/readout.ts";
 import type { InputCommand } from "../commands.ts";
@@ -30,6 +30,12 @@ export interface Path {
 /** `start` is the world's clock when it began. */
 export type Motion =
   { start: number; drive: Float64Array; path?: never } | { start: number; path: Path; drive?: never };
+
+/** Scratch space: a rotation vector, its rate, its quaternion, and a rotated vector. */
+const vector = new Float64Array(3);
+const rate = new Float64Array(3);
+const rotation = new Float64Array(4);
+const arm = new Float64Array(3);
 
 type CommandOf<Kind> = Extract<InputCommand, { kind: Kind }>;
 
@@ -67,38 +73,36 @@ export function pathFrom(from: Frame, command: CommandOf<"follow">): Path {
  *
  *   r' = w - d × w / 2 + (1 - (|d|/2) cot(|d|/2)) d × (d × w) / |d|²
  */
+// prettier-ignore
 function turnsThrough(times: Float64Array, quats: ArrayLike<number>): Float64Array {
-  const turns = new Float64Array(Turn.SIZE * times.length);
-  const steps: Vec3[] = [];
-  const sums: Vec3[] = [[0, 0, 0]];
-  for (let i = 0; i < times.length; i++) {
-    let quat = quatAt(quats, 4 * i);
-    if (i > 0) {
-      const step = multiply(quat, conjugate(quatAt(turns, (i - 1) * Turn.SIZE + Turn.QUAT)));
-      if (step[3] < 0) quat = quat.map((part) => -part) as Quat;
-      steps.push(toRotationVector(step));
-      sums.push(add(sums[i - 1], steps[i - 1]));
+  const turns = new Float64Array(Turn.SIZE * times.length), steps = new Float64Array(3 * times.length);
+  const sums = [0, 1, 2].map(() => new Float64Array(times.length));
+  for (let k = 0; k < 4; k++) turns[Turn.QUAT + k] = quats[k];
+  for (let i = 1; i < times.length; i++) {
+    const own = Turn.SIZE * i + Turn.QUAT;
+    for (let k = 0; k < 4; k++) {
+      turns[own + k] = quats[4 * i + k];
+      rotation[k] = (k < 3 ? -1 : 1) * turns[own - Turn.SIZE + k];
     }
-    turns.set(quat, i * Turn.SIZE + Turn.QUAT);
+    productInto(rotation, 0, turns, own, rotation, 0, 1);
+    const way = rotation[3] < 0 ? -1 : 1, sine = Math.sqrt(dotAt(rotation, 0, rotation, 0));
+    const angleOverSine = sine > 0 ? (2 * Math.atan2(sine, Math.abs(rotation[3]))) / sine : 2;
+    for (let k = 0; k < 4; k++) turns[own + k] *= way;
+    for (let k = 0; k < 3; k++) sums[k][i] = sums[k][i - 1] + (steps[3 * (i - 1) + k] = way * rotation[k] * angleOverSine);
   }
-  const spins = [0, 1, 2].map(
-    (axis) =>
-      shapePreservingSpline(
-        times,
-        sums.map((sum) => sum[axis]),
-      ).slopes,
-  );
-  const spinAt = (i: number): Vec3 => [spins[0][i], spins[1][i], spins[2][i]];
-  for (const [i, step] of steps.entries()) {
-    const width = times[i + 1] - times[i];
-    const angle = norm(step);
+  const spins = sums.map((sum) => shapePreservingSpline(times, sum).slopes);
+  for (let i = 0; i + 1 < times.length; i++) {
+    const width = times[i + 1] - times[i], angle = Math.sqrt(dotAt(steps, 3 * i, steps, 3 * i));
     const factor = angle < 1e-4 ? 1 / 12 : (1 - angle / 2 / Math.tan(angle / 2)) / (angle * angle);
-    const skew = cross(step, spinAt(i + 1));
-    const end = add(subtract(spinAt(i + 1), scale(skew, 0.5)), scale(cross(step, skew), factor));
-    const [start, secant] = [spinAt(i), scale(step, 1 / width)];
-    turns.set(start, i * Turn.SIZE + Turn.A);
-    turns.set(scale(subtract(scale(secant, 3), add(scale(start, 2), end)), 1 / width), i * Turn.SIZE + Turn.B);
-    turns.set(scale(subtract(add(start, end), scale(secant, 2)), 1 / (width * width)), i * Turn.SIZE + Turn.C);
+    for (let k = 0; k < 3; k++) rate[k] = spins[k][i + 1];
+    crossInto(vector, 0, steps, 3 * i, rate, 0);
+    crossInto(arm, 0, steps, 3 * i, vector, 0);
+    for (let k = 0, at = Turn.SIZE * i; k < 3; k++, at++) {
+      const start = spins[k][i], end = rate[k] - vector[k] * 0.5 + arm[k] * factor, secant = steps[3 * i + k] * (1 / width);
+      turns[at + Turn.A] = start;
+      turns[at + Turn.B] = (secant * 3 - (start * 2 + end)) * (1 / width);
+      turns[at + Turn.C] = (start + end - secant * 2) * (1 / (width * width));
+    }
   }
   return turns;
 }
@@ -107,12 +111,6 @@ function turnsThrough(times: Float64Array, quats: ArrayLike<number>): Float64Arr
 export function pathStart({ pos, turns }: Path): Frame {
   return { pos: vec3At(pos.map((spline) => spline.values[0])), quat: quatAt(turns, Turn.QUAT) };
 }
-
-/** Scratch space: a rotation vector, its rate, its quaternion, and a rotated vector. */
-const vector = new Float64Array(3);
-const rate = new Float64Array(3);
-const rotation = new Float64Array(4);
-const arm = new Float64Array(3);
 
 /** Fills the `Body` block at `at` for `io[Sample.TIME]` seconds into the motion. */
 export function sampleMotion(motion: Motion, io: Float64Array, bodies: Float64Array, at: number): void {

@@ -51,7 +51,7 @@ function packSplines(splines: Spline[], stride: number, step: number): Slots {
       const secant = (values[i + 1] - values[i]) / width;
       slots.numbers[at + 4 * Piece.P1] = slopes[i] * step;
       slots.numbers[at + 4 * Piece.P2] = (3 * secant - (2 * slopes[i] + slopes[i + 1]) * step) / width;
-      slots.numbers[at + 4 * Piece.P3] = ((slopes[i] + slopes[i + 1]) * step - 2 * secant) / width ** 2;
+      slots.numbers[at + 4 * Piece.P3] = ((slopes[i] + slopes[i + 1]) * step - 2 * secant) / (width * width);
     }
   }
   return slots;
@@ -59,14 +59,16 @@ function packSplines(splines: Spline[], stride: number, step: number): Slots {
 
 function packPath({ pos, turns }: Path, step: number): Slots {
   const slots = packSplines(pos, Piece.SIZE, step);
+  const { numbers } = slots;
   for (let i = 0; i < pos[0].times.length; i++) {
     const turn = turns.length > Turn.SIZE ? Turn.SIZE * i : 0;
-    slots.record(Piece, 0, i, {
-      QUAT: quatAt(turns, turn + Turn.QUAT),
-      R1: scale(vec3At(turns, turn + Turn.A), step),
-      R2: scale(vec3At(turns, turn + Turn.B), step ** 2),
-      R3: scale(vec3At(turns, turn + Turn.C), step ** 3),
-    });
+    const at = 4 * Piece.SIZE * i;
+    for (let k = 0; k < 4; k++) numbers[at + 4 * Piece.QUAT + k] = turns[turn + Turn.QUAT + k];
+    for (let k = 0; k < 3; k++) {
+      numbers[at + 4 * Piece.R1 + k] = turns[turn + Turn.A + k] * step;
+      numbers[at + 4 * Piece.R2 + k] = turns[turn + Turn.B + k] * (step * step);
+      numbers[at + 4 * Piece.R3 + k] = turns[turn + Turn.C + k] * (step * step * step);
+    }
   }
   return slots;
 }

@@ -12,7 +12,7 @@
 // A servo steps as MuJoCo's does, or a thrown rope would be millimetres from the CPU's. Its velocity is the step's mean,
 // and a BDF2 body answers its force F as MuJoCo's would once that is filtered, with F₁ and F₂ those of the last two steps:
 //
-//   applied = (9 F - 6 F₁ + F₂) / 4
+//   applied = (9 F - 6 F₁ + F₂) / 4        but F itself at a bound
 
 // A stop is critically damped at this angular frequency, in rad/s.
 const STOP_FREQUENCY = 1000.0;
@@ -159,7 +159,7 @@ fn assembleJoints() {
     let acting = vec4f(clamped.mode == vec4f(0)) * vec4f(1 + SERVO_FILTER.x, 1, 1, 1);
     let sprung = dot(work[springs(dof, SPRINGS_STIFFNESS)], acting);
     let filtered = dot(SERVO_FILTER, vec3f(forces.x, state[joint(dof, JOINT_MEMORY)].zw));
-    let applied = dot(forces, vec4f(1)) + filtered + work[springs(dof, SPRINGS_AXIS)].w;
+    let applied = dot(forces, vec4f(1)) + select(0.0, filtered, clamped.mode.x == 0) + work[springs(dof, SPRINGS_AXIS)].w;
     let resisting = armature * (travel - dofRow(dof, ROW_COAST)) + damper * (travel - dofState(dof, BLOCK_LAST_TRAVEL) / 3)
       + passive.z * (dofPosition(dof) - passive.w + travel);
     stiffness[dof & 3] = select(armature + damper + passive.z + sprung, 1.0, isPosed(dof));
@@ -190,8 +190,9 @@ fn commitJoints() {
     let forces = forcesOf(clamped);
     let aim = work[springs(dof, SPRINGS_AIM)];
     let travel = dofRow(dof, ROW_TRAVEL);
+    let servoBefore = select(forces.x, state[joint(dof, JOINT_MEMORY)].z, clamped.mode.x == 0);
     state[joint(dof, JOINT_MODE)] = clamped.mode;
-    state[joint(dof, JOINT_MEMORY)] = vec4f(aim.x - travel, forces.y, forces.x, state[joint(dof, JOINT_MEMORY)].z);
+    state[joint(dof, JOINT_MEMORY)] = vec4f(aim.x - travel, forces.y, forces.x, servoBefore);
     if (isPosed(dof)) {
       state[block(dofBlock(dof), BLOCK_VELOCITY)][dof & 3] = aim.y;
     } else {
