@@ -11,7 +11,7 @@ const HARDWARE_WORLDS = [1, 64, 1024, 4096, 16384];
 /** A software adapter would take days over those. */
 const SOFTWARE_WORLDS = [1, 8];
 /** The CPU's throughput has levelled off by this many worlds a core, so it is not given more. */
-const CPU_WORLDS_PER_CORE = 32;
+const CPU_WORLDS_PER_CORE = 4;
 const AIM = { worlds: 4096, at_least: 3000, scenes: ["grip-chain", "grip-coupled", "knot"] };
 
 async function fromScene(scene, options, rollout) {
@@ -31,7 +31,7 @@ const SCENES = {
   ground: (options) => fromScene(cable_on_ground(), options, (sim) => sim.run(1)),
   async knot({ worlds, device }) {
     const { sim, seconds, restart } = await flying_knot({ trials: worlds, device });
-    return { sim, rollout: () => sim.run(seconds), restart };
+    return { sim, rollout: () => sim.run(seconds - sim.t), restart };
   },
 };
 
@@ -39,16 +39,24 @@ const SCENES = {
 async function throughput(name, device, worlds) {
   const { sim, rollout, restart } = await SCENES[name]({ device, worlds });
   try {
-    if (device === "cpu") await rollout();
-    else await sim.step();
-    restart();
-    // The first step sends the commands, paths included.
+    if (device === "cpu") {
+      await rollout();
+      restart();
+    }
+    // The first period takes in the commands, and with them each world's own path. That is the host's work.
     const began = wallSeconds();
+    await sim.step();
+    const prepared = wallSeconds();
     await rollout();
-    const rate = (worlds * sim.t) / (wallSeconds() - began);
     // A failed world is frozen and costs nothing.
     const failed = sim.health().invalid_worlds.length;
-    return { rate: rate * (1 - failed / worlds), failed };
+    const simulated = (worlds - failed) * sim.t;
+    const ended = wallSeconds();
+    return {
+      rate: simulated / (ended - began),
+      stepping: (simulated * (1 - sim.dt / sim.t)) / (ended - prepared),
+      failed,
+    };
   } finally {
     sim.close();
   }
@@ -93,6 +101,9 @@ if (!json) {
   if (software) console.log("This adapter is software. Its figures say nothing about a GPU's speed.");
 }
 
+// A driver finishes compiling in the first dispatch.
+await throughput("ground", "gpu", 1);
+
 const sections = [];
 for (const name of names) {
   const rows = [];
@@ -100,13 +111,14 @@ for (const name of names) {
   for (const worlds of asked ?? (software ? SOFTWARE_WORLDS : HARDWARE_WORLDS)) {
     const cpuWorlds = Math.min(worlds, CPU_WORLDS_PER_CORE * availableParallelism());
     if (!onCpu.has(cpuWorlds)) onCpu.set(cpuWorlds, (await throughput(name, "cpu", cpuWorlds)).rate);
-    const { rate, failed, note } = await throughput(name, "gpu", worlds).catch((error) => {
+    const { rate, stepping, failed, note } = await throughput(name, "gpu", worlds).catch((error) => {
       if (!(error instanceof AlloyError)) throw error;
       return { note: error.message };
     });
     rows.push({
       worlds: String(worlds),
       [column]: rate,
+      "after the first period": stepping,
       "failed worlds": failed,
       CPU: onCpu.get(cpuWorlds),
       "CPU worlds": String(cpuWorlds),

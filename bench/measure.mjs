@@ -60,6 +60,30 @@ export async function warmMedian(timeOnce) {
   return costs[Math.floor(costs.length / 2)];
 }
 
+/** Each timer's median. They take turns, so that a change in the machine's pace reaches all alike. */
+export async function medians(timers, rounds = 9, warmUpRounds = 3) {
+  const costs = Object.keys(timers).map((name) => [name, []]);
+  for (let round = -warmUpRounds; round < rounds; round++) {
+    for (const [name, list] of costs) list[Math.max(0, round)] = await timers[name]();
+  }
+  return Object.fromEntries(costs.map(([name, list]) => [name, list.sort((a, b) => a - b)[rounds >> 1]]));
+}
+
+/** Our rows for scenes whose costs are compared with each other, timed by {@link medians}. */
+export async function rowsInTurns(scenes, rollout, accuracy, ...rounds) {
+  const sims = await Promise.all(scenes.map((scene) => buildOnOneCore(scene)));
+  const costs = await medians(
+    sims.map((sim) => () => (sim.reset(), timeRollout(sim, rollout))),
+    ...rounds,
+  );
+  const rows = [];
+  for (const [i, sim] of sims.entries()) {
+    rows.push({ name: OURS, step: sim.physics_step, cost: costs[i], ...(await accuracy(sim)) });
+    sim.close();
+  }
+  return rows;
+}
+
 /** The warm cost of `rollout(sim)` from a reset. It leaves `sim` at a rollout's end. */
 export function costOf(sim, rollout, clock = cpuSeconds) {
   return warmMedian(() => {

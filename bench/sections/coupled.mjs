@@ -1,20 +1,27 @@
 import { grip_rig, read_grip, twist_grip } from "alloy-rods/scenes";
-import { ourRow } from "../measure.mjs";
+import { rowsInTurns } from "../measure.mjs";
 import { knotRow } from "./knot.mjs";
 
 export const title = "A rod and a robot in one solve: the grip rig for 2 s, and the knot thrown by the dynamic arm";
 
-async function gripRow(route) {
+async function gripRows(...routes) {
   const rollout = async (sim) => {
     await twist_grip(sim);
     await sim.run(1.3);
   };
   const accuracy = async (sim) => ({ "lost twist": Math.abs(1 - (await read_grip(sim)).follow) });
-  return { ...(await ourRow(grip_rig({ route }), rollout, accuracy)), name: `grip on ${route}` };
+  const rows = await rowsInTurns(
+    routes.map((route) => grip_rig({ route })),
+    rollout,
+    accuracy,
+    11,
+    6,
+  );
+  return rows.map((row, i) => ({ ...row, name: `grip on ${routes[i]}` }));
 }
 
 export async function measure(peers) {
-  const [elastic, chain] = [await gripRow("rod_vbd"), await gripRow("chain")];
+  const [elastic, chain] = await gripRows("rod_vbd", "chain");
   const { step, cost, knot } = await knotRow("searched");
   const newton = peers.run("newton", "knot");
   return {

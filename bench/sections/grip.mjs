@@ -9,13 +9,11 @@ import { WorldParams } from "../../dist/model/randomize.js";
 import { routeScene } from "../../dist/routes/router.js";
 import { WorldInputs } from "../../dist/solvers/cpu/inputs.js";
 import { createMujocoEngine } from "../../dist/solvers/mujoco/index.js";
-import { buildOnOneCore, cpuSeconds, timeRollout } from "../measure.mjs";
+import { buildOnOneCore, cpuSeconds, medians, timeRollout } from "../measure.mjs";
 
 export const title = "The chain beside a robot: what the grip rule and the stick anchor cost, over 2 s";
 
 const SECONDS = 2;
-const ROUNDS = 9;
-const WARM_UP_ROUNDS = 3;
 const SETTINGS = {
   "rule and anchor": {},
   "rule alone": { stick_anchor: false },
@@ -66,15 +64,6 @@ async function timersOf(scene, rollout) {
     timers[name] = () => (sim.reset(), timeRollout(sim, rollout));
   }
   return timers;
-}
-
-/** Each timer's median. They take turns, so that a change in the machine's pace reaches all alike. */
-async function medians(timers) {
-  const costs = Object.keys(timers).map((name) => [name, []]);
-  for (let round = -WARM_UP_ROUNDS; round < ROUNDS; round++) {
-    for (const [name, list] of costs) list[Math.max(0, round)] = await timers[name]();
-  }
-  return Object.fromEntries(costs.map(([name, list]) => [name, list.sort((a, b) => a - b)[ROUNDS >> 1]]));
 }
 
 const row = (scene, costs) => ({

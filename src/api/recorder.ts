@@ -1,7 +1,6 @@
 /** Gathers a run's frames from the jobs that make it up. */
-import { SceneError } from "../math/errors.ts";
 import { readColumns } from "../model/columns.ts";
-import { MAX_RECORDED } from "../model/limits.ts";
+import { checkRecorded } from "../model/limits.ts";
 import { Header } from "../model/readout.ts";
 import type { Recording } from "../solvers/backend.ts";
 import type { StateKey } from "./keys.ts";
@@ -29,15 +28,10 @@ export class Recorder {
     this.columns = Int32Array.from(new Set(keys.flatMap((key) => [...key.columns]))).filter((c) => c !== Header.TIME);
     const frames = Math.ceil(total / every) + 1;
     const size = frames * worlds.length * this.columns.length;
-    if (size + frames > MAX_RECORDED) {
-      throw new SceneError(
-        `run: the recording would hold ${size + frames} numbers, over the limit of ${MAX_RECORDED}.`,
-        {
-          field: "record",
-          fix: "record fewer keys, raise every, or list record_worlds.",
-        },
-      );
-    }
+    checkRecorded("run", size + frames, {
+      field: "record",
+      fix: "record fewer keys, raise every, or list record_worlds.",
+    });
     this.periods = Array.from({ length: frames }, (_, frame) => Math.min(frame * every, total));
     this.starts = worlds.map((world) => mirror.readouts[world][Header.TIME]);
     this.data = new Float64Array(size);

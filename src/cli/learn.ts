@@ -26,26 +26,27 @@ interface LearnFlags extends JsonOption, Pick<LearnOptions, "trials" | "weightin
   out?: string;
 }
 
-/** A recording as it is, or a throw to record. */
-async function demonstrationOf(source: string | undefined): Promise<Demonstration> {
+/** A recording as it is, or that of a throw, which then also gives the arm's first mount and the sequence. */
+async function demonstrationOf(source: string): Promise<Pick<LearnOptions, "demonstration" | "command">> {
   const { record_demonstration } = await import("../search/index.ts");
   const command = await loadCommand(source);
   const isRecording = typeof command === "object" && String(command?.schema).startsWith("alloy-rods.demonstration/");
-  return isRecording ? (command as unknown as Demonstration) : record_demonstration(source ? { command } : {});
+  if (isRecording) return { demonstration: command as unknown as Demonstration };
+  return { command, demonstration: await record_demonstration({ command }) };
 }
 
 async function run(flags: LearnFlags, signal: AbortSignal): Promise<void> {
   const { learn } = await import("../search/index.ts");
   const { paper_ropes, throw_command } = await import("../scenes/index.ts");
   for (const rope of flags.rope) throw_command({ rope });
-  const demonstration = await demonstrationOf(flags.demonstration);
+  const shown = await demonstrationOf(flags.demonstration ?? "demonstration");
   const { trials, weighting, seed, maxJointSpeed, maxJointAcceleration } = flags;
   const limits = { max_joint_speed: maxJointSpeed, max_joint_acceleration: maxJointAcceleration };
   const mm = (metres: number): string => (1000 * metres).toFixed(0);
   const ropes = [];
   for (const rope of flags.rope) {
     const result = await learn({
-      ...{ rope, demonstration, trials, weighting, seed, signal, ...limits },
+      ...{ rope, ...shown, trials, weighting, seed, signal, ...limits },
       on_progress: ({ trial, success, marker_error }) =>
         remark(`Rope ${rope}, trial ${trial}: ${success ? "a knot" : "no knot"}, markers ${mm(marker_error)} mm off`),
     });
@@ -69,7 +70,7 @@ export const learnCommand = defineCommand(
   "--rope 1,2,3,4,5,6,7 --weighting equal",
 )
   .option("--rope <numbers>", "the paper's ropes to learn on, from 1 to 7", listOf(count), [1])
-  .option("--demonstration <name or file>", "a recorded demonstration, or a throw to record (default: searched)")
+  .option("--demonstration <name or file>", "a recorded demonstration, or a throw to record (default: demonstration)")
   .option("--trials <count>", "the most throws on each rope (default: 10)", count)
   .addOption(
     new Option("--weighting <when>", "when the markers count (default: critical)").choices(["critical", "equal"]),

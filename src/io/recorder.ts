@@ -3,7 +3,7 @@ import * as z from "zod";
 import type { SceneData, SceneGeometry, Sim, WorldHealth } from "../index.ts";
 import { SceneError } from "../math/errors.ts";
 import { parseOptions, show } from "../math/validate.ts";
-import { MAX_RECORDED } from "../model/limits.ts";
+import { checkRecorded } from "../model/limits.ts";
 import { drawnKeys, sizeOf, type RecordedFrame, type Recording } from "./recording.ts";
 
 /** What to record. */
@@ -127,11 +127,7 @@ export async function start_recording(sim: Sim, options: RecordOptions = {}): Pr
 function checkSize({ shapes, worlds }: Recording, frames: number): void {
   const numbers =
     Math.ceil(frames) * worlds.length * Object.values(shapes).reduce((sum, shape) => sum + sizeOf(shape), 0);
-  if (!(numbers > MAX_RECORDED)) return;
-  throw new SceneError(`record: the recording would hold ${numbers} numbers, over the limit of ${MAX_RECORDED}.`, {
-    field: "seconds",
-    fix: "record fewer seconds or worlds, or raise every.",
-  });
+  checkRecorded("record", numbers, { field: "seconds", fix: "record fewer seconds or worlds, or raise every." });
 }
 
 /** Runs the sim for `seconds`, and records that. */

@@ -1,4 +1,6 @@
 /** The largest scenes that are accepted. They are checked before anything of that size is allocated. */
+import { SceneError } from "../math/errors.ts";
+
 export const MAX_WORLDS = 262_144;
 export const MAX_SEGMENTS = 20_000;
 /** Rods, shapes and robots. */
@@ -13,4 +15,13 @@ export const MAX_CHAIN_LINKS = 128;
 export const MAX_RECORDING_BYTES = 2 ** 31 - 1;
 export const MAX_FILE_BYTES = 256 * 2 ** 20;
 /** The numbers that one recording holds. */
-export const MAX_RECORDED = 2 ** 27;
+const MAX_RECORDED = 2 ** 27;
+
+/** Refuses a recording of more `numbers` than that. */
+export function checkRecorded(method: string, numbers: number, advice: { field: string; fix: string }): void {
+  if (!(numbers > MAX_RECORDED)) return;
+  throw new SceneError(
+    `${method}: the recording would hold ${numbers} numbers, over the limit of ${MAX_RECORDED}.`,
+    advice,
+  );
+}

@@ -35,7 +35,7 @@ export interface RolloutContext {
   seed: number;
   /** The value of the task's `stages` that is in force, if it has any. */
   stage?: number;
-  /** True for a re-run that checks a result, which should take no short cuts. */
+  /** True for a re-run that checks a result. A task may simulate its candidates more coarsely than these. */
   rerun?: boolean;
 }
 

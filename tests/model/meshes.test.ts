@@ -158,7 +158,7 @@ describe("add_mesh", () => {
   });
 
   test("a missing file or a folder is a BuildError that names the shape and the place", async () => {
-    const missing = `mesh "part": cannot read ${folder}/gone.obj: there is no such file.`;
+    const missing = `mesh "part": cannot read ${folder}/gone.obj: there is no such file or folder.`;
     await expect(shapeOf({ path: "gone.obj" }, folder)).rejects.toMatchObject({ name: "BuildError", message: missing });
     await expect(shapeOf({ path: folder })).rejects.toThrow("it is a folder");
   });

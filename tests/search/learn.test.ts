@@ -3,6 +3,7 @@ import { expect, test } from "vitest";
 import { SceneError } from "../../src/index.ts";
 import { learn, simulated_plant } from "../../src/search/index.ts";
 import { bestChange } from "../../src/search/learn/program.ts";
+import { quickOrFull } from "../support/index.ts";
 import { refusal } from "../support/sims.ts";
 
 const demonstration = JSON.parse(readFileSync(new URL("demonstration-1.json", import.meta.url), "utf8"));
@@ -23,10 +24,19 @@ test("from the stored version 1 demonstration, one change brings another rope's 
     ...(await simulated_plant(command, context)),
     success: context.trial === 2,
   });
-  const { success, command, trials } = await learn({ demonstration, rope: 4, plant });
+  const { success, command, trials } = await learn({ demonstration, command: "searched", rope: 4, plant });
   expect([success, trials.length, command]).toEqual([true, 2, trials[1].command]);
   expect(trials[1].marker_error).toBeLessThan(trials[0].marker_error / 3);
 });
+
+// The steel chain and the latex tube do not tie: see docs/learning.md.
+test.each(quickOrFull([1], [1, 2, 3, 4, 5]))(
+  "from the default demonstration, rope %i is tied within 10 trials",
+  async (rope) => {
+    const { success, trials } = await learn({ rope });
+    expect([success, trials.at(-1).success, trials[0].command.arm]).toEqual([true, true, "dynamic"]);
+  },
+);
 
 test("a demonstration of a later version is refused", async () => {
   const later = { ...demonstration, schema: "alloy-rods.demonstration/2" };

@@ -27,7 +27,9 @@ const BASE_TRAVEL = 0.2;
 /** Joints stay this many radians inside their ranges. */
 const RANGE_MARGIN = 0.02;
 /** Gauss–Newton steps of the first command, those of them under limits, and the weight that shortens each in m²/rad². */
-const [TRACKING_STEPS, LIMITED_STEPS, TRACKING_CAUTION] = [12, 3, 2e-3];
+const [TRACKING_STEPS, LIMITED_STEPS, TRACKING_CAUTION] = [30, 3, 1e-3];
+/** The fit to the joints' path is linear, and needs no caution. */
+const FIT_CAUTION = 1e-7;
 const NO_LIMITS: Bounded = { values: [], slopes: [], bounds: [] };
 
 export class ArmThrow {
@@ -88,8 +90,13 @@ export class ArmThrow {
     const positions = wanted.map((point) => subtract(point, mount));
     const start = space === "joint" ? control_points[0] : ik.start;
     const path = solve_ik_path(this.#arm, { link: TIP_LINK, positions, start });
-    const onPath = (point: number): number[] => path[Math.round((INTERVALS * point) / (FREE_POINTS - 1))].q;
-    let unknowns = [...Array.from({ length: FREE_POINTS }, (_, point) => onPath(point)).flat(), ...mount];
+    const offPath = (values: number[]): number[] => {
+      const { position } = this.#motion(values);
+      return this.#times.flatMap((time, i) => position(time).map((angle, j) => angle - path[i].q[j]));
+    };
+    const straight = [...new Array<number>(FREE_POINTS * this.#arm.joints.length).fill(0), ...mount];
+    const fitted = await bestChange(linearise(offPath, straight), FIT_CAUTION, NO_LIMITS);
+    let unknowns = straight.map((value, j) => value + fitted[j]);
     const misses = (values: number[]): number[] =>
       this.hand(values, this.#times).flatMap((point, i) => subtract(point, wanted[i]));
     for (let step = 0; step < TRACKING_STEPS; step++) {

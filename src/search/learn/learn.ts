@@ -15,11 +15,11 @@ import { bestChange, linearise } from "./program.ts";
 import { MODEL_STEP, modelRope } from "./rope-model.ts";
 
 /**
- * Options of {@link learn}. The `command`, by default `"searched"`, gives the rope, the arm's first mount and posture,
+ * Options of {@link learn}. The `command`, by default `"demonstration"`, gives the rope, the arm's first mount and posture,
  * and the sequence. Its curve is not used.
  */
 export interface LearnOptions extends Omit<ThrowOptions, "time_scale" | "arm">, Partial<JointLimits> {
-  /** The throw to learn from. @defaultValue a recording of `"searched"` on its own rope */
+  /** The throw to learn from. @defaultValue a recording of the preset `"demonstration"` on its own rope */
   demonstration?: Demonstration;
   /** What makes the throws. @defaultValue {@link simulated_plant} */
   plant?: Plant;
@@ -111,7 +111,7 @@ function featuresOf({ duration, critical_time }: Demonstration, weighting: strin
  */
 export async function learn(options: LearnOptions = {}): Promise<LearnResult> {
   const given = parseOptions(learnOptions, options, "learn");
-  const { command = "searched", rope, segments, tip_mass, bend_stiffness, signal } = given;
+  const { command = "demonstration", rope, segments, tip_mass, bend_stiffness, signal } = given;
   const base = throw_command({ command, rope, segments, tip_mass, bend_stiffness, arm: "dynamic" } as ThrowOptions);
   const demonstration = readDemonstration(given.demonstration ?? (await record_demonstration()));
   const { duration, critical_time } = demonstration;

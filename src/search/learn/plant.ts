@@ -84,9 +84,9 @@ async function throwOnce(
 export const simulated_plant: Plant = (command, { seconds, seed, signal }) =>
   throwOnce(perturb(throw_command({ command }), seededRandom(seed)), seconds, signal);
 
-/** Simulates a throw, by default `"searched"`, and records it. It must tie the knot. */
+/** Simulates a throw, by default `"demonstration"`, and records it. It must tie the knot. */
 export async function record_demonstration(options: ThrowOptions = {}): Promise<Demonstration> {
-  const command = throw_command({ command: "searched", ...options });
+  const command = throw_command({ command: "demonstration", ...options });
   let critical_time = Infinity;
   const { times, markers, success } = await throwOnce(
     command,
@@ -104,6 +104,6 @@ export async function record_demonstration(options: ThrowOptions = {}): Promise<
   const problem = success ? `does not touch itself within ${RECORDED_FLIGHT} s of its end` : "ties no knot";
   throw new SimulationError(`the throw to demonstrate ${problem}.`, {
     field: "command",
-    fix: 'demonstrate another, such as "searched".',
+    fix: 'demonstrate another, such as "demonstration".',
   });
 }

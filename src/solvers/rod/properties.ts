@@ -7,7 +7,7 @@ import type { Structure } from "./structure.ts";
 export { Property };
 
 /** The least contact stiffness, in N/m for each metre in contact: 4.2 N on a 20 mm pad sinks it 10.5 µm. */
-export const CONTACT_MODULUS = 2e7;
+const CONTACT_MODULUS = 2e7;
 /** A rod of a stiffer material has this share of its Young's modulus instead. */
 const CONTACT_SHARE_OF_YOUNGS = 0.01;
 const HARMLESS_ENERGY = 1e-4;

@@ -10,7 +10,7 @@ export const segmentName = (rod: number, segment: number): string => `rod${rod}.
 export const CARRIED_PREFIX = "carried/";
 
 /** The index of the robot that has `body` as a link, or -1. */
-export function robotOfBody(model: Model, body: number): number {
+function robotOfBody(model: Model, body: number): number {
   return model.robots.findIndex(({ firstBody, links }) => body >= firstBody && body < firstBody + links.length);
 }
 
