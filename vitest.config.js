@@ -10,7 +10,8 @@ export default defineConfig(({ mode }) => ({
     server: { deps: { external: [/\/src\//, /\/dist\//] } },
     // A software adapter fills the cores by itself, and each process would compile the shaders anew.
     maxWorkers: mode === "browser" || mode.startsWith("gpu") ? 1 : "100%",
-    isolate: !mode.startsWith("gpu"),
+    // Loading the source and warming it up takes seconds, so a process runs many files.
+    isolate: false,
     env: { ALLOY_FULL_LAWS: mode.endsWith("spec") ? "1" : "" },
     testTimeout: mode.endsWith("spec") || mode === "gpu" ? 1_800_000 : 180_000,
     hookTimeout: 180_000,
