@@ -6,6 +6,7 @@ import { EMPTY_SPEC, type ObjectSpec, type SceneSpec } from "../model/spec.ts";
 import { withAttachment, withFriction, withMaterial, withObject, withRandomize, withSceneOptions } from "./edits.ts";
 import { filesAsText } from "./robot-files.ts";
 import { objectOptions, sceneOptions } from "./schemas.ts";
+import { readableJson } from "../math/json.ts";
 import { parseOptions, show } from "../math/validate.ts";
 
 const FORMAT = "alloy-rods.scene/";
@@ -100,7 +101,6 @@ export function readScene(source: unknown, options: FromJsonOptions): SceneSpec 
   return spec;
 }
 
-/** Indented JSON, with each list of numbers on one line. */
 export function writeScene(spec: SceneSpec): string {
   const { dt, worlds, gravity, physics_step, materials, attachments, frictions, randomize } = spec;
   const objects = spec.objects.map(filesAsText);
@@ -116,9 +116,5 @@ export function writeScene(spec: SceneSpec): string {
     frictions,
     randomize,
   };
-  // A raw line break cannot stand inside a JSON string, so this matches only real lists.
-  const text = JSON.stringify(data, undefined, 2).replace(/\[\n[-+.,\de\s]+\]/g, (list) =>
-    list.replace(/\s+/g, "").replaceAll(",", ", "),
-  );
-  return `${text}\n`;
+  return `${readableJson(data)}\n`;
 }

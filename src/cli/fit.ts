@@ -1,11 +1,12 @@
 /** `alloy-rods fit`: turns a recorded or plotted path into a command. */
 import { basename, dirname, extname, join, resolve } from "node:path";
 import { SceneError } from "../math/errors.ts";
+import { readableJson } from "../math/json.ts";
 import type { PathSamples, ThrowFit } from "../search/index.ts";
 import { anyNumber, commandLine, count, defineCommand, listOf, print, remark } from "./frame.ts";
 import { outOption, writeOut } from "./output.ts";
 import { writablePath } from "./paths.ts";
-import { commandText, throwOptionsOf, withThrowFlags, type ThrowFlags } from "./throws.ts";
+import { throwOptionsOf, withThrowFlags, type ThrowFlags } from "./throws.ts";
 
 interface FitFlags extends ThrowFlags {
   columns?: number[];
@@ -105,10 +106,10 @@ async function run(file: string, flags: FitFlags): Promise<void> {
   const fit = fit_throw(samples, { ...(await throwOptionsOf(flags)), count: flags.points, offset: flags.offset });
   const { max_residual, rms_residual } = fit;
   const command = { ...fit.command, derived_by: [commandLine()] };
-  await writeOut(flags.out, () => commandText(command));
+  await writeOut(flags.out, () => readableJson(command));
   if (overlay) await writeWhole(overlay, draw(fit));
   const data = { command, max_residual, rms_residual, samples: samples.times.length, overlay };
-  print(flags, data, [flags.out ? `Wrote ${flags.out}.` : commandText(command)]);
+  print(flags, data, [flags.out ? `Wrote ${flags.out}.` : readableJson(command)]);
 
   const mm = (metres: number): string => `${(1000 * metres).toFixed(2)} mm`;
   remark(`Residual over ${data.samples} samples: ${mm(rms_residual)} rms, ${mm(max_residual)} at most.`);

@@ -2,6 +2,7 @@
 import type { Command } from "commander";
 import type { BuildOptions } from "../index.ts";
 import { SceneError } from "../math/errors.ts";
+import { readableJson } from "../math/json.ts";
 import type { ArmReport, KnotResult, KnotTrial, ThrowCommand } from "../scenes/index.ts";
 import {
   count,
@@ -15,7 +16,7 @@ import {
   whole,
 } from "./frame.ts";
 import { extensionOf, recordingOption, recordOut, writeOut } from "./output.ts";
-import { commandText, throwOptionsOf, withThrowFlags, type ThrowFlags } from "./throws.ts";
+import { throwOptionsOf, withThrowFlags, type ThrowFlags } from "./throws.ts";
 
 export interface KnotFlags extends ThrowFlags, Pick<BuildOptions, "threads" | "device"> {
   segments?: number;
@@ -90,8 +91,8 @@ export async function printCommand(flags: KnotFlags): Promise<void> {
     throw new SceneError(`--print-command throws nothing, so there is no run for ${flags.out}.`, details);
   }
   const command = await commandOf(flags);
-  await writeOut(flags.out, () => commandText(command));
-  print(flags, command, [commandText(command)]);
+  await writeOut(flags.out, () => readableJson(command));
+  print(flags, command, [readableJson(command)]);
 }
 
 async function run(flags: KnotFlags): Promise<void> {

@@ -1,5 +1,6 @@
 /** `alloy-rods learn`: learns a throw from one demonstration, on the simulated arm. */
 import { Option } from "commander";
+import { readableJson } from "../math/json.ts";
 import type { Demonstration, LearnOptions } from "../search/index.ts";
 import { untilInterrupted } from "./executors.ts";
 import {
@@ -16,7 +17,7 @@ import {
 } from "./frame.ts";
 import type { JsonOption } from "./frame.ts";
 import { outOption, writeOut } from "./output.ts";
-import { commandText, loadCommand } from "./throws.ts";
+import { loadCommand } from "./throws.ts";
 
 interface LearnFlags extends JsonOption, Pick<LearnOptions, "trials" | "weighting" | "seed"> {
   rope: number[];
@@ -53,7 +54,7 @@ async function run(flags: LearnFlags, signal: AbortSignal): Promise<void> {
     ropes.push({ rope, ...result, command: { ...result.command, derived_by: [commandLine()] } });
   }
   const { command } = ropes[ropes.length - 1];
-  await writeOut(flags.out, () => commandText(command));
+  await writeOut(flags.out, () => readableJson(command));
   const rows = ropes.map(({ rope, success, trials }) => [
     `${rope} ${paper_ropes()[rope - 1].name}`,
     success ? `tied in trial ${trials.length}` : `no knot in ${trials.length}`,

@@ -1,9 +1,10 @@
 /** `alloy-rods mount`: finds where to bolt the xArm7 for a throw. */
 import { Option } from "commander";
+import { readableJson } from "../math/json.ts";
 import type { MountOptions } from "../motion/index.ts";
 import { columns, count, defineCommand, positive, print, type JsonOption } from "./frame.ts";
 import { outOption, writeOut } from "./output.ts";
-import { commandText, loadCommand } from "./throws.ts";
+import { loadCommand } from "./throws.ts";
 
 interface MountFlags extends JsonOption, Pick<MountOptions, "objective" | "spacing" | "clearance"> {
   command?: string;
@@ -39,7 +40,7 @@ async function run(flags: MountFlags): Promise<void> {
     ...{ start: ik.start, damping: ik.damping, max_step: ik.max_step, objective, spacing, clearance },
   });
   const best = mounts.slice(0, flags.top);
-  await writeOut(flags.out, () => commandText({ ...command, mount: best[0].pos }));
+  await writeOut(flags.out, () => readableJson({ ...command, mount: best[0].pos }));
   const rows = best.map(({ pos, mean_error_m, peak_error_m, peak_joint_speed }) => [
     `(${pos.map((value) => value.toFixed(3)).join(", ")})`,
     ...[1000 * mean_error_m, 1000 * peak_error_m, peak_joint_speed].map((value) => value.toFixed(2)),
@@ -56,7 +57,7 @@ export const mountCommand = defineCommand(
   "--command report --objective speed",
 )
   .option("--command <name or file>", "a preset or a command file (default: tuned)")
-  .option("--time-scale <scale>", "the throw's duration over the demonstration's 0.7 s", positive)
+  .option("--time-scale <scale>", "the throw's duration over the paper's 0.7 s", positive)
   .addOption(
     new Option("--objective <what>", "rank by tracking error or by peak joint speed")
       .choices(["error", "speed"])

@@ -5,7 +5,7 @@ import type { Recording } from "../io/index.ts";
 import { SceneError } from "../math/errors.ts";
 import type { Film } from "../viewer/film.ts";
 import { findChromium, shoot } from "./chromium.ts";
-import { count, defineCommand, ExitCode, parser, positive, print, remark, whole } from "./frame.ts";
+import { anyNumber, count, defineCommand, ExitCode, parser, positive, print, remark, whole } from "./frame.ts";
 import { printCommand, withKnotFlags } from "./knot.ts";
 import { extensionOf } from "./output.ts";
 import { writablePath } from "./paths.ts";
@@ -171,11 +171,7 @@ export const recordCommand = withKnotFlags(
   .option("--size <WxH>", "in pixels (default: 1280x720, or 640x360 for a GIF)", pictureSize)
   .option("--fps <count>", "pictures a second (default: 30, or 20 for a GIF)", count)
   .option("--zoom <factor>", "move the camera this many times closer", positive, 1)
-  .option(
-    "--azimuth <rad>",
-    "where the camera stands, from +x towards +y",
-    parser("a number", () => true),
-  )
+  .option("--azimuth <rad>", "where the camera stands, from +x towards +y", anyNumber)
   .option(
     "--elevation <rad>",
     "how high it stands",

@@ -1,11 +1,12 @@
 /** `alloy-rods search`: finds a throw that ties the knot, or the best parameters of the user's own task. */
 import { Option } from "commander";
+import { readableJson } from "../math/json.ts";
 import type { SearchOptions, SearchResult } from "../search/index.ts";
 import { executorOf, untilInterrupted, withExecutorFlags, withTaskFlag, type ExecutorFlags } from "./executors.ts";
 import { columns, commandLine, count, defineCommand, describeRate, ExitCode, listOf } from "./frame.ts";
 import { positive, print, remark, whole } from "./frame.ts";
 import { outOption, writeOut } from "./output.ts";
-import { commandText, throwOptionsOf, withThrowFlags, type ThrowFlags } from "./throws.ts";
+import { throwOptionsOf, withThrowFlags, type ThrowFlags } from "./throws.ts";
 
 interface SearchFlags extends ThrowFlags, ExecutorFlags {
   segments?: number[];
@@ -83,8 +84,8 @@ async function searchThrow(flags: SearchFlags, options: SearchOptions): Promise<
   const result = await cross_entropy(search.module, options);
   const found = search.command(result.params);
   const command = { ...found, description: undefined, derived_by: [...found.derived_by, commandLine()] };
-  await writeOut(flags.out, () => commandText(command));
-  print(flags, { command, ...result }, [flags.out ? `Wrote ${flags.out}.` : commandText(command)]);
+  await writeOut(flags.out, () => readableJson(command));
+  print(flags, { command, ...result }, [flags.out ? `Wrote ${flags.out}.` : readableJson(command)]);
   conclude(result, flags.out);
 }
 

@@ -2,7 +2,7 @@
 import { Option, type Command } from "commander";
 import { SceneError } from "../math/errors.ts";
 import { suggestNames } from "../math/names.ts";
-import type { ArmMode, ThrowCommand, ThrowData, ThrowOptions } from "../scenes/index.ts";
+import type { ArmMode, ThrowData, ThrowOptions } from "../scenes/index.ts";
 import { count, positive, type JsonOption } from "./frame.ts";
 
 export interface ThrowFlags extends JsonOption {
@@ -20,7 +20,7 @@ export function withThrowFlags(command: Command, usual: string): Command {
     .option("--command <name or file>", `a preset or a command file (default: ${usual})`)
     .addOption(new Option("--arm <mode>", "what carries the rope").choices(["none", "kinematic", "dynamic"]))
     .option("--rope <1..7>", "one of the paper's seven ropes, with its end weight", count)
-    .option("--time-scale <scale>", "the throw's duration over the demonstration's 0.7 s", positive)
+    .option("--time-scale <scale>", "the throw's duration over the paper's 0.7 s", positive)
     .option("--tip-mass <kg>", "the mass of the ball on the rope's end", positive)
     .option("--bend-stiffness <Nm/rad>", "one joint's stiffness at 36 segments (usually 0.002)", positive);
 }
@@ -57,12 +57,4 @@ export async function throwOptionsOf({
     tip_mass: tipMass,
     bend_stiffness: bendStiffness,
   };
-}
-
-/** A command file's text, with each list of numbers on one line. */
-export function commandText(command: ThrowCommand): string {
-  return JSON.stringify(command, undefined, 2).replace(
-    /\[\n[-+.,\de\s]+\]/g,
-    (list) => `[${JSON.parse(list).join(", ")}]`,
-  );
 }

@@ -114,7 +114,7 @@ export const throwOptions = z.strictObject({
   arm: arm.optional(),
   rope: z.int().min(1).max(7).describe("the number of one of the paper's ropes, from 1 to 7").optional(),
   segments: segments.optional(),
-  time_scale: positive("the throw's duration over the demonstration's 0.7 s, for example 0.8", 10).min(0.1).optional(),
+  time_scale: positive("the throw's duration over the paper's 0.7 s, for example 0.8", 10).min(0.1).optional(),
   tip_mass: tipMass.optional(),
   bend_stiffness: positive("one joint's stiffness at 36 segments in N m/rad, for example 0.002", 1e3).optional(),
 });

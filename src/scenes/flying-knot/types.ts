@@ -135,7 +135,7 @@ export interface ThrowOptions {
   rope?: number;
   /** How many segments the rope has. */
   segments?: number;
-  /** The throw's duration over the demonstration's 0.7 s. */
+  /** The throw's duration over the paper's 0.7 s. */
   time_scale?: number;
   /** The mass of the ball on the rope's end, in kg. */
   tip_mass?: number;

@@ -9,6 +9,7 @@ import { copyWorld, Stepper, type World } from "./stepper.ts";
 
 const NO_RECORDING: Recording = { worlds: [], columns: new Int32Array(0), periods: [] };
 const NO_FRAMES = new Float64Array(0);
+const NO_SLOTS = new Map<number, number>();
 
 export class CpuBackend implements Backend {
   private readonly stepper: Stepper;
@@ -59,12 +60,13 @@ export class CpuBackend implements Backend {
     const { columns } = recording;
     const frameSize = recording.worlds.length * columns.length;
     const frames = frameSize > 0 ? new Float64Array(recording.periods.length * frameSize) : NO_FRAMES;
+    const slots = frameSize > 0 ? new Map(recording.worlds.map((world, slot) => [world, slot])) : NO_SLOTS;
     this.events = [];
     this.inputs.gripEventsWanted = gripEvents;
     for (let index = 0; index < this.worlds.length; index++) {
       const world = this.worlds[index];
       const readout = this.views[index];
-      const slot = recording.worlds.indexOf(index);
+      const slot = slots.get(index) ?? -1;
       this.world = index;
       if (this.queues[index].length > 0) {
         for (const command of this.queues[index].splice(0)) stepper.command(world, command);
