@@ -30,7 +30,7 @@ test("from the stored version 1 demonstration, one change brings another rope's 
 });
 
 // The steel chain and the latex tube do not tie: see docs/learning.md.
-test.each(quickOrFull([1], [1, 2, 3, 4, 5]))(
+test.each(quickOrFull([4], [1, 2, 3, 4, 5]))(
   "from the default demonstration, rope %i is tied within 10 trials",
   async (rope) => {
     const { success, trials } = await learn({ rope });
