@@ -1,7 +1,8 @@
 import { execFile } from "node:child_process";
+import { once } from "node:events";
 import { availableParallelism } from "node:os";
 import { promisify } from "node:util";
-import { expect, onTestFinished, test } from "vitest";
+import { expect, onTestFinished, test, vi } from "vitest";
 import { SimulationError } from "../../src/index.ts";
 import { clampedCable, draggedRope, everything, refusal } from "../support/sims.ts";
 
@@ -42,6 +43,16 @@ test("commands, recordings and events reach the right worlds across workers", as
   }
   expect(results[1]).toEqual(results[0]);
   expect(workers.length).toBe(2);
+});
+
+test("closing ends each worker once, however many others then exit", async () => {
+  const workers = watchWorkers();
+  const sim = await clampedCable({ worlds: 2, threads: 2 });
+  await sim.step();
+  const terminations = workers.map((worker) => vi.spyOn(worker, "terminate"));
+  sim.close();
+  await Promise.all(workers.map((worker) => once(worker, "exit")));
+  expect(terminations.map(({ mock }) => mock.calls.length)).toEqual([1, 1]);
 });
 
 test("by default small jobs stay on the calling thread, and a large one moves to workers with the same bits", async () => {

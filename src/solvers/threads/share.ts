@@ -58,8 +58,9 @@ export class Share {
 
   /** Ends the worker. The calls under way, and any later one, fail with `error`. */
   stop(error: SimulationError): void {
-    this.death ??= error;
-    for (const abandon of this.calls) abandon(this.death);
+    if (this.death) return;
+    this.death = error;
+    for (const abandon of this.calls) abandon(error);
     this.thread.terminate();
   }
 }
