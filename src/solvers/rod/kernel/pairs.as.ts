@@ -3,10 +3,10 @@
 // A rod is a connected line, so halving its run of capsules gives a good tree with nothing to sort or keep. The run
 // from `first` to `last` splits after its middle capsule, and its box is stored under that capsule's index.
 // Pairs are visited by rod, other rod, capsule and partner, all rising: the order depends on the state alone.
-import { COLUMN, DOUBLE, HALF, sumLanes } from "../linear/blocks.as";
-import { boxes, firstPartner, lastPartner, move, position, radius, rodStart, searchedMove } from "./arrays.as";
+import { COLUMN, DOUBLE, HALF } from "../linear/blocks.as";
+import { boxes, firstPartner, lastPartner, move, position, radius, rodStart } from "./arrays.as";
 import { MARGIN } from "./figure";
-import { any, both, figure, Lanes, larger, pairAt, smaller, zAt } from "./lanes.as";
+import { any, both, figure, Lanes, larger, pairAt, smaller } from "./lanes.as";
 
 /** Takes two capsules that may touch. */
 @external("env", "examine")
