@@ -1,4 +1,4 @@
-/** A bounding ball for each capsule along the step's path, and what the searches need to know of each whole rod. */
+/** A bounding ball for each capsule, and what the search against shapes needs to know of each whole rod. */
 import type { RodWorld } from "../world.ts";
 
 export * as Ball from "../kernel/ball.ts";

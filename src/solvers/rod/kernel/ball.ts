@@ -2,8 +2,7 @@
 
 /** The centre when the step begins comes first. */
 export const RADIUS = 3;
-export const MOTION = 4;
-export const SIZE = 8;
+export const SIZE = 4;
 
 /** A rod's largest ball, the most that neighbouring centres differ, and its nodes' longest motion. */
 export const LARGEST_BALL = 0;

@@ -2,7 +2,7 @@
 import { COLUMN, DOUBLE, HALF, sumLanes } from "../linear/blocks.as";
 import { LENGTH } from "../linear/layout";
 import { balls, extents, move, position, radius, searchedMove, segments, strains } from "./arrays.as";
-import { EXTENT_SIZE, LARGEST_BALL, LONGEST_MOTION, MOTION, RADIUS, SIZE, STRIDE } from "./ball";
+import { EXTENT_SIZE, LARGEST_BALL, LONGEST_MOTION, RADIUS, SIZE, STRIDE } from "./ball";
 import { ALLOWED_STRAY } from "./figure";
 import { both, figure, firstOf, larger, pairAt, RECORD, zAt } from "./lanes.as";
 import { LENGTH as START_LENGTH } from "./strain";
@@ -17,7 +17,7 @@ export function hasStrayed(nodes: i32): bool {
   return false;
 }
 
-/** Writes a bounding ball for each of one rod's capsules along the step's path, and that rod's extents. */
+/** Writes a bounding ball for each of one rod's capsules where the step begins, and that rod's extents. */
 export function placeBalls(rod: i32, first: i32, last: i32): void {
   const starts = position, moves = move, radii = radius, out = balls;
   const startLengths = strains + DOUBLE * START_LENGTH, endLengths = segments + DOUBLE * LENGTH;
@@ -29,8 +29,6 @@ export function placeBalls(rod: i32, first: i32, last: i32): void {
     v128.store(ball, 0.5 * (pairAt(starts + head) + pairAt(starts + tail)));
     v128.store(ball + HALF, 0.5 * (zAt(starts + head) + zAt(starts + tail)));
     store<f64>(ball + DOUBLE * RADIUS, size);
-    v128.store(ball + DOUBLE * MOTION, 0.5 * (top + pairAt(moves + tail)));
-    v128.store(ball + DOUBLE * MOTION + HALF, 0.5 * (low + zAt(moves + tail)));
     const squared = sumLanes(top * top + low * low);
     if (size > largest) largest = size;
     if (length > longest) longest = length;
