@@ -6,7 +6,7 @@ import tseslint from "typescript-eslint";
 /** Folders of src/, highest first. A folder may import only from the rows below its own. */
 const LAYERS = [
   ["cli"],
-  ["viewer", "search"],
+  ["viewer", "search", "laws"],
   ["scenes", "io"],
   ["motion"],
   ["api"],

@@ -1,5 +1,12 @@
 import { defineConfig } from "vitest/config";
 
+// The tests state their own flags, so whatever the shell holds must not reach them.
+const VARIABLES = ["STICK_ANCHOR", "CHAIN_GRIP", "IMPRATIO", "ROUTE", "DEVICE", "THREADS"].map(
+  (name) => `ALLOY_${name}`,
+);
+console.log(`The tests ignore ${VARIABLES.join(", ")}; \`alloy-rods laws\` judges them.`);
+for (const name of VARIABLES) Reflect.deleteProperty(process.env, name);
+
 export default defineConfig(({ mode }) => ({
   test: {
     // The modes "gpu" and "gpu-spec" run the tests that take minutes on a software adapter, and "browser" those that draw.

@@ -1,31 +1,15 @@
 // Builds dist/: compiles the WebAssembly kernel, embeds it and the shaders in modules, then runs the TypeScript compiler.
 import { execFileSync } from "node:child_process";
-import { chmodSync, existsSync, mkdirSync, readdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
+import { createHash } from "node:crypto";
+import { chmodSync, existsSync, readdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { createRequire } from "node:module";
-import { dirname, join } from "node:path";
 import { fileURLToPath } from "node:url";
-import asc from "assemblyscript/asc";
+import { buildKernel } from "./build-kernel.mjs";
 import { bundlePages } from "./bundle-pages.mjs";
 import { bundleDist } from "./bundle-dist.mjs";
-import { expandLanes, laneFunctions } from "./lane-operators.mjs";
 
 process.chdir(fileURLToPath(new URL("..", import.meta.url)));
 
-async function embedKernel(source, target) {
-  const read = (path) => (existsSync(path) ? readFileSync(path, "utf8") : null);
-  const folder = dirname(source);
-  const functions = laneFunctions(readdirSync(folder).map((name) => read(join(folder, name))));
-  let binary;
-  const flags = ["-O3", "--runtime", "stub", "--enable", "simd", "--noAssert", "--importMemory"];
-  const { error, stderr } = await asc.main([source, "--outFile", "kernel.wasm", ...flags], {
-    readFile: (path) => (path.endsWith(".as.ts") && read(path) ? expandLanes(read(path), functions) : read(path)),
-    writeFile: (_name, contents) => void (binary = contents),
-  });
-  if (error) throw new Error(`${source} does not compile:\n${stderr}`);
-  mkdirSync("src/generated", { recursive: true });
-  const base64 = Buffer.from(binary).toString("base64");
-  writeFileSync(target, `// Generated from ${source}.\nexport const KERNEL_BASE64: string = "${base64}";\n`);
-}
 function embedShaders(folder, target) {
   const texts = readdirSync(folder).map((name) => readFileSync(`${folder}/${name}`, "utf8"));
   writeFileSync(
@@ -34,7 +18,20 @@ function embedShaders(folder, target) {
   );
 }
 
-await embedKernel("src/solvers/rod/kernel/index.as.ts", "src/generated/kernel.ts");
+/** A snapshot holds the solvers' private state, so it is marked with a digest of the code that lays that state out. */
+function embedVersion(folders, target) {
+  const hash = createHash("sha256");
+  for (const folder of folders) {
+    const names = readdirSync(folder, { recursive: true }).filter((name) => /\.(ts|wgsl)$/.test(name));
+    for (const name of names.map((name) => name.replaceAll("\\", "/")).sort()) {
+      hash.update(readFileSync(`${folder}/${name}`, "utf8").replaceAll("\r", ""));
+    }
+  }
+  writeFileSync(target, `// Generated.\nexport const SOLVER_VERSION: string = "${hash.digest("hex").slice(0, 16)}";\n`);
+}
+
+await buildKernel();
+embedVersion(["src/api", "src/health", "src/model", "src/solvers"], "src/generated/version.ts");
 embedShaders("src/solvers/webgpu/wgsl", "src/generated/shaders.ts");
 await bundlePages();
 

@@ -1,8 +1,8 @@
 // How the error against a closed form falls with the segments' length and with the step.
 import { build } from "../../src/index.ts";
-import { swingOf } from "../../tests/support/curves.ts";
-import { nylon } from "../../tests/support/rods.ts";
-import { elastica } from "../../tests/support/theory.ts";
+import { swingOf } from "../../src/laws/rigs/curves.ts";
+import { nylon } from "../../src/laws/rigs/rods.ts";
+import { elastica } from "../../src/laws/rigs/theory.ts";
 
 /** A thin nylon cantilever, whose stretch is negligible, under λ g L³ / EI = `gamma` and P L² / EI = `load`. */
 async function sagError(segments, { gamma = 0, load = 0 }) {

@@ -7,6 +7,7 @@ import { fileURLToPath } from "node:url";
 import { parseArgs } from "node:util";
 import { format, resolveConfig } from "prettier";
 import { drawCharts } from "../../src/io/svg.ts";
+import { formatGot, formatNumber } from "../../src/laws/trial.ts";
 import { convergenceStudies } from "./convergence.mjs";
 import { GROUPS, sourceOf } from "./sources.mjs";
 
@@ -18,7 +19,7 @@ const { quick, from } = parseArgs({ options: { quick: { type: "boolean" }, from:
 function runTests() {
   const scratch = mkdtempSync(join(tmpdir(), "alloy-rods-"));
   const report = join(scratch, "laws.json");
-  const numbered = `(^| )[${Object.keys(GROUPS).join("")}]\\d+ `;
+  const numbered = `(^| )[${Object.keys(GROUPS).join("")}]\\d+[a-z]? `;
   const options = [
     "--mode",
     quick ? "test" : "spec",
@@ -49,7 +50,7 @@ function runLaws() {
   return testResults
     .flatMap(({ assertionResults }) => assertionResults)
     .flatMap(({ title, ancestorTitles, status, meta, failureMessages }) => {
-      const [, id, claim] = /^([A-Z]\d+) (.*)/.exec(title) ?? [];
+      const [, id, claim] = /^([A-Z]\d+[a-z]?) (.*)/.exec(title) ?? [];
       const failure = status === "failed" && failureMessages[0].split("\n")[0];
       const figures = meta.figures ?? [];
       return id && (failure || figures.length > 0)
@@ -61,13 +62,14 @@ function runLaws() {
 
 const row = (...cells) => `| ${cells.map((cell = "") => cell.replaceAll("|", "\\|")).join(" | ")} |`;
 
+const errorOf = ({ got, target }) => (target ? `${formatNumber((100 * (got - target)) / target, 2)} %` : "");
+
 function lawRows({ id, claim, figures, failure }) {
   if (failure) return [row(id, claim, `**Fails.** ${failure}`, "", "", "", sourceOf(id))];
-  return figures.map(({ label, measured, expected, error }, i) =>
-    i === 0
-      ? row(id, claim, label, expected, measured, error, sourceOf(id))
-      : row("", "", label, expected, measured, error, ""),
-  );
+  return figures.map((figure, i) => {
+    const cells = [figure.name, figure.expected, formatGot(figure), errorOf(figure)];
+    return i === 0 ? row(id, claim, ...cells, sourceOf(id)) : row("", "", ...cells, "");
+  });
 }
 
 function table(laws) {
@@ -89,7 +91,7 @@ const page = `# Validation
 
 \`npm run validate${quick ? " -- --quick" : ""}\` writes this page. It runs each law through the public API, over ${quick ? "the cases of `npm test`" : "its full range and duration"},
 and reports the case that came nearest to its bound. A law that needs outside files is listed only when \`ALLOY_TEST_DATA\` names them.
-The set-ups are in \`tests/api\` and \`tests/contact\`, under the law's number.
+\`alloy-rods laws\` [runs them on your machine](laws.md), and their set-ups are in \`src/laws\`.
 
 ## Convergence
 

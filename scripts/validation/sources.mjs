@@ -46,4 +46,4 @@ const SOURCES = {
   U2: "The heavy elastica",
 };
 
-export const sourceOf = (id) => SOURCES[id] ?? "A requirement of this project";
+export const sourceOf = (id) => SOURCES[id.replace(/[a-z]$/, "")] ?? "A requirement of this project";

@@ -29,7 +29,13 @@ export interface Flags {
 }
 
 const DEFAULT_ANCHOR = { restick: 1, partners: 4, cap: 20 };
-const DEFAULT_IMPRATIO = 300;
+/** What is in force when nobody sets a flag. */
+export const DEFAULT_FLAGS: FlagsInForce = {
+  stick_anchor: DEFAULT_ANCHOR,
+  chain_grip: true,
+  impratio: 300,
+  route: "auto",
+};
 const ROUTES = ["auto", "chain", "rod_vbd", "coupled"] as const;
 const ON = ["1", "on", "true", "yes"];
 const OFF = ["0", "off", "false", "no"];
@@ -116,9 +122,9 @@ export function resolveFlags(flags: unknown = {}): ResolvedFlags {
   const positive = decimal("a positive number", (value) => value > 0 && value < Infinity);
   const inForce: FlagsInForce = {
     stick_anchor: anchor ? { ...DEFAULT_ANCHOR, ...(typeof anchor === "object" ? anchor : {}) } : false,
-    chain_grip: Boolean(decide("chain_grip", SWITCH) ?? true),
-    impratio: decide("impratio", positive) ?? DEFAULT_IMPRATIO,
-    route: decide("route", oneOf(ROUTES)) ?? "auto",
+    chain_grip: Boolean(decide("chain_grip", SWITCH) ?? DEFAULT_FLAGS.chain_grip),
+    impratio: decide("impratio", positive) ?? DEFAULT_FLAGS.impratio,
+    route: decide("route", oneOf(ROUTES)) ?? DEFAULT_FLAGS.route,
   };
   return { inForce, setBy };
 }

@@ -1,4 +1,5 @@
 /** Saves and restores a sim's whole state. */
+import { SOLVER_VERSION } from "../generated/version.ts";
 import { SimulationError } from "../math/errors.ts";
 import { digest } from "../math/hash.ts";
 import { show } from "../math/validate.ts";
@@ -12,11 +13,14 @@ const SCHEMA = "alloy-rods.snapshot/1";
 
 /**
  * The whole state of every world. It survives `structuredClone`, `postMessage` and `v8.serialize`, but not JSON, and
- * fits any sim of the same scene, flags and device, whatever its number of threads.
+ * fits any sim of the same scene, flags and device, whatever its number of threads. It is for the version of the
+ * library that made it, and any other refuses it.
  */
 export interface Snapshot {
   /** The format and its version. */
   readonly schema: "alloy-rods.snapshot/1";
+  /** Names the version of the solvers whose state it holds. */
+  readonly version?: string;
   /** A digest of the compiled scene, the flags in force and the device. */
   readonly scene: string;
   /** The sim's time in seconds. */
@@ -38,7 +42,8 @@ const sceneDigests = new WeakMap<Stage, string>();
 
 function sceneDigest(runtime: Runtime): string {
   const { stage } = runtime;
-  const known = sceneDigests.get(stage) ?? digest([stage.model, runtime.route().plan, runtime.choice.device]);
+  const known =
+    sceneDigests.get(stage) ?? digest([SOLVER_VERSION, stage.model, runtime.route().plan, runtime.choice.device]);
   sceneDigests.set(stage, known);
   return known;
 }
@@ -51,7 +56,14 @@ export function snapshot(runtime: Runtime): Promise<Snapshot> {
     const { periods, stage } = runtime;
     const worlds = await runtime.backend.save();
     const data: Contents = { periods, worlds, mirror: stage.mirror.save(), variation: stage.variation.save() };
-    return { schema: SCHEMA, scene: sceneDigest(runtime), t: periods * stage.model.dt, checksum: digest(data), data };
+    return {
+      schema: SCHEMA,
+      version: SOLVER_VERSION,
+      scene: sceneDigest(runtime),
+      t: periods * stage.model.dt,
+      checksum: digest(data),
+      data,
+    };
   });
 }
 
@@ -62,6 +74,12 @@ export function restore(runtime: Runtime, saved: Snapshot): Promise<void> {
     if (saved?.schema !== SCHEMA) {
       const problem = `this is no snapshot of the format "${SCHEMA}", got ${show(saved?.schema ?? saved)}`;
       throw refuse(problem, "give the result of await sim.snapshot(), from this version of the library.");
+    }
+    if (saved.version !== SOLVER_VERSION) {
+      throw refuse(
+        "the snapshot is from another version of the library",
+        "restore it with the version that made it, or run the scene again. Scene files and recordings open in every version.",
+      );
     }
     await runtime.ready();
     if (saved.scene !== sceneDigest(runtime)) {

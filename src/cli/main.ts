@@ -8,6 +8,7 @@ import { fitCommand } from "./fit.ts";
 import { ExitCode, print, remark } from "./frame.ts";
 import { gripCommand } from "./grip.ts";
 import { knotCommand } from "./knot.ts";
+import { lawsCommand } from "./laws.ts";
 import { learnCommand } from "./learn.ts";
 import { mountCommand } from "./mount.ts";
 import { recordCommand } from "./record.ts";
@@ -20,6 +21,7 @@ import { viewCommand } from "./view.ts";
 const COMMANDS = [
   knotCommand,
   gripCommand,
+  lawsCommand,
   runCommand,
   routesCommand,
   analyzeCommand,

@@ -16,6 +16,8 @@ export interface GripRigOptions {
   squeeze?: number;
   /** How far welded pads are pressed into the cable, in metres. It overrides `squeeze`. */
   pad_depth?: number;
+  /** The cable's radius in metres, from 0.0005 to 0.008. @defaultValue 0.003 */
+  radius?: number;
   /** The cable's segment count. @defaultValue 20 */
   segments?: number;
 }
@@ -63,6 +65,7 @@ const rigOptions = z.strictObject({
   pad_mass: above0("each pad's mass in kilograms, for example 0.2"),
   squeeze: above0("each pad's force in newtons, for example 4.2"),
   pad_depth: above0("the depth in metres, for example 0.0001"),
+  radius: z.number().min(0.0005).max(0.008).describe("the cable's radius in metres, for example 0.003").optional(),
   segments: z.number().int().min(3).describe("the cable's segment count, for example 20").optional(),
 });
 const twistOptions = z.strictObject({
@@ -70,8 +73,11 @@ const twistOptions = z.strictObject({
   ramp: above0("the roll's duration in seconds, for example 0.5"),
 });
 
-function handXml({ route, pads, pad_mass = 0.2, squeeze = SQUEEZE, pad_depth }: GripRigOptions): string {
-  const touching = RADIUS + PAD_HALF_SIZE[1];
+function handXml(
+  { route, pads, pad_mass = 0.2, squeeze = SQUEEZE, pad_depth }: GripRigOptions,
+  radius: number,
+): string {
+  const touching = radius + PAD_HALF_SIZE[1];
   const depth = pad_depth ?? ((route === "chain" ? CHAIN_DEPTH : ELASTIC_DEPTH) * squeeze) / SQUEEZE;
   const kp = squeeze / (PAD_TRAVEL - (PAD_START - touching));
   const sliding = pads !== "welded";
@@ -100,17 +106,17 @@ function handXml({ route, pads, pad_mass = 0.2, squeeze = SQUEEZE, pad_depth }: 
  * The robot's joints are `roll` and, with sliding pads, `left` and `right`. Run it with {@link twist_grip}.
  */
 export function grip_rig(options: GripRigOptions = {}): Scene {
-  const { route = "chain", segments = 20, ...hand } = parseOptions(rigOptions, options, "grip_rig");
+  const { route = "chain", segments = 20, radius = RADIUS, ...hand } = parseOptions(rigOptions, options, "grip_rig");
   const scene = new Scene({ dt: 0.01 });
   scene.add_rod("cable", {
     length: LENGTH,
-    radius: RADIUS,
+    radius,
     pos: [0, 0, HEIGHT],
     segments,
     clamp: "start",
     route: route === "auto" ? undefined : route,
   });
-  scene.add_robot("hand", { mjcf: handXml({ route, ...hand }), pos: [WRIST_X, 0, HEIGHT] });
+  scene.add_robot("hand", { mjcf: handXml({ route, ...hand }, radius), pos: [WRIST_X, 0, HEIGHT] });
   return scene;
 }
 

@@ -1,5 +1,6 @@
 import { expect } from "vitest";
-import { addGripper, inFrameOf } from "../support/grippers.ts";
+import { addGripper } from "../../src/laws/rigs/gripper.ts";
+import { inFrameOf } from "../../src/laws/rigs/running.ts";
 import { distance, G, law, usb } from "../support/index.ts";
 
 /** A gripper that lifts a cable, with a weight tied to its end, off the ground. */

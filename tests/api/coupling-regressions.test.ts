@@ -1,6 +1,6 @@
 /** Ways in which joining a rod's solve to a robot's is known to go wrong. */
 import { expect } from "vitest";
-import { addGripper } from "../support/grippers.ts";
+import { addGripper } from "../../src/laws/rigs/gripper.ts";
 import {
   G,
   largest,
@@ -15,7 +15,7 @@ import {
   usb,
   watch,
 } from "../support/index.ts";
-import { buildPendulum } from "../support/pendulum.ts";
+import { buildPendulum } from "../../src/laws/rigs/pendulum.ts";
 
 /** Grips the end of a clamped cable, and rolls the wrist. */
 async function twist(trial, { scene = NO_GRAVITY, mu = 1, squeeze = 4.2, roll = 0.3, padMass = 0.2 }) {

@@ -1,7 +1,6 @@
 /** Whatever valid rod a user builds, it ends right, or it is flagged with a fix that works. */
-import fc from "fast-check";
 import { expect } from "vitest";
-import { arcLength, between, G, largest, law, logBetween, smallest, watch } from "../support/index.ts";
+import { arcLength, between, G, largest, law, logBetween, oneOf, smallest, watch } from "../support/index.ts";
 
 const DENSITY = 2000;
 const HOLDS = ["clamp", "pivot", "ground"];
@@ -46,7 +45,7 @@ law(
       radius: logBetween(1e-4, 0.05),
       length: logBetween(0.01, 100),
       uneven: logBetween(1, 10),
-      hold: fc.constantFrom(...HOLDS),
+      hold: oneOf(...HOLDS),
       tilt: between(0, 1.2),
     },
     draws: [25, 600],

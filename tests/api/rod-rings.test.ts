@@ -1,61 +1,7 @@
-import { writhe } from "../../src/knots/index.ts";
-import {
-  add,
-  between,
-  comeToRest,
-  cross,
-  distance,
-  dot,
-  law,
-  NO_GRAVITY,
-  norm,
-  pairwise,
-  sample,
-  spread,
-  sum,
-  usb,
-} from "../support/index.ts";
+import { circle, RING, RING_RADIUS as RADIUS } from "../../src/laws/groups/rod-stability.ts";
+import { comeToRest, distance, law, NO_GRAVITY, shippedLaws, usb } from "../support/index.ts";
 
-const RADIUS = 0.05;
-const circle = (warp = 0) =>
-  sample(360, (s) =>
-    [Math.cos(2 * Math.PI * s), Math.sin(2 * Math.PI * s), warp * Math.cos(4 * Math.PI * s)].map((x) => RADIUS * x),
-  );
-const RING = { ...usb(0.002).options, closed: true, rest: "straight", segments: 60 };
-
-/** The ring's extent along the normal of its area, over its radius. */
-function thickness(sim) {
-  const points = sim.get("ring.points");
-  const area = pairwise(points, cross).reduce(add);
-  return spread(points.map((point) => dot(point, area))) / norm(area) / RADIUS;
-}
-
-/** A ring that is warped by a thousandth of its radius, two seconds after it is given `share` of Michell's twist. */
-async function twistedRing(trial, ratio, share) {
-  const { EI } = usb(0.002);
-  const twist = share * 2 * Math.PI * Math.sqrt(3) * ratio;
-  const sim = await trial.build(NO_GRAVITY);
-  sim.add_rod("ring", { ...RING, points: circle(0.001), GJ: EI / ratio, twist });
-  await sim.run(2);
-  return { sim, twist };
-}
-
-const RATIOS = { fixed: [{ ratio: 0.7 }, { ratio: 1.5 }], ranges: { ratio: between(0.7, 1.5) }, draws: [0, 8] };
-
-law("R9 a twisted ring stays flat at 0.95 of Michell's twist", RATIOS, async (trial, { ratio }) => {
-  const { sim } = await twistedRing(trial, ratio, 0.95);
-  trial.below("thickness over radius", thickness(sim), 1e-4);
-});
-
-law("R9 it buckles at 1.05, trading twist for writhe", RATIOS, async (trial, { ratio }) => {
-  const { sim, twist } = await twistedRing(trial, ratio, 1.05);
-  const coils = writhe(sim.get("ring.points").slice(0, -1), { closed: true });
-  trial.above("writhe", coils, 0.1);
-  // The twists are even, so the joint that closes the ring holds as much as any other.
-  const joints = sim.get("ring.twist");
-  const turns = ((sum(joints) / joints.length) * RING.segments) / (2 * Math.PI);
-  trial.near("twist plus writhe", turns + coils, twist / (2 * Math.PI), { absolute: 0.01, unit: "turns" });
-});
+shippedLaws(["R9"]);
 
 law("a ring pulled across a diameter lengthens by (π/4 − 2/π) F R³ / EI", async (trial) => {
   const force = 1e-3;

@@ -1,6 +1,12 @@
 import {
+  buildColumn,
+  COLUMN_LENGTH as LENGTH,
+  COLUMNS,
+  eulerLoad,
+  tipDeflections,
+} from "../../src/laws/groups/rod-stability.ts";
+import {
   addHandle,
-  addSpringSteel,
   between,
   G,
   largest,
@@ -8,54 +14,13 @@ import {
   limp,
   loadEnd,
   moved,
-  NO_GRAVITY,
+  shippedLaws,
   spread,
-  steel,
   sum,
-  usb,
   watch,
 } from "../support/index.ts";
 
-const LENGTH = 0.1;
-/** The steel keeps the default damping, at which a poor solver flutters. */
-const COLUMNS = { usb: { ...usb(), damping_ratio: 0.2 }, steel: { ...steel(0.001), damping_ratio: 0.02 } };
-const eulerLoad = ({ EI }) => (Math.PI ** 2 * EI) / (4 * LENGTH ** 2);
-
-async function buildColumn(trial, { options, damping_ratio }, scene = NO_GRAVITY) {
-  const sim = await trial.build(scene);
-  addSpringSteel(sim);
-  sim.add_rod("rod", { ...options, length: LENGTH, segments: 20, clamp: "start", damping_ratio });
-  return sim;
-}
-
-/** The tip's distance from the column's axis over half a second, after `wait` seconds. */
-async function tipDeflections(sim, wait) {
-  await sim.run(wait);
-  return watch(sim, 0.5, () => Math.hypot(...sim.get("rod.points").at(-1).slice(1)));
-}
-
-/** Loads a column with `share` of Euler's load, nudges it sideways, and lets it find its rest. */
-async function nudgedColumn(trial, column, share) {
-  const load = share * eulerLoad(COLUMNS[column]);
-  const sim = await buildColumn(trial, COLUMNS[column]);
-  await loadEnd(sim, "rod", { force: [-load, 6e-4 * load, 8e-4 * load] });
-  await sim.run(0.3);
-  sim.apply_wrench("rod", { force: [-load, 0, 0], at: "end" });
-  return tipDeflections(sim, 2.5);
-}
-
-const BOTH = { fixed: [{ column: "usb" }, { column: "steel" }] };
-
-law("R15 a clamped column stays straight at 0.95 of Euler's load", BOTH, async (trial, { column }) => {
-  trial.below("deflection over length", largest(await nudgedColumn(trial, column, 0.95)) / LENGTH, 1e-5);
-});
-
-law("R15 a clamped column buckles at 1.05 of Euler's load, without flutter", BOTH, async (trial, { column }) => {
-  const deflections = await nudgedColumn(trial, column, 1.05);
-  // The elastica has P / Euler's load = (2K/π)² and deflection / L = 2k/K, with K the elliptic integral of modulus k.
-  trial.near("deflection over length", deflections.at(-1) / LENGTH, 0.381, { relative: 0.03 });
-  trial.below("flutter over length", spread(deflections) / LENGTH, 1e-5);
-});
+shippedLaws(["R15"]);
 
 law(
   "a compressed steel rod bends under a side load as a beam-column does, without flutter",
@@ -75,7 +40,7 @@ law(
 
 law(
   "a steel rod twisted between two clamps stays straight below Greenhill's torque, without flutter",
-  { fixed: [{ share: 0.5 }, { share: 0.9 }], ranges: { share: between(0.2, 0.9) }, draws: [0, 6] },
+  { fixed: [{ share: 0.5 }, { share: 0.9 }], ranges: { share: between(0.2, 0.9) }, draws: [1, 6] },
   async (trial, { share }) => {
     const { EI, GJ } = COLUMNS.steel;
     // Its own weight is the imperfection.

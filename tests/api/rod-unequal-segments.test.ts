@@ -6,7 +6,7 @@ const MESHES = {
     { segments: Array.from({ length: 30 }, (_, i) => 1.08 ** i) },
     { segments: Array.from({ length: 40 }, (_, i) => (i % 2 ? 4 : 1)) },
   ],
-  ranges: { segments: fc.array(between(1, 3), { minLength: 30, maxLength: 40 }) },
+  ranges: { segments: { arbitrary: () => fc.array(between(1, 3).arbitrary(1), { minLength: 30, maxLength: 40 }) } },
   draws: [1, 10],
 };
 const LENGTH = 0.15;

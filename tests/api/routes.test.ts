@@ -1,6 +1,9 @@
 import fc from "fast-check";
 import { afterEach, beforeEach, describe, expect, test, vi } from "vitest";
 import { build, routes, Scene } from "../../src/index.ts";
+import { shippedLaws } from "../support/index.ts";
+
+shippedLaws(["routes"]);
 
 const CABLE = { length: 0.4, radius: 0.003 };
 const VARIABLES = [

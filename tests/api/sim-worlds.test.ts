@@ -1,8 +1,7 @@
-import fc from "fast-check";
 import { deserialize, serialize } from "node:v8";
 import { describe, expect, test } from "vitest";
 import { SimulationError } from "../../src/index.ts";
-import { law } from "../support/index.ts";
+import { law, wholeBetween } from "../support/index.ts";
 import { clampedCable, draggedRope, everything, expectClose, refusal } from "../support/sims.ts";
 
 /** Drags the rope over the ground and loads it, so that every kind of history is in play. */
@@ -20,7 +19,7 @@ async function play(sim, seconds: number, worlds?: number[]) {
   await sim.run(seconds);
 }
 
-const counts = { worlds: fc.integer({ min: 2, max: 9 }), threads: fc.integer({ min: 1, max: 3 }) };
+const counts = { worlds: wholeBetween(2, 9), threads: wholeBetween(1, 3) };
 
 law(
   "A9 identical worlds give identical results, at any world count and thread count",
@@ -30,7 +29,7 @@ law(
       { worlds: 5, threads: 2 },
     ],
     ranges: counts,
-    draws: [0, 8],
+    draws: [1, 8],
   },
   async (trial, options) => {
     const sims = [await draggedRope(), await draggedRope(options)];
@@ -225,6 +224,8 @@ describe("snapshots", () => {
       [await (await clampedCable({ worlds: 2 })).snapshot(), "another scene"],
       [JSON.parse(JSON.stringify(saved)), "damaged"],
       [{ ...saved, schema: "alloy-rods.snapshot/2" }, "snapshot/2"],
+      [{ ...saved, version: undefined }, "another version"],
+      [{ ...saved, version: "0123456789abcdef" }, "another version"],
       [sim.snapshot, "no snapshot"],
       [undefined, "no snapshot"],
     ];

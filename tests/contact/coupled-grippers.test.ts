@@ -1,64 +1,6 @@
 import { expect } from "vitest";
-import { addGripper, DRIVE_NAMES } from "../support/grippers.ts";
-import {
-  contactForce,
-  distance,
-  G,
-  law,
-  NO_GRAVITY,
-  nylon,
-  quickOrFull,
-  ramp,
-  refine,
-  smallest,
-  sum,
-  usb,
-} from "../support/index.ts";
-
-async function pinchedCable(trial) {
-  const sim = await trial.build(NO_GRAVITY);
-  sim.add_rod("cable", { ...usb().options, length: 0.3, segments: 30, route: "rod_vbd", damping_ratio: 0.7 });
-  const hand = addGripper(sim, "hand", { pos: [0.25, 0, 0] });
-  sim.set_friction("cable", "hand", 1);
-  await sim.ready();
-  hand.close(usb().radius, 4);
-  await sim.run(0.4);
-  const pull = (newtons) => sim.apply_wrench("cable", { force: [newtons, 0, 0], at: "end" });
-  await ramp(sim, 0.4, (share) => pull(7.2 * share));
-  await sim.run(0.3);
-  const slipOver = async (seconds) => {
-    const before = sim.get("cable/23.pos");
-    await sim.run(seconds);
-    return distance(before, sim.get("cable/23.pos"));
-  };
-  return { pull, slipOver };
-}
-
-law("F6 a cable pinched with an 8 N friction limit holds 7.2 N, and slides at 8.8 N", async (trial) => {
-  const { pull, slipOver } = await pinchedCable(trial);
-  trial.below("creep", await slipOver(quickOrFull(3, 60)), 1e-5, "m");
-  pull(8.8);
-  trial.above("slip in 0.03 s", await slipOver(0.03), 0.005, "m");
-});
-
-law("U1 a 2 m cable, pinched and lifted 0.3 m, slips under 0.1 mm", async (trial) => {
-  const radius = 0.004;
-  const sim = await trial.build();
-  sim.add_ground();
-  sim.add_rod("cable", { radius, length: 2, mass: 0.06, segments: 50, pos: [0, 0, radius], route: "rod_vbd" });
-  const hand = addGripper(sim, "hand", { pos: [1.02, 0, 0.0105] });
-  sim.set_friction("cable", "hand", 0.8);
-  await sim.ready();
-  hand.close(radius, 5);
-  await sim.run(0.4);
-  // The pads hold the middle of segment 25.
-  const held = () => hand.locate(sim.get("cable/25.pos"));
-  const gripped = held();
-  await hand.move(1, { lift: 0.3 });
-  await sim.run(quickOrFull(2, 10));
-  trial.near("height", sim.get("cable/25.pos")[2], 0.3 + radius, { absolute: 0.001, unit: "m" });
-  trial.below("slip", distance(held(), gripped), 1e-4, "m");
-});
+import { addGripper, DRIVE_NAMES } from "../../src/laws/rigs/gripper.ts";
+import { contactForce, G, law, NO_GRAVITY, nylon, quickOrFull, sum, usb } from "../support/index.ts";
 
 for (const drive of DRIVE_NAMES) {
   law(
@@ -106,28 +48,6 @@ law("two robots each lift one end of two cables, and share their weight", async 
     trial.near("load", -sim.get(`${hand}/lift.load`), section.lambda * length * G, { relative: 0.02, unit: "N" });
   }
 });
-
-law(
-  "C4 a chain rod lying on rod_vbd rods sinks under 5 % of the smaller radius",
-  { fixed: [{ radius: 0.003 }, { radius: 0.001 }] },
-  async (trial, { radius }) => {
-    const sim = await trial.build();
-    const rail = { ...nylon(radius).options, length: 0.1, direction: [0, 1, 0], segments: 8, clamp: "both" };
-    for (const x of [0.04, 0.16]) sim.add_rod(`rail ${x * 100}`, { ...rail, pos: [x, -0.05, 0] });
-    const pos = [0, 0.003, radius + usb().radius + 0.001];
-    sim.add_rod("cable", { ...usb().options, length: 0.2, pos, segments: 12, route: "chain", damping_ratio: 0.3 });
-    await sim.run(1.5);
-    const cable = refine(sim.get("cable.points"), 100);
-    for (const name of ["rail 4", "rail 16"]) {
-      const apart = smallest(
-        refine(sim.get(`${name}.points`), 100).map((p) => smallest(cable.map((q) => distance(p, q)))),
-      );
-      trial.below("depth over the smaller radius", Math.abs(radius + usb().radius - apart) / radius, 0.05);
-      const carried = (await contactForce(sim, "cable", name))[2];
-      trial.near("load on a rail", -carried, (usb().lambda * 0.2 * G) / 2, { relative: 0.05, unit: "N" });
-    }
-  },
-);
 
 law(
   "a free shape rests on two taut ropes, which carry its weight",

@@ -10,6 +10,7 @@ import {
   smallest,
   sum,
   usb,
+  wholeBetween,
 } from "../support/index.ts";
 
 const PADS = { left: 1, right: -1 };
@@ -30,7 +31,7 @@ async function pinch(sim, [x, y, z], { depth, mu }) {
 
 law(
   "kinematic pads twist a clamped cable, and hold the twist without creep",
-  { fixed: { roll: 0.3, segments: 20 }, ranges: { roll: between(0.1, 3), segments: between(10, 40).map(Math.round) } },
+  { fixed: { roll: 0.3, segments: 20 }, ranges: { roll: between(0.1, 3), segments: wholeBetween(10, 40) } },
   async (trial, { roll, segments }) => {
     const sim = await trial.build(NO_GRAVITY);
     sim.add_rod("rod", { ...usb().options, length: 0.4, segments, clamp: "start" });

@@ -1,4 +1,4 @@
-import { inFrameOf } from "../support/grippers.ts";
+import { inFrameOf } from "../../src/laws/rigs/running.ts";
 import { dataPath, distance, law, NO_DATA, quickOrFull, smallest, usb } from "../support/index.ts";
 
 const REACH = 0.35;

@@ -32,13 +32,6 @@ for (const [name, impratio, follow] of [
 }
 
 for (const command of ["tuned", "searched"]) {
-  law(`the ${command} throw knots in at least 90 % of its trials`, { skip: NO_GPU }, async (trial) => {
-    const trials = quickOrFull(4, 32);
-    const knot = await flying_knot({ command, trials, device });
-    trial.sims.push(knot.sim);
-    trial.above("knots", (await knot.run()).successes, 0.9 * trials, `of ${trials}`);
-  });
-
   law(`before first contact the ${command} rope stays within 1 mm of the CPU's`, { skip: NO_GPU }, async (trial) => {
     const [cpu, gpu] = [
       (await flying_knot({ command, device: "cpu" })).sim,

@@ -2,8 +2,9 @@ import { test } from "@fast-check/vitest";
 import fc from "fast-check";
 import { expect } from "vitest";
 import { naturalSpline, shapePreservingSpline, splineAt } from "../../src/math/spline.ts";
-import { between } from "../support/law.ts";
+import { between as range } from "../support/law.ts";
 
+const between = (lo, hi) => range(lo, hi).arbitrary(lo);
 const SEEDED = { seed: 1, numRuns: 60 };
 const running = (steps: number[]) => steps.map((_, i) => steps.slice(0, i + 1).reduce((a, b) => a + b));
 const samples = (rise) =>

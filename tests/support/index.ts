@@ -1,7 +1,7 @@
-export * from "./curves.ts";
+export * from "../../src/laws/rigs/curves.ts";
+export * from "../../src/laws/rigs/rods.ts";
+export * from "../../src/laws/rigs/running.ts";
+export * from "../../src/laws/rigs/theory.ts";
+export { add, cross, distance, dot, norm, scale, subtract } from "../../src/math/vec3.ts";
 export * from "./data.ts";
 export * from "./law.ts";
-export * from "./rods.ts";
-export * from "./routes.ts";
-export * from "./running.ts";
-export * from "./theory.ts";

@@ -1,7 +1,6 @@
 /** Small sims for tests of the interface itself. Each is closed when its test ends. */
 import { expect, onTestFinished } from "vitest";
 import { build } from "../../src/index.ts";
-import "./law.ts";
 
 export async function openSim(options = {}, scene?) {
   const settings = { threads: 1, ...options };

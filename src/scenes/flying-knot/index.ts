@@ -10,7 +10,7 @@ import { judge, perturb, type KnotTrial } from "./trial.ts";
 import type { ThrowCommand, ThrowOptions } from "./types.ts";
 
 /** Options of {@link flying_knot}. */
-export interface FlyingKnotOptions extends ThrowOptions, Pick<BuildOptions, "threads" | "device"> {
+export interface FlyingKnotOptions extends ThrowOptions, Pick<BuildOptions, "threads" | "device" | "flags"> {
   /**
    * How many perturbed throws to make, each in its own world. Every control point moves by a Gaussian of 1 mm (1 mrad
    * in joint space), and the tip's and the rope's masses by 2 %. @defaultValue one throw, exactly as commanded
@@ -51,6 +51,7 @@ const knotOptions = throwOptions.extend({
   seed: z.int().min(0).describe("a whole number, for example 1").default(0),
   threads: z.unknown().optional(),
   device: z.unknown().optional(),
+  flags: z.unknown().optional(),
 });
 
 /** Control periods that are recorded at a time to measure the arm, which bounds the memory. */
@@ -58,11 +59,11 @@ const STRETCH = 60;
 
 /** Builds the flying knot's scene with its throw queued. */
 export async function flying_knot(options: FlyingKnotOptions = {}): Promise<FlyingKnot> {
-  const { trials, seed, threads, device, ...choice } = parseOptions(knotOptions, options, "flying knot");
+  const { trials, seed, threads, device, flags, ...choice } = parseOptions(knotOptions, options, "flying knot");
   const command = throw_command(choice as ThrowOptions);
   const seconds = secondsOf(command);
   const rig = await createRig(command, trials ?? 1);
-  const sim = await build(rig.scene, { threads, device } as BuildOptions);
+  const sim = await build(rig.scene, { threads, device, flags } as BuildOptions);
   let meters: ArmMeter[] = [];
   let arm: ArmReport | undefined;
   function restart(): void {

@@ -39,18 +39,9 @@ function ellipsoidHull(size: Vec3): Geometry {
 }
 
 function geometryOf(system: System, geom: number): Geometry {
-  const { arrays, ids, model } = system;
+  const { arrays, ids } = system;
   const size = vec3At(arrays.geom_size, 3 * geom);
   const body = arrays.geom_bodyid[geom];
-  const chain = ids.chains.find(({ rod }) => model.rods[rod].object === ids.geomObject[geom]);
-  // A chain's own capsules end at the joints, and the notches between them would catch a rod.
-  if (chain) {
-    return {
-      kind: "capsule",
-      radius: size[0],
-      halfHeight: model.rods[chain.rod].restLength[body - chain.firstBody] / 2,
-    };
-  }
   switch (arrays.geom_type[geom]) {
     case GeomType.PLANE:
       return { kind: "plane" };

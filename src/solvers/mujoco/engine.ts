@@ -115,10 +115,7 @@ export class MujocoEngine implements Engine {
   }
 
   #copyCheckpoint(keeping: boolean): void {
-    const { qpos, qvel, qacc_warmstart, act, history, plastic } = this.system.arrays;
-    if (this.#stepped[0] !== qpos) {
-      this.#stepped = [qpos, qvel, qacc_warmstart, act, history, plastic, this.#servos.state, this.#work];
-    }
+    if (this.#stepped[0] !== this.system.arrays.qpos) this.#stepped = this.#steppedParts();
     for (let i = 0; i < this.#stepped.length; i++) {
       const [live, kept] = [this.#stepped[i], (this.#kept[i] ??= this.#stepped[i].slice())];
       for (let k = 0; k < live.length; k++) {
@@ -151,6 +148,7 @@ export class MujocoEngine implements Engine {
     mj.mj_resetData(m, d);
     this.#faults.reset();
     this.#work.fill(0);
+    this.#posed.loads.fill(0);
     this.#rule.overlap.fill(0);
     if (this.#anchor) this.#anchor.pairs.records = NOTHING;
     const { qpos } = this.system.arrays;
@@ -291,8 +289,13 @@ export class MujocoEngine implements Engine {
   /** The state's parts of fixed size. */
   #stateParts(): Float64Array[] {
     this.#collectForces();
+    return [...this.#steppedParts(), this.#forces.totals];
+  }
+
+  /** Those of them that a step changes. */
+  #steppedParts(): Float64Array[] {
     const { qpos, qvel, qacc_warmstart, act, history, plastic } = this.system.arrays;
-    return [qpos, qvel, qacc_warmstart, act, history, plastic, this.#servos.state, this.#work, this.#forces.totals];
+    return [qpos, qvel, qacc_warmstart, act, history, plastic, this.#servos.state, this.#posed.loads, this.#work];
   }
 
   /** Those that grow with the contacts. Each is saved after its length. */

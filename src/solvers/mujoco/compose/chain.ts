@@ -41,15 +41,20 @@ function hinges(rod: RodModel, i: number): string[] {
   ];
 }
 
-/** A cylinder's inertia and a capsule of the same length. */
+/**
+ * A cylinder's inertia, and a capsule. Neighbouring capsules share a ball at their joint: if they met tip to tip, the
+ * rod would have no thickness there, and edges and pads would drop into the notch. The rod's two tips stay within its length.
+ */
 function solid(rod: RodModel, i: number): string[] {
   const [length, radius] = [rod.restLength[i], rod.radius[i]];
   const mass = rod.massPerLength[i] * length;
   const across = (mass * (3 * radius ** 2 + length ** 2)) / 12;
-  const size = [radius, Math.max(length / 2 - radius, 1e-6)];
+  const inset = (isEnd: boolean): number => (isEnd ? Math.min(radius, length / 2 - 1e-6) : 0);
+  const [head, tail] = [inset(i === 0), inset(i === rod.segments - 1)];
+  const capsule = { type: "capsule", size: [radius, (length - head - tail) / 2], pos: [0, 0, (head - tail) / 2] };
   return [
     tag("inertial", { pos: [0, 0, 0], mass, diaginertia: [across, across, (mass * radius ** 2) / 2] }),
-    tag("geom", { type: "capsule", size, priority: Priority.LINK, solref: restingSoftness(rod.restitution) }),
+    tag("geom", { ...capsule, priority: Priority.LINK, solref: restingSoftness(rod.restitution) }),
   ];
 }
 

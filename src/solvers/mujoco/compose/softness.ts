@@ -1,6 +1,6 @@
 /** How soft MuJoCo's contacts are. Each is a spring and a damper per unit of effective mass. */
 
-/** The spring's angular frequency in rad/s: a 4 N squeeze sinks pads 0.1 mm into a USB cable's 0.7 g links. */
+/** The spring's angular frequency in rad/s. It is calibrated: a 4 N squeeze sinks pads 0.1 mm into a USB cable's 0.7 g links. */
 const FREQUENCY = 1 / (0.00373 * 0.358);
 
 /** With less damping than this, a body on a floor keeps bouncing by micrometres and walks. */
@@ -21,6 +21,9 @@ export type Softness = readonly [number, number];
 /** That of a geom whose file sets none. */
 const MUJOCO_DEFAULT: Softness = [0.02, 1];
 
+/** Calibrates the soft contacts' time constant, so that the same squeeze sinks pads 1.54 mm without the chain-grip rule. */
+const UNRULED_SCALE = 0.9965;
+
 const withDamping = (ratio: number): Softness => [1 / (FREQUENCY * ratio), ratio];
 
 /** The damping ratio at which a linear spring rebounds at `restitution` times its speed. */
@@ -38,7 +41,7 @@ export function gripSoftness(restitution: number): Softness {
 /** What the links have against moving bodies when the chain-grip rule is off: MuJoCo's mean of theirs and its own. */
 export function unruledSoftness(restitution: number): Softness {
   const [time, ratio] = gripSoftness(restitution);
-  return [(time + MUJOCO_DEFAULT[0]) / 2, (ratio + MUJOCO_DEFAULT[1]) / 2];
+  return [(UNRULED_SCALE * (time + MUJOCO_DEFAULT[0])) / 2, (ratio + MUJOCO_DEFAULT[1]) / 2];
 }
 
 /** The same stiffness with enough damping to come to rest. */

@@ -2,9 +2,10 @@
  * Moves kinematic shapes and robots. Their joints have a huge inertia I, and get the force that takes them to the
  * commanded pose in one step, so contacts see their true velocity and acceleration:
  *
- *   v' = (q' - q) / h      force = I (v' - v) / h
+ *   v' = (q' - q) / h      force = I (v' - v) / h - load
  *
- * After the step they are put exactly there.
+ * After the step they are put exactly there. The load is what their contacts put on them in the last step. Left out, it
+ * would give them a little speed within every step, and a body that rests on one under a steady push would creep.
  */
 import { mimicValue, modelMimics } from "../../../model/mimic.ts";
 import { Body } from "../../../model/readout.ts";
@@ -21,6 +22,8 @@ import { JointType } from "../wasm/enums.ts";
 const ABRUPT = 2e-4;
 
 export class PosedBodies {
+  /** The last step's load on each posed degree of freedom. It is part of a world's state. */
+  readonly loads: Float64Array;
   readonly #system: System;
   /** The model's kinematic shapes that MuJoCo has, and the joints of its kinematic robots. */
   readonly #shapes: number[];
@@ -46,6 +49,7 @@ export class PosedBodies {
       for (let k = 0; k < size; k++) this.#positions.push(arrays.jnt_qposadr[joint] + k);
     });
     arrays.dof_bodyid.forEach((body, dof) => ids.posed[body] && this.#dofs.push(dof));
+    this.loads = new Float64Array(this.#dofs.length);
     this.#nextQpos = new Float64Array(arrays.qpos.length);
     this.#nextQvel = new Float64Array(system.nv);
   }
@@ -72,7 +76,9 @@ export class PosedBodies {
     inputs.sample();
     if (this.#joints.length > 0) this.#aimJoints();
     for (const body of this.#shapes) this.#aimShape(body);
-    for (const dof of this.#dofs) {
+    for (let i = 0; i < this.#dofs.length; i++) {
+      const dof = this.#dofs[i];
+      qfrc_applied[dof] -= this.loads[i];
       const change = this.#nextQvel[dof] - qvel[dof];
       if (Math.abs(change) * timeStep > ABRUPT) qvel[dof] += change;
       else qfrc_applied[dof] += (POSED_INERTIA * change) / timeStep;
@@ -81,7 +87,8 @@ export class PosedBodies {
 
   /** Removes what the step's other forces did to them. */
   snap(): void {
-    const { qpos, qvel } = this.#system.arrays;
+    const { qpos, qvel, qfrc_constraint } = this.#system.arrays;
+    for (let i = 0; i < this.#dofs.length; i++) this.loads[i] = qfrc_constraint[this.#dofs[i]];
     for (const at of this.#positions) qpos[at] = this.#nextQpos[at];
     for (const dof of this.#dofs) qvel[dof] = this.#nextQvel[dof];
   }

@@ -1,4 +1,6 @@
 /** A ball that hangs from a rope by a pivot on its surface, and the linear theory of its swing. */
+import type { Sim, Vec3 } from "../../index.ts";
+import type { Trial } from "../trial.ts";
 import { G, limp } from "./rods.ts";
 import { bisect } from "./theory.ts";
 
@@ -6,13 +8,21 @@ export const ROPE = { mass: 0.055, length: 1.1 };
 export const BALL = 0.02;
 const STEPS = 1000;
 
+/** A swing at `omega`: the rope's sideways `shape`, the ball's `tilt`, and the force on the ball left unbalanced. */
+interface Mode {
+  omega: number;
+  shape: number[];
+  tilt: number;
+  excess: number;
+}
+
 /**
  * The first mode. The rope obeys (T y')' = -λ ω² y with T the weight below. The ball, tilted by φ, obeys
  * M ω² (y + a φ) = T y' and (a T - I ω²) φ = a T y' at the rope's end.
  */
-function firstMode(mass: number) {
+function firstMode(mass: number): Mode {
   const [lambda, ds, inertia] = [ROPE.mass / ROPE.length, ROPE.length / STEPS, 0.4 * mass * BALL ** 2];
-  const shoot = (omega) => {
+  const shoot = (omega: number): Mode => {
     const shape = [0];
     let sideways = G * (mass + ROPE.mass);
     for (let i = 0; i < STEPS; i++) {
@@ -27,10 +37,14 @@ function firstMode(mass: number) {
 }
 
 /** A ball of `ratio` times the rope's mass, at rest in the first mode with the rope's top at the slope `amplitude`. */
-export async function buildPendulum(trial, ratio: number, amplitude: number) {
+export async function buildPendulum(
+  trial: Trial,
+  ratio: number,
+  amplitude: number,
+): Promise<{ sim: Sim; mass: number; period: number }> {
   const mass = ratio * ROPE.mass;
   const { omega, shape, tilt } = firstMode(mass);
-  const points = [[0, 0, 0]];
+  const points: Vec3[] = [[0, 0, 0]];
   for (let i = 1; i <= STEPS; i++) {
     const across = amplitude * (shape[i] - shape[i - 1]);
     points.push([amplitude * shape[i], 0, points[i - 1][2] - Math.sqrt((ROPE.length / STEPS) ** 2 - across ** 2)]);

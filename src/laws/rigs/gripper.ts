@@ -1,6 +1,6 @@
 /** A parallel gripper on a gantry, with each of the usual ways of driving its fingers. */
-import { conjugate, rotate } from "../../src/math/quat.ts";
-import { subtract } from "./curves.ts";
+import type { Sim, Vec3 } from "../../index.ts";
+import { inFrameOf } from "./running.ts";
 
 /** How far each pad's face is from the middle when the gripper is open. */
 const OPEN = 0.009;
@@ -8,21 +8,23 @@ const FINGER_STIFFNESS = 300;
 const CRANK = 0.05;
 const SIDES = { left: 1, right: -1 };
 
-const inertial = (mass) =>
+const inertial = (mass: number): string =>
   `<inertial pos="0 0 0" mass="${mass}" diaginertia="${Array(3)
     .fill(mass * 3e-4)
     .join(" ")}"/>`;
-const pad = (mass, pos = "0 0 0") => `<geom type="box" size="0.01 0.004 0.01" pos="${pos}" mass="${mass}"/>`;
-const servo = (target, kp, kv) => `<position name="${target[1]}" ${target[0]}="${target[1]}" kp="${kp}" kv="${kv}"/>`;
+const pad = (mass: number, pos = "0 0 0"): string =>
+  `<geom type="box" size="0.01 0.004 0.01" pos="${pos}" mass="${mass}"/>`;
+const servo = (target: [kind: string, name: string], kp: number, kv: number): string =>
+  `<position name="${target[1]}" ${target[0]}="${target[1]}" kp="${kp}" kv="${kv}"/>`;
 const MIRRORED = `<joint joint1="right" joint2="left" solref="0.005 1"/>`;
 
-const slidingFinger = (name, side, mass) => `
+const slidingFinger = (name: string, side: number, mass: number): string => `
   <body name="${name}_pad" pos="0 ${side * (OPEN + 0.004)} 0">
     <joint name="${name}" type="slide" axis="0 ${-side} 0" damping="1"/>${pad(mass)}
   </body>`;
 
 /** A parallelogram: two cranks hang from the wrist and keep the pad upright. */
-const linkedFinger = (name, side, mass) => `
+const linkedFinger = (name: string, side: number, mass: number): string => `
   <body name="${name}_crank" pos="0 ${side * 0.02} ${CRANK}">
     <joint name="${name}" axis="${-side} 0 0" damping="0.003"/>${inertial(0.02)}
     <body name="${name}_pad" pos="0 0 ${-CRANK}">
@@ -33,11 +35,29 @@ const linkedFinger = (name, side, mass) => `
     <joint name="${name}_stay" axis="1 0 0"/>${inertial(0.02)}
   </body>`;
 
-const closeLoop = (name) =>
+const closeLoop = (name: string): string =>
   `<connect body1="${name}_stay" body2="${name}_pad" anchor="0 0 ${-CRANK}" solref="0.005 1"/>`;
 
-/** Each drive's parts, and the controls for a pad's `travel` to the rod and its `squeeze` there. */
-const DRIVES = {
+/** A way to drive the fingers: its parts as MJCF, and the controls that send each pad `target` metres inwards. */
+interface Drive {
+  finger?: typeof slidingFinger;
+  equalities?: string[];
+  tendon?: string;
+  actuators: string[];
+  controls(target: number): Record<string, number>;
+  passive: string[];
+}
+
+export interface Gripper {
+  /** Closes on a rod of this radius with `squeeze` newtons at each pad. */
+  close(radius: number, squeeze: number): void;
+  open(): void;
+  move(seconds: number, to: Record<string, number>): Promise<unknown>;
+  /** A point in the frame of the left pad. */
+  locate(point: Vec3): Vec3;
+}
+
+const DRIVES: Record<string, Drive> = {
   servos: {
     actuators: Object.keys(SIDES).map((name) => servo(["joint", name], FINGER_STIFFNESS, 5)),
     controls: (target) => ({ left: target, right: target }),
@@ -67,11 +87,12 @@ const DRIVES = {
 
 export const DRIVE_NAMES = Object.keys(DRIVES);
 
-/**
- * Adds a gripper whose pads meet along y at `pos`. Its joints `carry` (y), `lift` (z) and `roll` (x) take targets.
- * Returns its commands, and `locate`, which gives a point in the frame of the left pad.
- */
-export function addGripper(sim, name: string, { pos, drive = "servos", padMass = 0.2 }) {
+/** Adds a gripper whose pads meet along y at `pos`. Its joints `carry` (y), `lift` (z) and `roll` (x) take targets. */
+export function addGripper(
+  sim: Sim,
+  name: string,
+  { pos, drive = "servos", padMass = 0.2 }: { pos: Vec3; drive?: string; padMass?: number },
+): Gripper {
   const { finger = slidingFinger, equalities = [], tendon = "", actuators, controls, passive } = DRIVES[drive];
   const mjcf = `<mujoco>
     <worldbody>
@@ -93,19 +114,15 @@ export function addGripper(sim, name: string, { pos, drive = "servos", padMass =
   </mujoco>`;
   const servos = Object.fromEntries(passive.map((joint) => [joint, { kp: 0, kv: 0 }]));
   sim.add_robot(name, { mjcf, pos, servos, gravity_compensation: true });
-  const own = (values) => Object.fromEntries(Object.entries(values).map(([key, value]) => [`${name}/${key}`, value]));
+  const own = <Value>(values: Record<string, Value>): Record<string, Value> =>
+    Object.fromEntries(Object.entries(values).map(([key, value]) => [`${name}/${key}`, value]));
   return {
-    close: (radius: number, squeeze: number) =>
-      sim.set_controls(own(controls(OPEN - radius + squeeze / FINGER_STIFFNESS))),
+    close: (radius, squeeze) => sim.set_controls(own(controls(OPEN - radius + squeeze / FINGER_STIFFNESS))),
     open: () => sim.set_controls(own(controls(-0.005))),
-    move: (seconds: number, to) =>
+    move: (seconds, to) =>
       sim.run(seconds, {
         targets: own(Object.fromEntries(Object.entries(to).map(([joint, value]) => [joint, { to: value }]))),
       }),
     locate: (point) => inFrameOf(sim, `${name}/left_pad`, point),
   };
-}
-
-export function inFrameOf(sim, body: string, point) {
-  return rotate(conjugate(sim.get(`${body}.quat_xyzw`)), subtract(point, sim.get(`${body}.pos`)));
 }

@@ -1,0 +1,45 @@
+/** Every law that ships, by group. */
+import { unknownName } from "../math/names.ts";
+import { ANCHOR } from "./groups/anchor.ts";
+import { COUPLING } from "./groups/coupling.ts";
+import { FRICTION_LIMIT } from "./groups/friction-limit.ts";
+import { GRIP_CREEP } from "./groups/grip-creep.ts";
+import { KNOT } from "./groups/knot.ts";
+import { ROD_CONTACT } from "./groups/rod-contact.ts";
+import { ROD_DYNAMICS } from "./groups/rod-dynamics.ts";
+import { ROD_STABILITY } from "./groups/rod-stability.ts";
+import { ROD_STATICS } from "./groups/rod-statics.ts";
+import { ROUTING } from "./groups/routes.ts";
+import type { Law } from "./law.ts";
+import type { LawGroup } from "./types.ts";
+
+const GROUPS: Record<LawGroup, Law[]> = {
+  "grip-creep": GRIP_CREEP,
+  "friction-limit": FRICTION_LIMIT,
+  anchor: ANCHOR,
+  routes: ROUTING,
+  rods: [...ROD_STATICS, ...ROD_DYNAMICS, ...ROD_STABILITY, ...ROD_CONTACT],
+  coupling: COUPLING,
+  knot: KNOT,
+};
+
+export interface ShippedLaw extends Law {
+  group: LawGroup;
+}
+
+const ALL: ShippedLaw[] = Object.entries(GROUPS).flatMap(([group, laws]) =>
+  laws
+    .toSorted((a, b) => a.id.localeCompare(b.id, "en", { numeric: true }))
+    .map((law) => ({ ...law, group: group as LawGroup })),
+);
+
+/** The laws that `names` choose, or all. A name is a group, an id, or an id without its letter. */
+export function chooseLaws(names: readonly string[] = []): ShippedLaw[] {
+  const chosenBy = (name: string, { id, group }: ShippedLaw): boolean =>
+    [group, id, id.replace(/[a-z]$/, "")].some((known) => known.toLowerCase() === name.toLowerCase());
+  for (const name of names) {
+    if (ALL.some((law) => chosenBy(name, law))) continue;
+    throw unknownName("group or law", name, Object.keys(GROUPS), "groups");
+  }
+  return ALL.filter((law) => names.length === 0 || names.some((name) => chosenBy(name, law)));
+}
