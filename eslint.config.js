@@ -14,6 +14,7 @@ const LAYERS = [
   ["health"],
   ["model"],
   ["knots"],
+  ["base"],
   ["math"],
 ];
 /** These are built on the public interface alone: what they need, users need too. */

@@ -10,6 +10,7 @@ import { build } from "rolldown";
 const BUNDLES = {
   core: ["index.js", "solvers/rod/engine.js"],
   mujoco: ["solvers/mujoco/index.js", "solvers/coupled/engine.js"],
+  robots: ["solvers/mujoco/robot/describe.js"],
 };
 /** The packages that go into them. Two are CommonJS, which a browser's worker cannot import. */
 const PACKAGES = ["zod", "eventemitter3", "pure-rand", "@xmldom/xmldom"];

@@ -8,7 +8,7 @@ export async function loadAssets(spec: SceneSpec, known?: Assets): Promise<Asset
   const meshes = new Map(known?.meshes);
   for (const object of spec.objects) {
     if (object.add === "robot" && !robots.has(object.name)) {
-      const { describeRobot } = await import("../solvers/mujoco/index.ts");
+      const { describeRobot } = await import("../solvers/mujoco/robot/describe.ts");
       robots.set(object.name, await describeRobot(object.name, object, spec.base));
     } else if (object.add === "mesh" && !meshes.has(object.name)) {
       const { loadHull } = await import("./meshes.ts");

@@ -1,6 +1,6 @@
 /** From a mesh's options to the convex hull that is simulated. */
 import { BuildError } from "../math/errors.ts";
-import { locate, readBytes } from "../model/files.ts";
+import { locate, readBytes } from "../base/files.ts";
 import { convexHull } from "../model/hull.ts";
 import { parseMesh } from "../model/mesh-files.ts";
 import { meshVolume, type Mesh } from "../model/shapes.ts";

@@ -27,7 +27,7 @@ function describe(curves: KnotAnalysis[]): string[] {
 
 async function run(path: string, options: AnalyzeOptions): Promise<void> {
   const [{ readText }, { parsePoints }, { analyze }] = await Promise.all([
-    import("../io/files.node.ts"),
+    import("../base/files.node.ts"),
     import("../io/points.ts"),
     import("../knots/index.ts"),
   ]);

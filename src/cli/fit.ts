@@ -91,15 +91,15 @@ async function fromTable(bytes: Uint8Array, name: string, flags: FitFlags): Prom
 }
 
 async function run(file: string, flags: FitFlags): Promise<void> {
-  const [{ fit_throw }, { readBytes, writeWhole }, { hasPngSignature }] = await Promise.all([
+  const [{ fit_throw }, { readInput, writeWhole }, { hasPngSignature }] = await Promise.all([
     import("../search/index.ts"),
-    import("../io/files.node.ts"),
+    import("../base/files.node.ts"),
     import("fast-png"),
   ]);
   if (flags.overlay && resolve(flags.overlay) === resolve(file)) {
     throw new SceneError(`--overlay would replace ${file}.`, { fix: "give it another name." });
   }
-  const bytes = await readBytes(file);
+  const bytes = await readInput(file);
   const read = hasPngSignature(bytes) || PICTURES.test(file) ? fromFigure : fromTable;
   const { samples, draw, overlay } = await read(bytes, file, flags);
   for (const note of samples.notes ?? []) remark(`Note: ${note}`);

@@ -23,7 +23,7 @@ export const recordingOption = (): Option =>
 
 export async function writeOut(path: string | undefined, text: () => string): Promise<void> {
   if (path === undefined || extensionOf(path) !== "json") return;
-  const { writeWhole } = await import("../io/files.node.ts");
+  const { writeWhole } = await import("../base/files.node.ts");
   await writeWhole(path, `${text()}\n`);
 }
 

@@ -91,7 +91,7 @@ async function run(file: string | undefined, flags: RecordFlags): Promise<void> 
   const [{ to_npz }, { slotOf }, { writeWhole }, { Director, filmTimes }, { knotIn }] = await Promise.all([
     import("../io/index.ts"),
     import("../io/recording.ts"),
-    import("../io/files.node.ts"),
+    import("../base/files.node.ts"),
     import("../viewer/film.ts"),
     import("../viewer/knot.ts"),
   ]);

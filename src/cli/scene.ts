@@ -15,8 +15,8 @@ interface RunFlags extends JsonOption, Pick<BuildOptions, "threads" | "device" |
 async function loadScene(path: string): Promise<Scene> {
   const [{ Scene }, { readText }, { parseJson }] = await Promise.all([
     import("../index.ts"),
-    import("../io/files.node.ts"),
-    import("../io/text.ts"),
+    import("../base/files.node.ts"),
+    import("../base/json.ts"),
   ]);
   return Scene.from_json(parseJson(await readText(path), path) as SceneData, { base: dirname(resolve(path)) });
 }

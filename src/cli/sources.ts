@@ -54,14 +54,15 @@ async function recordThrow(
 export async function recordingOf(source: string | undefined, flags: SourceFlags, rate: number): Promise<Recording> {
   const isFile = source !== undefined && (source === "-" || /[./\\]/.test(source) || existsSync(source));
   if (!isFile) return recordThrow(await loadCommand(source), flags, rate);
-  const [{ from_npz }, { readBytes }, { decodeText, parseJson }] = await Promise.all([
+  const [{ from_npz }, { readInput }, { parseJson }] = await Promise.all([
     import("../io/index.ts"),
-    import("../io/files.node.ts"),
-    import("../io/text.ts"),
+    import("../base/files.node.ts"),
+    import("../base/json.ts"),
   ]);
-  const bytes = await readBytes(source, MAX_RECORDING_BYTES);
+  const bytes = await readInput(source, MAX_RECORDING_BYTES);
   const zipped = String.fromCharCode(...bytes.subarray(0, ZIP_SIGNATURE.length)) === ZIP_SIGNATURE;
   if (zipped || !["json", ""].includes(extensionOf(source))) return from_npz(bytes, source);
+  const { decodeText } = await import("../base/text.ts");
   const data = parseJson(decodeText(bytes, source), source) as { schema?: unknown } | null;
   return String(data?.schema).startsWith("alloy-rods.command/")
     ? recordThrow(data as ThrowData, flags, rate)

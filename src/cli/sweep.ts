@@ -66,7 +66,7 @@ function describe({ grid, cells }: SweepResult): string[] {
 
 async function run(flags: SweepFlags, signal: AbortSignal): Promise<void> {
   const { sweep, sweep_to_csv, sweep_to_svg } = await import("../search/index.ts");
-  const { writeWhole } = await import("../io/files.node.ts");
+  const { writeWhole } = await import("../base/files.node.ts");
   const [source, grid] = await subjectOf(flags);
   let tenths = 0;
   const on_progress = (done: number, total: number): void => {

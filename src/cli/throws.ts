@@ -29,8 +29,8 @@ export function withThrowFlags(command: Command, usual: string): Command {
 export async function loadCommand(source: string | undefined): Promise<string | ThrowData | undefined> {
   const [{ throw_presets }, { readText }, { parseJson }, { existsSync }] = await Promise.all([
     import("../scenes/index.ts"),
-    import("../io/files.node.ts"),
-    import("../io/text.ts"),
+    import("../base/files.node.ts"),
+    import("../base/json.ts"),
     import("node:fs"),
   ]);
   if (source === undefined || throw_presets().includes(source)) return source;

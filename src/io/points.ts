@@ -2,7 +2,7 @@
 import { SceneError } from "../math/errors.ts";
 import { vec3At, type Vec3 } from "../math/vec3.ts";
 import { isFailedNumber, isNumber, readNumbers, readRows, type Row } from "./table.ts";
-import { parseJson } from "./text.ts";
+import { parseJson } from "../base/json.ts";
 
 export interface PointFile {
   /** One list of points for each curve in the file. */

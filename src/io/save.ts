@@ -1,5 +1,5 @@
 /** Recordings on disk. */
-import { locate, readBytes } from "../model/files.ts";
+import { locate, readBytes } from "../base/files.ts";
 import { MAX_RECORDING_BYTES } from "../model/limits.ts";
 import { FeatureUnavailableError, SceneError } from "../math/errors.ts";
 import { quotedList } from "../math/names.ts";
@@ -42,7 +42,7 @@ export async function save(recording: Recording, path: string): Promise<void> {
     const fix = `end its name in ${quotedList(Object.keys(WRITERS))}.`;
     throw new SceneError(`save: the name ${show(path)} says no format.`, { field: "path", fix });
   }
-  const files = await import("./files.node.ts");
+  const files = await import("../base/files.node.ts");
   if (!files.writeWhole) {
     throw new FeatureUnavailableError("save: a browser cannot write to a path.", {
       fix: "get the contents from to_npz, to_html, to_glb, to_csv or to_svg, and offer them as a download.",

@@ -11,9 +11,8 @@ export const MAX_PARTS = 10_000_000;
 export const MAX_SUBSTEPS = 2 ** 20;
 /** MuJoCo's compiler recurses once for each link, and its stack is small. */
 export const MAX_CHAIN_LINKS = 128;
-/** A file on disk: a recording, and any other. */
+/** A recording on disk. */
 export const MAX_RECORDING_BYTES = 2 ** 31 - 1;
-export const MAX_FILE_BYTES = 256 * 2 ** 20;
 /** The numbers that one recording holds. */
 const MAX_RECORDED = 2 ** 27;
 

@@ -1,4 +1,5 @@
 /** Reads the triangles of OBJ and STL files. */
+import { decode } from "../base/text.ts";
 import { BuildError } from "../math/errors.ts";
 import type { Mesh } from "./shapes.ts";
 
@@ -9,6 +10,12 @@ const STL_NORMAL_BYTES = 12;
 
 function unreadable(file: string, problem: string, fix = "export the mesh again as OBJ or STL."): BuildError {
   return new BuildError(`cannot read the mesh ${file}: ${problem}.`, { field: "path", fix });
+}
+
+function textOf(bytes: Uint8Array, file: string): string {
+  const text = decode(bytes);
+  if (!text.startsWith("version https://git-lfs")) return text;
+  throw unreadable(file, "it is a Git LFS pointer", "fetch the real file with git lfs pull.");
 }
 
 /** Calls `visit` with the words of each line that has any, and the line's number. */
@@ -63,7 +70,7 @@ function parseStl(bytes: Uint8Array, file: string): Mesh {
   const view = new DataView(bytes.buffer, bytes.byteOffset, bytes.length);
   const count = bytes.length < STL_HEADER_BYTES ? Infinity : view.getUint32(STL_HEADER_BYTES - 4, true);
   if (STL_HEADER_BYTES + count * STL_TRIANGLE_BYTES > bytes.length) {
-    const text = new TextDecoder().decode(bytes);
+    const text = textOf(bytes, file);
     if (/^\s*solid/i.test(text) && !text.includes("\0")) return parseAsciiStl(text, file);
     throw unreadable(file, "it is cut short, or no STL file");
   }
@@ -80,10 +87,7 @@ function parseStl(bytes: Uint8Array, file: string): Mesh {
 export function parseMesh(bytes: Uint8Array, file: string): Mesh {
   const format = /\.(obj|stl)([?#][^/]*)?$/i.exec(file)?.[1].toLowerCase();
   if (!format) throw unreadable(file, "only .obj and .stl files are read", "convert the mesh to OBJ or STL.");
-  if (new TextDecoder().decode(bytes.subarray(0, 40)).startsWith("version https://git-lfs")) {
-    throw unreadable(file, "it is a Git LFS pointer", "fetch the real file with git lfs pull.");
-  }
-  const mesh = format === "stl" ? parseStl(bytes, file) : parseObj(new TextDecoder().decode(bytes), file);
+  const mesh = format === "stl" ? parseStl(bytes, file) : parseObj(textOf(bytes, file), file);
   if (mesh.vertices.length === 0) throw unreadable(file, "it has no vertices");
   return mesh;
 }

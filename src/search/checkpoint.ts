@@ -1,6 +1,6 @@
 /** The checkpoint file: a search's settings, and the results that it has so far. */
 import * as z from "zod";
-import { parseJson } from "../io/text.ts";
+import { parseJson } from "../base/json.ts";
 import { SceneError } from "../math/errors.ts";
 import { parseOptions, show } from "../math/validate.ts";
 import { anyNumber, toJson } from "./json.ts";

@@ -2,7 +2,7 @@
 import { pathToFileURL } from "node:url";
 
 export { existsSync } from "node:fs";
-export { readText, writeWhole } from "../io/files.node.ts";
+export { readText, writeWhole } from "../base/files.node.ts";
 export { defaultThreads, ThreadPool } from "./executors/pool.node.ts";
 export { openQueue } from "./executors/queue.node.ts";
 

@@ -1,7 +1,6 @@
 /** The way to the parts of the search that need Node. The package's `browser` map leaves them out of bundles. */
+import { IN_NODE } from "../base/platform.ts";
 import { FeatureUnavailableError } from "../math/errors.ts";
-
-export const IN_NODE = typeof process === "object" && process.versions?.node !== undefined;
 
 /** `what` names the feature in the error that a browser gets. */
 export async function nodeOnly(what: string): Promise<typeof import("./index.node.ts")> {

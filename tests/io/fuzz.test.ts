@@ -7,7 +7,7 @@ import { expect, test, vi } from "vitest";
 import { AlloyError, build, routes, Scene } from "../../src/index.ts";
 import * as io from "../../src/io/index.ts";
 import { parsePoints } from "../../src/io/points.ts";
-import { decodeText } from "../../src/io/text.ts";
+import { decodeText } from "../../src/base/text.ts";
 import * as knots from "../../src/knots/index.ts";
 import { parseMesh } from "../../src/model/mesh-files.ts";
 import * as motion from "../../src/motion/index.ts";

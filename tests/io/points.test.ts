@@ -1,7 +1,7 @@
 import { readFileSync } from "node:fs";
 import { describe, expect, test } from "vitest";
 import { parsePoints } from "../../src/io/points.ts";
-import { decodeText } from "../../src/io/text.ts";
+import { decodeText } from "../../src/base/text.ts";
 import { analyze } from "../../src/knots/index.ts";
 import { dataPath, NO_DATA } from "../support/data.ts";
 

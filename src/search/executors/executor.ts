@@ -2,7 +2,8 @@
 import * as z from "zod";
 import { SceneError } from "../../math/errors.ts";
 import { parseOptions } from "../../math/validate.ts";
-import { IN_NODE, nodeOnly } from "../node-only.ts";
+import { IN_NODE } from "../../base/platform.ts";
+import { nodeOnly } from "../node-only.ts";
 import type { LoadedTask, TaskAddress } from "../task-module.ts";
 import { callback, evaluateAll, type Candidate, type EvaluateContext, type Outcome } from "../task.ts";
 

@@ -1,7 +1,7 @@
 /** Reads a path from a table of t, x, y and z, as people and their programs save one. */
 import * as z from "zod";
 import { isFailedNumber, isNumber, readNumbers, readRows, type Row } from "../../io/table.ts";
-import { decodeText } from "../../io/text.ts";
+import { decodeText } from "../../base/text.ts";
 import { SceneError } from "../../math/errors.ts";
 import { quotedList } from "../../math/names.ts";
 import { parseOptions } from "../../math/validate.ts";
@@ -97,11 +97,10 @@ function inOrder(rows: Row[], values: number[][], source: string, notes: string[
 export function samples_from_csv(contents: string | Uint8Array, options: TableOptions = {}): PathSamples {
   const given = parseOptions(tableOptions, options, "samples_from_csv");
   const source = given.name;
-  const bytes = typeof contents === "string" ? new TextEncoder().encode(contents) : contents;
-  if (!(bytes instanceof Uint8Array)) {
+  if (typeof contents !== "string" && !(contents instanceof Uint8Array)) {
     throw new SceneError("samples_from_csv: contents must be text or bytes.", { fix: "pass the file's contents." });
   }
-  const all = readRows(decodeText(bytes, source), isHeader);
+  const all = readRows(decodeText(contents, source), isHeader);
   const isSample = (row: Row): boolean =>
     numberCount(row) >= 3 && 2 * numberCount(row) > row.cells.filter(Boolean).length;
   const firstHeader = all.findIndex(({ cells }) => isHeader(cells));

@@ -6,7 +6,6 @@ import type { Inputs } from "../engine.ts";
 import { MujocoEngine } from "./engine.ts";
 import { loadMujoco, MujocoError } from "./wasm/module.ts";
 
-export { describeRobot } from "./robot/describe.ts";
 export type { MujocoEngine };
 
 export async function createMujocoEngine(model: Model, plan: Plan, inputs: Inputs): Promise<MujocoEngine> {

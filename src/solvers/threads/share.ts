@@ -4,6 +4,8 @@ import { errorFromData, SimulationError, type ErrorData } from "../../math/error
 import type { Service } from "./service.ts";
 import type { Spawn, Thread } from "./thread.ts";
 
+const BUILD_AGAIN = "build the sim again, with fewer worlds if memory ran out, or with threads: 1 to do without workers.";
+
 export class Share {
   readonly first: number;
   readonly end: number;
@@ -17,8 +19,7 @@ export class Share {
   constructor(spawn: Spawn, first: number, end: number, onDeath: (error: SimulationError) => void) {
     this.first = first;
     this.end = end;
-    this.thread = spawn((reason) => {
-      const fix = "build the sim again, with fewer worlds if memory ran out, or with threads: 1 to do without workers.";
+    this.thread = spawn((reason, fix = BUILD_AGAIN) => {
       onDeath(
         new SimulationError(`the worker for worlds ${first} to ${end - 1} stopped: ${reason}`, {
           field: "threads",

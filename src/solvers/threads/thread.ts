@@ -9,4 +9,4 @@ export interface Thread {
 }
 
 /** Starts a thread that serves a share of the worlds. `onDeath` hears why it stopped, or never started. */
-export type Spawn = (onDeath: (reason: string) => void) => Thread;
+export type Spawn = (onDeath: (reason: string, fix?: string) => void) => Thread;

@@ -1,4 +1,5 @@
 /** Finds the adapter and opens its device, which all sims of a thread share until it is lost. */
+import { IN_NODE } from "../../base/platform.ts";
 import { BuildError } from "../../math/errors.ts";
 
 export interface Gpu {
@@ -10,7 +11,6 @@ export interface Gpu {
   failure?: string;
 }
 
-const IN_NODE = typeof process === "object" && process.versions?.node !== undefined;
 
 let opened: Promise<Gpu> | undefined;
 

@@ -2,7 +2,8 @@
  * Finds the files that a robot's file names. Such paths were mostly written for another machine, so after the exact
  * place it tries the folders nearby, and ignores letter case.
  */
-import { listFolder, locate, readBytes } from "../../../model/files.ts";
+import { listFolder, locate, readBytes } from "../../../base/files.ts";
+import { decode } from "../../../base/text.ts";
 import type { RobotSpec } from "../../../model/spec.ts";
 
 /** How many folders above the robot's file are searched. */
@@ -42,7 +43,7 @@ const sameName = (a: string, b: string): boolean => a.toLowerCase().normalize() 
 
 /** Many servers answer every unknown path with their index page. */
 function isWebPage(bytes: Uint8Array): boolean {
-  return /<(!doctype html|html|script)\b/i.test(new TextDecoder().decode(bytes.subarray(0, 1024)));
+  return /<(!doctype html|html|script)\b/i.test(decode(bytes.subarray(0, 1024)));
 }
 
 export class Finder {

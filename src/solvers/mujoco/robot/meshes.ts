@@ -1,4 +1,5 @@
 /** A robot's mesh files as convex hulls, which is all that MuJoCo collides with. */
+import { decode } from "../../../base/text.ts";
 import { convexHull } from "../../../model/hull.ts";
 import { parseMesh } from "../../../model/mesh-files.ts";
 import type { Mesh } from "../../../model/shapes.ts";
@@ -21,7 +22,7 @@ export function missingMesh(reference: string): FileProblem {
 function verticesOf({ location, bytes }: Found): Float64Array {
   if (!isCollada(location)) return parseMesh(bytes, location).vertices;
   try {
-    return colladaVertices(new TextDecoder().decode(bytes));
+    return colladaVertices(decode(bytes));
   } catch (error) {
     throw new FileProblem(
       `cannot read the mesh ${location}: ${(error as Error).message}`,

@@ -1,5 +1,6 @@
 /** What the readers of URDF and MJCF share. */
 import type { Element } from "@xmldom/xmldom";
+import { decode } from "../../../base/text.ts";
 import type { Files } from "../wasm/module.ts";
 import { parseXml } from "../xml.ts";
 import type { Finder } from "./finder.ts";
@@ -30,10 +31,8 @@ export function tooDeep(): FileProblem {
   return new FileProblem(`its links are nested more than ${MOST_NESTED} deep`, "model a long chain as a rod instead.");
 }
 
-/** The root element of a file in UTF-8 or UTF-16. `what` names it in an error. */
+/** The root element of an XML file. `what` names it in an error. */
 export function readXml(contents: Uint8Array | string, what: string): Element {
-  const decode = (bytes: Uint8Array): string =>
-    new TextDecoder(bytes[0] === 0xff ? "utf-16le" : bytes[0] === 0xfe ? "utf-16be" : "utf-8").decode(bytes);
   try {
     return parseXml(typeof contents === "string" ? contents : decode(contents));
   } catch (error) {

@@ -1,8 +1,9 @@
 /** Finds and reads the files that a scene names: from disk in Node, and over HTTP in a browser. */
 import { BuildError } from "../math/errors.ts";
-import { MAX_FILE_BYTES } from "./limits.ts";
+import { IN_NODE } from "./platform.ts";
 
-const IN_NODE = typeof process === "object" && process.versions?.node !== undefined;
+/** The largest file that is read, unless it is a recording. */
+export const MAX_FILE_BYTES = 256 * 2 ** 20;
 /** Two letters or more, so that a Windows drive is no scheme. */
 const HAS_SCHEME = /^[a-z][a-z\d+.-]+:/i;
 const IS_ABSOLUTE = /^([a-z]:)?[\\/]/i;

@@ -1,6 +1,9 @@
 /** The disk. The package's `browser` field keeps this module out of browser bundles. */
+import { randomUUID } from "node:crypto";
 import { createReadStream } from "node:fs";
-import { readdir, stat } from "node:fs/promises";
+import { readdir, rename, rm, stat, writeFile } from "node:fs/promises";
+import { SceneError } from "../math/errors.ts";
+import { MAX_FILE_BYTES } from "./files.ts";
 
 const REASONS: Record<string, string | undefined> = {
   ENOENT: "there is no such file or folder",
@@ -10,7 +13,7 @@ const REASONS: Record<string, string | undefined> = {
 };
 
 /** Why a call on the disk failed. */
-export function reasonOf(cause: unknown): string {
+function reasonOf(cause: unknown): string {
   const { code = "", message } = cause as NodeJS.ErrnoException;
   return REASONS[code] ?? message;
 }
@@ -42,6 +45,41 @@ export async function readFileBytes(path: string, most: number): Promise<Uint8Ar
   }
 }
 
+/** The names in a folder, or none if it cannot be listed. */
 export function folderEntries(path: string): Promise<string[]> {
   return readdir(path).catch(() => []);
+}
+
+function refusal(action: string, path: string, cause: unknown): SceneError {
+  return new SceneError(`cannot ${action} ${path}: ${reasonOf(cause)}.`, {
+    fix: (cause as NodeJS.ErrnoException).code
+      ? `check the path; a relative one starts at ${process.cwd()}.`
+      : "cut it down, or split it.",
+    cause,
+  });
+}
+
+/** What a user hands to a command: a file, a pipe, or standard input for "-". It may have `most` bytes. */
+export async function readInput(path: string, most = MAX_FILE_BYTES): Promise<Uint8Array> {
+  return readAtMost(path === "-" ? process.stdin : path, most).catch((cause) => {
+    throw refusal("read", path, cause);
+  });
+}
+
+/** The same as text. */
+export async function readText(path: string): Promise<string> {
+  const { decodeText } = await import("./text.ts");
+  return decodeText(await readInput(path), path);
+}
+
+/** Replaces the file at `path` in one step, so that nobody reads half of it. */
+export async function writeWhole(path: string, contents: string | Uint8Array): Promise<void> {
+  const draft = `${path}.${randomUUID().slice(0, 8)}.tmp`;
+  try {
+    await writeFile(draft, contents);
+    await rename(draft, path);
+  } catch (cause) {
+    await rm(draft, { force: true }).catch(() => undefined);
+    throw refusal("write", path, cause);
+  }
 }

@@ -1,0 +1,17 @@
+/** Reads JSON that people wrote. */
+import { SceneError } from "../math/errors.ts";
+
+/** Parses JSON, naming the line of a mistake. */
+export function parseJson(text: string, source: string): unknown {
+  try {
+    return JSON.parse(text);
+  } catch (cause) {
+    const reason = (cause as Error).message.replace(/\s+/g, " ");
+    const position = /at position (\d+)/.exec(reason)?.[1];
+    const where = position ? ` at line ${text.slice(0, Number(position)).split("\n").length}` : "";
+    throw new SceneError(`${source} is not valid JSON${where}: ${reason}.`, {
+      fix: "JSON needs double quotes, and allows no comments, no NaN and no comma before a closing bracket.",
+      cause,
+    });
+  }
+}
