@@ -7,7 +7,7 @@ import { fileURLToPath } from "node:url";
 import asc from "assemblyscript/asc";
 import { bundlePages } from "./bundle-pages.mjs";
 import { bundleDist } from "./bundle-dist.mjs";
-import { bundleWasm } from "./bundle-wasm.mjs";
+import { bundleForBrowsers } from "./bundle-for-browsers.mjs";
 import { expandLanes, laneFunctions } from "./lane-operators.mjs";
 
 process.chdir(fileURLToPath(new URL("..", import.meta.url)));
@@ -44,6 +44,6 @@ rmSync("dist", { recursive: true, force: true });
 const tsc = createRequire(import.meta.url).resolve("typescript/bin/tsc");
 execFileSync(process.execPath, [tsc, "--noCheck"], { stdio: "inherit" });
 await bundleDist();
-await bundleWasm();
+await bundleForBrowsers();
 if (existsSync("dist/cli/main.js")) chmodSync("dist/cli/main.js", 0o755);
 writeFileSync("dist/.built", "");

@@ -17,7 +17,8 @@ const { values: options } = parseArgs({
 const root = fileURLToPath(new URL("..", import.meta.url));
 const read = (path) => readFileSync(join(root, path), "utf8");
 const scripts = [...read("README.md").matchAll(/^```js\r?\n(.*?)^```/gms)].map(([, code]) => code);
-const importPaths = Object.entries(JSON.parse(read("package.json")).exports)
+const { exports, devDependencies } = JSON.parse(read("package.json"));
+const importPaths = Object.entries(exports)
   .filter(([, target]) => target.types)
   .map(([path]) => `alloy-rods${path.slice(1)}`);
 
@@ -80,9 +81,11 @@ async function check(project, source) {
 
   for (const node of [process.execPath, ...options.node]) checkNode(project, resolve(node));
   checkTypes(project);
-  for await (const [where, printed] of checkPages(project, scripts[0])) {
+  // A page has the viewer too.
+  tool(project, "npm", "install", "--no-audit", "--no-fund", "--prefer-offline", `three@${devDependencies.three}`);
+  for await (const [where, printed] of checkPages(project, scripts[0], importPaths)) {
     checkTwist(printed, where);
-    console.log(`  ${where} runs the README's first script, and MuJoCo on workers`);
+    console.log(`  ${where} runs the README's first script, a chain, and MuJoCo on workers`);
   }
 }
 

@@ -65,13 +65,16 @@ function parseAsciiStl(text: string, file: string): Mesh {
   return loose(Float64Array.from(vertices));
 }
 
-/** A binary file may start with "solid" too, so its size decides which kind it is. */
+const isAsciiStl = (text: string): boolean => /^\s*solid/i.test(text) && !text.includes("\0");
+
+/** A binary file may start with "solid" too, so its size comes first in deciding which kind it is. */
 function parseStl(bytes: Uint8Array, file: string): Mesh {
   const view = new DataView(bytes.buffer, bytes.byteOffset, bytes.length);
   const count = bytes.length < STL_HEADER_BYTES ? Infinity : view.getUint32(STL_HEADER_BYTES - 4, true);
-  if (STL_HEADER_BYTES + count * STL_TRIANGLE_BYTES > bytes.length) {
+  const spare = bytes.length - STL_HEADER_BYTES - count * STL_TRIANGLE_BYTES;
+  if (spare < 0 || (spare > 0 && isAsciiStl(decode(bytes.subarray(0, 2 * STL_HEADER_BYTES))))) {
     const text = textOf(bytes, file);
-    if (/^\s*solid/i.test(text) && !text.includes("\0")) return parseAsciiStl(text, file);
+    if (isAsciiStl(text)) return parseAsciiStl(text, file);
     throw unreadable(file, "it is cut short, or no STL file");
   }
   const vertices = new Float64Array(9 * count);

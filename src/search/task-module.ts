@@ -1,5 +1,6 @@
 /** Tasks that other threads and machines can load. */
 import * as z from "zod";
+import { IN_NODE } from "../base/platform.ts";
 import { SceneError } from "../math/errors.ts";
 import { parseOptions } from "../math/validate.ts";
 import { nodeOnly } from "./node-only.ts";
@@ -50,7 +51,7 @@ export async function importTasks(module: string | URL): Promise<{ url: string; 
   const url = HAS_SCHEME.test(String(module))
     ? String(module)
     : (await nodeOnly("a task module's path")).urlOfPath(String(module));
-  const { default: exported } = await import(/* @vite-ignore */ url).catch((cause: Error) => {
+  const { default: exported } = await import(/* @vite-ignore */ /* webpackIgnore: true */ url).catch((cause: Error) => {
     const fix = "give the path or URL of a JavaScript module that runs without an error.";
     throw new SceneError(`cannot load the task module ${module}: ${cause.message}`, { field: "module", fix, cause });
   });
@@ -63,8 +64,19 @@ export async function importTasks(module: string | URL): Promise<{ url: string; 
   return { url, exported: "create" in exported ? exported : define_task(exported) };
 }
 
+const ownFamilies = new WeakMap<TaskModule, TaskFamily>();
+
+/** A task of this package's own, whose module is at `url`. In a bundle it has no URL, so a browser takes `family` itself. */
+export function ownTask(family: TaskFamily, url: string, data: unknown): TaskModule {
+  const source = { module: url, data };
+  if (!IN_NODE) ownFamilies.set(source, family);
+  return source;
+}
+
 export async function loadTask(source: Task | TaskModule): Promise<LoadedTask> {
   if (typeof source !== "object" || source === null || !("module" in source)) return { task: define_task(source) };
+  const own = ownFamilies.get(source);
+  if (own) return { task: define_task(await own.create(structuredClone(source.data))) };
   const { module, data } = parseOptions(taskModule, source, "task module");
   const { url, exported } = await importTasks(module);
   const address = { url, name: exported.name, data };

@@ -3,7 +3,7 @@ import { seededRandom } from "../math/random.ts";
 import { DEMONSTRATION_SECONDS, REFERENCE_SEGMENTS } from "../scenes/flying-knot/command.ts";
 import { perturb } from "../scenes/flying-knot/trial.ts";
 import { throw_command, type ThrowCommand, type ThrowData, type ThrowOptions } from "../scenes/index.ts";
-import type { TaskFamily, TaskModule } from "./task-module.ts";
+import { ownTask, type TaskFamily, type TaskModule } from "./task-module.ts";
 import type { Candidate, EvaluateContext, Outcome, Parameter, Params, Task } from "./task.ts";
 import { scoreThrows } from "./throw-rollouts.ts";
 
@@ -60,5 +60,5 @@ export default family;
  * `mass_per_length`, `friction` and `segments`.
  */
 export function throw_trial(options: ThrowOptions = {}): TaskModule {
-  return { module: import.meta.url, data: throw_command(options) };
+  return ownTask(family, import.meta.url, throw_command(options));
 }

@@ -5,7 +5,7 @@ import { parseOptions } from "../math/validate.ts";
 import { throwOptions } from "../scenes/flying-knot/command.ts";
 import { perturb, tiesOf } from "../scenes/flying-knot/trial.ts";
 import { throw_command, type ThrowCinch, type ThrowCommand, type ThrowOptions } from "../scenes/index.ts";
-import type { TaskFamily, TaskModule } from "./task-module.ts";
+import { ownTask, type TaskFamily, type TaskModule } from "./task-module.ts";
 import type { Candidate, EvaluateContext, Outcome, Parameter, Params, Task } from "./task.ts";
 import { scoreThrows, type ArmLimits } from "./throw-rollouts.ts";
 
@@ -164,7 +164,7 @@ export function throw_search(options: ThrowSearchOptions = {}): ThrowSearch {
   }
   return {
     // The data holds the whole command, since another machine's preset of that name may differ.
-    module: { module: import.meta.url, data: { ...given, command: throw_command({ command } as ThrowOptions) } },
+    module: ownTask(family, import.meta.url, { ...given, command: throw_command({ command } as ThrowOptions) }),
     task: { name: family.name, goal: "success", params, stages: homotopy, evaluate },
     command: commandOf,
   };

@@ -4,7 +4,8 @@ import { errorFromData, SimulationError, type ErrorData } from "../../math/error
 import type { Service } from "./service.ts";
 import type { Spawn, Thread } from "./thread.ts";
 
-const BUILD_AGAIN = "build the sim again, with fewer worlds if memory ran out, or with threads: 1 to do without workers.";
+const BUILD_AGAIN =
+  "build the sim again, with fewer worlds if memory ran out, or with threads: 1 to do without workers.";
 
 export class Share {
   readonly first: number;

@@ -11,7 +11,6 @@ export interface Gpu {
   failure?: string;
 }
 
-
 let opened: Promise<Gpu> | undefined;
 
 async function open(): Promise<Gpu> {
