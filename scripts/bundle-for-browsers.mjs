@@ -40,6 +40,19 @@ const withoutNode = {
   },
 };
 
+/** The minifier of webpack 5.114 swaps these two calls in MuJoCo's bindings, which breaks every model. */
+const TWO_POPS = "var ptr=destructors.pop();var del=destructors.pop();";
+const safeToMinify = {
+  name: "safe-to-minify",
+  setup(bundler) {
+    bundler.onLoad({ filter: /mujoco\.js$/ }, ({ path }) => {
+      const code = readFileSync(path, "utf8");
+      if (!code.includes(TWO_POPS)) throw new Error(`${path} has changed: see whether webpack still needs it mended.`);
+      return { contents: code.replace(TWO_POPS, "const [del, ptr] = destructors.splice(-2);") };
+    });
+  },
+};
+
 export async function bundleForBrowsers() {
   for (const [name, contents] of Object.entries(MODULES)) {
     await build({
@@ -51,7 +64,7 @@ export async function bundleForBrowsers() {
       // Neutral, so that the `browser` field does not lead to the file that is being written.
       platform: "neutral",
       define: { "import.meta.url": '""' },
-      plugins: [withoutNode],
+      plugins: [withoutNode, safeToMinify],
     });
   }
   for (const [name, path] of Object.entries(LICENCES)) {

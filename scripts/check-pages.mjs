@@ -60,7 +60,10 @@ const BUNDLERS = {
     });
     const { errors, warnings } = stats.compilation;
     // Its advice on sizes and caching says nothing about whether the bundle works.
-    return [...errors, ...warnings.filter(({ name }) => !/OverSizeLimit|LargeChunk|CircularRuntimeChunks/.test(name))].map(String);
+    return [
+      ...errors,
+      ...warnings.filter(({ name }) => !/OverSizeLimit|LargeChunk|CircularRuntimeChunks/.test(name)),
+    ].map(String);
   },
   async esbuild(root, outdir) {
     const entryPoints = { main: "./page.mjs", worker: "alloy-rods/worker" };
