@@ -15,7 +15,12 @@ function withWasm(name, wasm) {
       const packed = new Uint8Array(text.length);
       for (let i = 0; i < text.length; i++) packed[i] = text.charCodeAt(i);
       const stream = new Blob([packed]).stream().pipeThrough(new DecompressionStream("gzip"));
-      return create({ ...options, wasmBinary: await new Response(stream).arrayBuffer(), locateFile: (file) => file });
+      const binary = await new Response(stream).arrayBuffer();
+      return new Promise((resolve, reject) => {
+        const instantiateWasm = (imports, receive) =>
+          WebAssembly.instantiate(binary, imports).then(({ instance }) => receive(instance)).catch(reject);
+        create({ ...options, instantiateWasm }).then(resolve, reject);
+      });
     }`;
 }
 

@@ -28,6 +28,10 @@ window.exportGlb = async () => {
   sim.add_rod("cable", { length: 0.4, radius: 0.003 });
   return String.fromCharCode(...(await to_glb(await record(sim, 0.05))).subarray(0, 4));
 };
+window.solveProgram = async () => {
+  const { bestChange } = await import("./node_modules/alloy-rods/dist/search/learn/program.js");
+  return bestChange({ values: [-5], slopes: [[1]] }, 1e-3, { values: [0], slopes: [[1]], bounds: [[-2, 2]] });
+};
 window.firstLink = async () => {
   const sim = await build();
   sim.add_robot("r", { path: "arm.urdf" });
@@ -58,6 +62,7 @@ test.for(["iife", "esm"])(
     expect(await page.evaluate("drop('rod_vbd', 1)")).toBeCloseTo(FREE_FALL, 1);
     expect(await page.evaluate("drop('chain', 1)")).toBeCloseTo(FREE_FALL, 1);
     expect(await page.evaluate("firstLink()")).toBe("r/Träger–1");
+    expect(await page.evaluate("solveProgram()")).toEqual([expect.closeTo(2, 4)]);
     expect(await page.evaluate("exportGlb()")).toBe("glTF");
     expect(await page.evaluate("sweepThrow()")).toMatchObject({ cells: [{ params: { tip_mass: 0.05 } }] });
     expect(await page.evaluate("drop('rod_vbd', 2)")).toMatch(/^SimulationError.*fix: .*worker=alloy-rods\/worker/s);
