@@ -10,7 +10,10 @@ export function parseJson(text: string, source: string): unknown {
     const position = /at position (\d+)/.exec(reason)?.[1];
     const where = position ? ` at line ${text.slice(0, Number(position)).split("\n").length}` : "";
     throw new SceneError(`${source} is not valid JSON${where}: ${reason}.`, {
-      fix: "JSON needs double quotes, and allows no comments, no NaN and no comma before a closing bracket.",
+      fix:
+        text.charCodeAt(0) > 0xff
+          ? "save it as UTF-8: UTF-16 without a byte order mark is misread."
+          : "JSON needs double quotes, and allows no comments, no NaN and no comma before a closing bracket.",
       cause,
     });
   }

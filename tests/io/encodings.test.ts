@@ -1,5 +1,6 @@
 import { writeFileSync } from "node:fs";
 import { describe, expect, test } from "vitest";
+import { parseJson } from "../../src/base/json.ts";
 import { decode, decodeText } from "../../src/base/text.ts";
 import { build, Scene, SceneError } from "../../src/index.ts";
 import { parseMesh } from "../../src/model/mesh-files.ts";
@@ -108,11 +109,13 @@ describe.each(Object.entries(ENCODINGS))("in %s", (_, encode) => {
   });
 });
 
-test("UTF-16 without a mark opens if it has words in it, and is else refused for that reason", () => {
+test("UTF-16 without a mark either opens or is refused for that reason", () => {
   const text = urdf(link(NAME));
   expect([decode(utf16(text)), decode(utf16(text).swap16())]).toEqual([text, text]);
   expect(() => decodeText(utf16("1,2"), "file")).toThrow(SceneError);
   expect(() => decodeText(utf16("1,2"), "file")).toThrow("UTF-16 without a byte order mark");
+  const misread = () => parseJson(decode(utf16('{"n":"a"}')), "file");
+  expect(misread).toThrow(expect.objectContaining({ fix: expect.stringContaining("without a byte order mark") }));
 });
 
 test("a text STL file in UTF-16 is not taken for a binary one, however large", () => {
