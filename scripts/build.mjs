@@ -7,6 +7,7 @@ import { fileURLToPath } from "node:url";
 import { buildKernel } from "./build-kernel.mjs";
 import { bundlePages } from "./bundle-pages.mjs";
 import { bundleDist } from "./bundle-dist.mjs";
+import { bundleForBrowsers } from "./bundle-for-browsers.mjs";
 
 process.chdir(fileURLToPath(new URL("..", import.meta.url)));
 
@@ -40,5 +41,6 @@ rmSync("dist", { recursive: true, force: true });
 const tsc = createRequire(import.meta.url).resolve("typescript/bin/tsc");
 execFileSync(process.execPath, [tsc, "--noCheck"], { stdio: "inherit" });
 await bundleDist();
+await bundleForBrowsers();
 if (existsSync("dist/cli/main.js")) chmodSync("dist/cli/main.js", 0o755);
 writeFileSync("dist/.built", "");

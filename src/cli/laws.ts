@@ -134,6 +134,6 @@ export const lawsCommand = defineCommand(
     }
     const report = await run_laws({ groups, full, seed, device, on_progress });
     print(output, report, summaryLines(report));
-    if (output.junit) await (await import("../io/files.node.ts")).writeWhole(output.junit, await junit(report));
+    if (output.junit) await (await import("../base/files.node.ts")).writeWhole(output.junit, await junit(report));
     if (report.failed > 0) process.exitCode = ExitCode.FAILED;
   });
