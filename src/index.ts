@@ -4,29 +4,39 @@
  * @packageDocumentation
  */
 export { build, type BuildOptions } from "./api/build.ts";
+export { estimate, type Estimate, type EstimateOptions } from "./api/estimate.ts";
 export type * from "./api/events.ts";
 export type { Flags, StickAnchorOptions } from "./api/flags.ts";
 export type { JointPositions, Kinematics, LinkPose } from "./api/kinematics.ts";
 export type { SimNames } from "./api/names.ts";
 export type { RayHit } from "./api/pick.ts";
-export type { FromJsonOptions, SceneData } from "./api/scene-file.ts";
-export { routes, Scene } from "./api/scene.ts";
+export type { FromJsonOptions, SceneData, SceneRecipe } from "./api/scene-file.ts";
+export { routes, Scene, type SceneSummary } from "./api/scene.ts";
 export type * from "./api/sim-options.ts";
 export { Sim } from "./api/sim.ts";
 export type { Snapshot } from "./api/snapshot.ts";
 export type { State, StateArray, StateSuffixes, StateValue, WorldKeys, WorldState } from "./api/state.ts";
-export type { Trajectory, TrajectoryMeta } from "./api/trajectory.ts";
+export type {
+  Trajectory,
+  TrajectoryKeys,
+  TrajectoryMeta,
+  TrajectorySummary,
+  WorldTrajectory,
+  WorldTrajectoryKeys,
+  WorldTrajectoryMeta,
+} from "./api/trajectory.ts";
 export type { HealthFlag, Severity } from "./health/flags.ts";
 export type { Check, Health, Problem, WorldHealth } from "./health/report.ts";
 export {
   AlloyError,
+  AlloyError as AlloyAPIError,
   BuildError,
   FeatureUnavailableError,
   SceneError,
   SimulationError,
   UnknownNameError,
 } from "./math/errors.ts";
-export type { ErrorData, ErrorDetails } from "./math/errors.ts";
+export type { ErrorData, ErrorDetails, ErrorDict } from "./math/errors.ts";
 export type { Quat } from "./math/quat.ts";
 export type { Vec3 } from "./math/vec3.ts";
 export type { RodGeometry, SceneGeometry, ShapeGeometry } from "./model/geometry.ts";

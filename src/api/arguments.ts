@@ -19,7 +19,15 @@ export type Varying<Value> = (slot: number) => Value;
 
 export const worldList = z.array(z.int().min(0)).describe("a list of world indices, for example [0, 3]").optional();
 /** Its shape is checked by {@link Arguments}, which knows how many worlds there are. */
-export const perWorld = z.unknown().optional();
+export const perWorld = z
+  .unknown()
+  .transform((value) => value ?? undefined)
+  .optional();
+export const commandOptions = z.strictObject({
+  worlds: worldList,
+  world: z.int().describe("a world's index, for example 0").optional(),
+});
+export type WorldChoice = z.output<typeof commandOptions>;
 
 /** Far above anything physical, and small enough that products of a few stay finite. */
 const LARGEST = 1e30;
@@ -56,6 +64,20 @@ export function checkWorlds(
   });
 }
 
+/** The worlds that a command's options choose. */
+export function chosenWorlds(
+  { world, worlds }: WorldChoice,
+  all: readonly number[],
+  subject: string,
+): readonly number[] {
+  if (world === undefined) return checkWorlds(worlds, all, subject);
+  if (worlds === undefined) return [checkWorld(world, all.length, subject)];
+  throw new SceneError(`${subject}: world and worlds cannot both be given.`, {
+    field: "world",
+    fix: "give world for one, or worlds for a list.",
+  });
+}
+
 /** The lengths of nested arrays, going by the first entry of each. */
 export function shapeOf(value: unknown): number[] {
   return Array.isArray(value) ? [value.length, ...shapeOf(value[0])] : [];
@@ -87,10 +109,10 @@ export class Arguments {
   private readonly total: number;
   private varies = false;
 
-  /** `all` lists the sim's worlds, and `worlds` is the command's option. Values have been through `plainCopy`. */
-  constructor(subject: string, all: readonly number[], worlds: number[] | undefined) {
+  /** `all` lists the sim's worlds, and `choice` is the command's options. Values have been through `plainCopy`. */
+  constructor(subject: string, all: readonly number[], choice: WorldChoice = {}) {
     this.subject = subject;
-    this.worlds = checkWorlds(worlds, all, subject);
+    this.worlds = chosenWorlds(choice, all, subject);
     this.total = all.length;
   }
 

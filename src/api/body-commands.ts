@@ -1,5 +1,5 @@
 /** Checks the commands for rods, shapes and attachments. */
-import * as z from "zod";
+import type * as z from "zod";
 import { SceneError } from "../math/errors.ts";
 import { unknownName } from "../math/names.ts";
 import { quatAt } from "../math/quat.ts";
@@ -7,11 +7,10 @@ import { parseOptions } from "../math/validate.ts";
 import type { Vec3 } from "../math/vec3.ts";
 import type { BodyKind, RodModel } from "../model/types.ts";
 import type { Wrench } from "../solvers/commands.ts";
-import { Arguments, checkName, perWorld, worldList, type Request, type Varying } from "./arguments.ts";
+import { Arguments, checkName, commandOptions, perWorld, type Request, type Varying } from "./arguments.ts";
 import type { Names } from "./names.ts";
 
 const orientation = { quat_wxyz: perWorld, quat_xyzw: perWorld, rpy: perWorld };
-export const commandOptions = z.strictObject({ worlds: worldList });
 const wrenchOptions = commandOptions.extend({ force: perWorld, torque: perWorld, at: perWorld });
 const driveOptions = commandOptions.extend({
   velocity: perWorld,
@@ -48,7 +47,7 @@ export function readCommand<Schema extends typeof commandOptions>(
 ): [given: z.output<Schema>, args: Arguments] {
   const subject = `${method} "${checkName(name, method)}"`;
   const given = parseOptions(schema, options, subject);
-  return [given, new Arguments(subject, all, given.worlds)];
+  return [given, new Arguments(subject, all, given)];
 }
 
 function optional<Value>(value: unknown, read: () => Varying<Value>): Varying<Value | undefined> {
@@ -136,8 +135,8 @@ export function driveRequest(all: readonly number[], name: string, options: unkn
 }
 
 export function stopRequest(all: readonly number[], options: unknown): Request {
-  const { worlds } = parseOptions(commandOptions, options, "stop_drives");
-  return new Arguments("stop_drives", all, worlds).request(() => () => [{ kind: "stopDrives" }]);
+  const given = parseOptions(commandOptions, options, "stop_drives");
+  return new Arguments("stop_drives", all, given).request(() => () => [{ kind: "stopDrives" }]);
 }
 
 export function poseRequest(all: readonly number[], name: string, options: unknown): Request {

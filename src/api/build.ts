@@ -1,4 +1,5 @@
 import * as z from "zod";
+import { checkCall } from "../math/calls.ts";
 import { SceneError } from "../math/errors.ts";
 import { parseOptions } from "../math/validate.ts";
 import type { SceneOptions } from "../model/options.ts";
@@ -7,7 +8,7 @@ import { chooseDevice } from "./device.ts";
 import { withSceneOptions } from "./edits.ts";
 import { deviceVariable, resolveFlags, threadsVariable, type Flags } from "./flags.ts";
 import { Runtime } from "./runtime.ts";
-import type { SceneData } from "./scene-file.ts";
+import type { SceneData, SceneRecipe } from "./scene-file.ts";
 import { isScene, specOf, type Scene } from "./scene.ts";
 import { sceneOptions } from "./schemas.ts";
 import { Sim } from "./sim.ts";
@@ -32,7 +33,7 @@ export interface BuildOptions extends SceneOptions {
 /** More workers than this only use up memory. */
 const MOST_THREADS = 256;
 
-const buildOptions = sceneOptions.extend({
+export const buildOptions = sceneOptions.extend({
   seed: z.int().describe("a whole number, for example 7").optional(),
   device: z.enum(["cpu", "gpu", "auto"]).optional(),
   threads: z.int().min(1).describe("a number of threads, for example 4").optional(),
@@ -43,12 +44,13 @@ const buildOptions = sceneOptions.extend({
 /** Makes an empty sim, to which rods, shapes and robots are then added. */
 export function build(options?: BuildOptions): Promise<Sim>;
 /** Makes a sim of a scene or its data. Later changes to the scene do not reach the sim. */
-export function build(scene: Scene | SceneData, options?: BuildOptions): Promise<Sim>;
-export async function build(first?: unknown, second?: unknown): Promise<Sim> {
+export function build(scene: Scene | SceneData | SceneRecipe, options?: BuildOptions): Promise<Sim>;
+export async function build(...args: unknown[]): Promise<Sim> {
+  const [first, second] = checkCall("build", ["scene?", "options?"], args);
   if (first !== undefined && !isScene(first) && (second !== undefined || typeof first === "string")) {
     throw new SceneError("build: the first argument is neither a Scene nor its data.", {
       field: "scene",
-      fix: "call build(options) or build(scene, options); Scene.from_json(text) reads a scene file.",
+      fix: "call build(options) or build(scene, options); Scene.load(path) and Scene.from_json(text) read a scene file.",
     });
   }
   const given = parseOptions(buildOptions, (isScene(first) ? second : (first ?? second)) ?? {}, "build");
@@ -58,7 +60,7 @@ export async function build(first?: unknown, second?: unknown): Promise<Sim> {
     seed,
     threads: threads && Math.min(threads, MOST_THREADS),
     precise: profile === "precision",
-    flags: resolveFlags(flags),
+    flags: resolveFlags(flags ?? undefined),
     device: await chooseDevice(device ?? "cpu", given.device ? "device" : "ALLOY_DEVICE", spec.worlds),
   });
   const sim = new Sim(runtime);

@@ -1,13 +1,43 @@
+import { checkCalls, type Signatures } from "../math/calls.ts";
+import { SceneError } from "../math/errors.ts";
+import { isOptions, parseOptions } from "../math/validate.ts";
 import type { AttachOptions, BoxOptions, CylinderOptions, GroundOptions, MaterialOptions } from "../model/options.ts";
-import type { MeshOptions, ParamField, RobotOptions, RodOptions, SphereOptions } from "../model/options.ts";
+import type {
+  MeshOptions,
+  ParamField,
+  RandomizeOptions,
+  RobotOptions,
+  RodOptions,
+  SphereOptions,
+} from "../model/options.ts";
 import type { ObjectSpec, SceneSpec } from "../model/spec.ts";
+import { watchAssignments } from "./assignments.ts";
 import { withAttachment, withFriction, withMaterial, withObject, withRandomize } from "./edits.ts";
+import { randomizeOptions } from "./schemas.ts";
 
 /**
  * The building methods that `Scene` and `Sim` share. They only check and record, and each `add_*` returns the name.
  * Names hold no `.` or `/` and are not `world`. Whatever an option names must have been added before.
  */
 export abstract class SceneBuilder {
+  static {
+    checkCalls(this.prototype, {
+      add_rod: "name, options",
+      add_ground: "name?, options?",
+      add_box: "name, options",
+      add_sphere: "name, options",
+      add_cylinder: "name, options",
+      add_capsule: "name, options",
+      add_mesh: "name, options",
+      add_robot: "name, options",
+      attach: "name, options",
+      add_material: "name, options",
+      set_friction: "a, b, mu",
+      randomize: "name, field, lo, hi, options?",
+    } satisfies Signatures<SceneBuilder>);
+    watchAssignments(this.prototype);
+  }
+
   /**
    * Replaces the scene's spec with what `change` makes of it. `method` is the public method that asks.
    * @internal
@@ -19,9 +49,17 @@ export abstract class SceneBuilder {
     return this.#add("rod", name, options);
   }
 
-  /** Adds an endless, level floor. */
-  add_ground(name = "ground", options?: GroundOptions): string {
-    return this.#add("ground", name, options);
+  /** Adds an endless, level floor called `"ground"`. */
+  add_ground(options: GroundOptions): string;
+  /** Adds an endless, level floor. `name` defaults to `"ground"`. */
+  add_ground(name?: string, options?: GroundOptions): string;
+  add_ground(name: string | GroundOptions = "ground", options?: GroundOptions): string {
+    if (!isOptions(name)) return this.#add("ground", name as string, options);
+    if (options === undefined) return this.#add("ground", "ground", name);
+    throw new SceneError("add_ground: options are given twice.", {
+      field: "name",
+      fix: "call add_ground(options) or add_ground(name, options).",
+    });
   }
 
   /** Adds a box centred on `pos`. */
@@ -72,8 +110,9 @@ export abstract class SceneBuilder {
   }
 
   /** Gives each world its own value of a field, drawn uniformly from `lo` to `hi` with `build`'s seed. */
-  randomize(name: string, field: ParamField, lo: number, hi: number): void {
-    this.edit("randomize", (spec) => withRandomize(spec, { name, field, lo, hi }));
+  randomize(name: string, field: ParamField, lo: number, hi: number, options: RandomizeOptions = {}): void {
+    const { when } = parseOptions(randomizeOptions, options, "randomize");
+    this.edit("randomize", (spec) => withRandomize(spec, { name, field, lo, hi, when }));
   }
 
   #add(kind: ObjectSpec["add"], name: string, options: unknown): string {

@@ -1,8 +1,8 @@
 /** What each building method does to a spec. Each checks all of its input, and gives a new spec or throws. */
 import { FeatureUnavailableError, SceneError } from "../math/errors.ts";
 import { MAX_OBJECTS, MAX_PARTS, MAX_SUBSTEPS } from "../model/limits.ts";
-import { deriveMaterial, materialNames } from "../model/materials.ts";
-import { checkParamField, checkParamValue, linkedFields } from "../model/randomize.ts";
+import { deriveMaterial, takenMaterialNames } from "../model/materials.ts";
+import { areLinked, checkParamField, checkParamValue } from "../model/randomize.ts";
 import { rodProperties } from "../model/rod.ts";
 import { labelOf, objectNamed, ownerName, substepsOf } from "../model/spec.ts";
 import type { AttachmentSpec, ObjectSpec, RodSpec, SceneSpec } from "../model/spec.ts";
@@ -10,6 +10,7 @@ import { checkAskedChain } from "../routes/rods.ts";
 import { checkBody, checkObject } from "./checks.ts";
 import { filesAsBytes, filesAsText } from "./robot-files.ts";
 import * as schemas from "./schemas.ts";
+import { checkStarts, splitStarts } from "./starts.ts";
 import { parseOptions, show } from "../math/validate.ts";
 
 function checkName(kind: string, name: unknown, taken: string[]): asserts name is string {
@@ -76,14 +77,22 @@ export function withSceneOptions(spec: SceneSpec, options: unknown, subject = "s
       fix: "give dt and physics_step in seconds, for example dt: 0.01.",
     });
   }
+  for (const object of next.objects) checkStarts(next, object);
   return checkSize(next, subject);
 }
 
 export function withObject(spec: SceneSpec, add: ObjectSpec["add"], name: unknown, options: unknown = {}): SceneSpec {
   checkName(add, name, takenNames(spec));
   const subject = `${add} "${name}"`;
-  const given = parseOptions(schemas.objectOptions[add], add === "robot" ? filesAsText(options) : options, subject);
-  const object = { add, name, ...(add === "robot" ? filesAsBytes(given) : given) } as ObjectSpec;
+  const [single, starts] = splitStarts(options, subject);
+  const given = parseOptions(schemas.objectOptions[add], add === "robot" ? filesAsText(single) : single, subject);
+  const object = {
+    add,
+    name,
+    ...(add === "robot" ? filesAsBytes(given) : given),
+    ...(starts && { starts }),
+  } as ObjectSpec;
+  checkStarts(spec, object);
   checkObject(spec, object);
   const next = checkSize({ ...spec, objects: [...spec.objects, object] }, subject);
   if (object.add === "rod") checkAskedChain(next, object);
@@ -126,7 +135,7 @@ export function withAttachment(spec: SceneSpec, name: unknown, options: unknown 
 }
 
 export function withMaterial(spec: SceneSpec, name: unknown, options: unknown = {}): SceneSpec {
-  checkName("material", name, materialNames(spec));
+  checkName("material", name, takenMaterialNames(spec));
   const material = { name, ...parseOptions(schemas.materialOptions, options, `material "${name}"`) };
   deriveMaterial(spec, material);
   return { ...spec, materials: [...spec.materials, material] };
@@ -170,11 +179,7 @@ export function withRandomize(spec: SceneSpec, given: unknown): SceneSpec {
     });
   }
   const others = spec.randomize.filter((other) => other.name !== name || other.field !== field);
-  const rival = others.find(
-    (other) =>
-      other.name === name &&
-      (linkedFields(object, field).includes(other.field) || linkedFields(object, other.field).includes(field)),
-  );
+  const rival = others.find((other) => other.name === name && areLinked(object, field, other.field));
   if (rival) {
     throw new SceneError(`${labelOf(object)}: ${rival.field} is already randomized, and ${field} depends on it.`, {
       field: "field",

@@ -143,10 +143,12 @@ export class Keys {
     return rod === undefined ? undefined : this.rodSlice(rod, suffix);
   }
 
+  /** A rod or a robot stands for its first body. */
   private bodyBlock(name: string): number | undefined {
-    const part = this.names.findSegment(name);
+    const part = this.names.findSegment(name) ?? this.names.findSegment(`${name}/0`);
     if (part) return this.layout.rods[part.rod].segments + part.segment * Body.SIZE;
-    const body = this.names.findBody(name);
+    const robot = this.names.model.robots.find((candidate) => candidate.name === name && candidate.links.length > 0);
+    const body = this.names.findBody(name) ?? robot?.firstBody;
     return body === undefined ? undefined : this.layout.bodies + body * Body.SIZE;
   }
 

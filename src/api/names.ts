@@ -86,8 +86,9 @@ export class Names {
     return this.rods.get(name);
   }
 
+  /** `<rod>/<i>`, or alloy's `<rod>/<rod>_edge_body_<i>`. */
   findSegment(name: string): { rod: number; segment: number } | undefined {
-    const [, owner, digits] = /^(.*)\/(0|[1-9]\d*)$/.exec(name) ?? [];
+    const [, owner, digits] = /^([^/]*)\/(?:\1_edge_body_)?(0|[1-9]\d*)$/.exec(name) ?? [];
     const rod = this.rods.get(owner);
     return rod !== undefined && Number(digits) < this.model.rods[rod].segments
       ? { rod, segment: Number(digits) }

@@ -1,7 +1,7 @@
 /** The synchronous reads, all from the calling thread's copy. */
 import * as z from "zod";
 import { SceneError } from "../math/errors.ts";
-import { parseOptions, plainCopy } from "../math/validate.ts";
+import { isOptions, parseOptions, plainCopy } from "../math/validate.ts";
 import { norm, normalize } from "../math/vec3.ts";
 import { readColumns } from "../model/columns.ts";
 import { Arguments, checkName, checkWorld } from "./arguments.ts";
@@ -37,7 +37,8 @@ function valueOf(mirror: Mirror, key: StateKey, world: number | undefined): Nest
   return nest(gather(mirror, key, mirror.readouts), 0, [mirror.readouts.length, ...key.shape]);
 }
 
-export function readState({ model, keys, mirror }: Stage, given: unknown, options: unknown): Record<string, Nested> {
+export function readState({ model, keys, mirror }: Stage, first: unknown, second: unknown): Record<string, Nested> {
+  const [given, options] = isOptions(first) && second === undefined ? [undefined, first] : [first, second];
   const { names } = parseOptions(selection, { names: given ?? undefined }, "state");
   const world = chosenWorld(model.worlds, options, "state");
   const everything = names === undefined || (names === "all" && !model.objects.includes(names));
@@ -56,7 +57,7 @@ export function readArray(
 ): StateArray {
   const found = keys.get(key);
   const size = model.worlds * found.columns.length;
-  const out = options?.out;
+  const out = options?.out ?? undefined;
   // The check of the options' keys would copy `out`.
   if (options !== undefined) parseOptions(arrayOptions, out ? { ...options, out: undefined } : options, "array");
   if (out !== undefined && !(out instanceof Float64Array && out.length === size)) {
@@ -72,12 +73,19 @@ export function pick(stage: Stage, origin: unknown, direction: unknown, options:
   const { model, mirror } = stage;
   assertMeshLoaded(stage);
   const world = chosenWorld(model.worlds, options, "pick") ?? 0;
-  const args = new Arguments("pick", [0], undefined);
+  const args = new Arguments("pick", [0]);
   const from = args.vector("origin", plainCopy(origin))(0);
   const towards = args.vector("direction", plainCopy(direction))(0);
   if (norm(towards) === 0)
     throw args.refuse("direction", "must not be zero", "give the way the ray runs, for example [0, 0, -1].");
   return castRay(mirror, world, { origin: from, direction: normalize(towards) });
+}
+
+export function readRandomized(stage: Stage): Record<string, number[]> {
+  const { randomize } = stage.spec;
+  return Object.fromEntries(
+    randomize.map(({ name, field }) => [`${name}.${field}`, stage.variation.table.get(name, field)]),
+  );
 }
 
 export function readParams(stage: Stage, name: string, field: string): number[] {

@@ -1,10 +1,10 @@
 /** Checks the commands for robots. */
 import * as z from "zod";
-import { parseOptions } from "../math/validate.ts";
+import { parseOptions, show } from "../math/validate.ts";
 import { withFollowers } from "../model/mimic.ts";
 import type { Command } from "../solvers/backend.ts";
-import { Arguments, perWorld, type Request } from "./arguments.ts";
-import { commandOptions, readCommand } from "./body-commands.ts";
+import { Arguments, commandOptions, perWorld, type Request } from "./arguments.ts";
+import { readCommand } from "./body-commands.ts";
 import type { Names } from "./names.ts";
 
 export const byName = z
@@ -36,9 +36,9 @@ function valuesRequest(
 }
 
 export function targetsRequest(all: readonly number[], values: unknown, options: unknown): Request {
-  const { worlds, kind: mode = "position" } = parseOptions(targetOptions, options, "set_targets");
+  const { kind: mode = "position", ...choice } = parseOptions(targetOptions, options, "set_targets");
   return valuesRequest(
-    new Arguments("set_targets", all, worlds),
+    new Arguments("set_targets", all, choice),
     values,
     (names, name) => names.servo(name),
     (joints, values) => ({ kind: "targets", joints, values, mode }),
@@ -47,7 +47,7 @@ export function targetsRequest(all: readonly number[], values: unknown, options:
 
 export function controlsRequest(all: readonly number[], values: unknown, options: unknown): Request {
   return valuesRequest(
-    new Arguments("set_controls", all, parseOptions(commandOptions, options, "set_controls").worlds),
+    new Arguments("set_controls", all, parseOptions(commandOptions, options, "set_controls")),
     values,
     (names, name) => names.part("actuator", name),
     (actuators, values) => ({ kind: "controls", actuators, values }),
@@ -56,7 +56,7 @@ export function controlsRequest(all: readonly number[], values: unknown, options
 
 export function jointsRequest(all: readonly number[], values: unknown, options: unknown): Request {
   return valuesRequest(
-    new Arguments("set_joints", all, parseOptions(commandOptions, options, "set_joints").worlds),
+    new Arguments("set_joints", all, parseOptions(commandOptions, options, "set_joints")),
     values,
     (names, name) => names.part("joint", name),
     (joints, values, { model }) => ({ kind: "joints", ...withFollowers(model, joints, values) }),
@@ -77,10 +77,15 @@ export function trackRequest(all: readonly number[], robot: string, options: unk
 
 /** A run's `targets`, which ramp over its `periods`. */
 export function runTargetsRequest(all: readonly number[], targets: Record<string, unknown>, periods: number): Request {
-  const args = new Arguments("run", all, undefined);
+  const args = new Arguments("run", all);
   const entries = Object.entries(targets).map(([name, target]) => {
     const field = `targets.${name}`;
-    if (typeof target !== "object" || Array.isArray(target))
+    // With two worlds, two numbers are a target for each.
+    if (Array.isArray(target) && target.length === 2 && (all.length !== 2 || target.some(Array.isArray))) {
+      const [from, to] = target.map((value) => show(value));
+      throw args.refuse(field, `is a pair, but a ramp is { from, to }`, `write { from: ${from}, to: ${to} }.`);
+    }
+    if (typeof target !== "object" || target === null || Array.isArray(target))
       return { name, ramps: false, to: args.scalar(field, target) };
     const given = parseOptions(rampOptions, target, `run: ${field}`);
     const from = given.from === undefined ? undefined : args.scalar(`${field}.from`, given.from);

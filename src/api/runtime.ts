@@ -1,5 +1,4 @@
 /** What a `Sim` is made of: its scene, compiled when needed, the back end, and the commands that wait for it. */
-import { EventEmitter } from "eventemitter3";
 import { SimulationError } from "../math/errors.ts";
 import type { Assets } from "../model/compile.ts";
 import type { Plan } from "../model/plan.ts";
@@ -10,8 +9,8 @@ import type { Backend, Order } from "../solvers/backend.ts";
 import type { Request } from "./arguments.ts";
 import { loadAssets } from "./assets.ts";
 import { createBackend, noteDevice, type DeviceChoice } from "./device.ts";
-import type { SimEvents } from "./events.ts";
 import { Journal, type Entry } from "./journal.ts";
+import { Listeners } from "./listeners.ts";
 import { NotReadyError } from "./names.ts";
 import { createStage, type Stage } from "./stage.ts";
 import { Turns } from "./turns.ts";
@@ -33,15 +32,15 @@ export class Runtime {
   readonly settings: Settings;
   /** Every world's index. */
   readonly worlds: readonly number[];
-  readonly events = new EventEmitter<{ [Name in keyof SimEvents]: [SimEvents[Name]] }>();
+  readonly events = new Listeners();
   readonly turns = new Turns();
   spec: SceneSpec;
   /** The device of the scene as last compiled. */
   choice: DeviceChoice;
   /** The control periods since the last full reset. */
   periods = 0;
-  /** Whether the routes of this scene, and a failure that nobody listened for, have been announced. */
-  readonly announced = { routes: false, failure: false };
+  /** Whether the routes of this scene, a failure that nobody listened for, and a rounded time have been announced. */
+  readonly announced = { routes: false, failure: false, rounding: false };
   /** True while the `step` listeners run. */
   betweenPeriods = false;
   /** Why the worlds' states cannot be trusted until the next full reset or restore. */
@@ -157,7 +156,7 @@ export class Runtime {
   reset(worlds: readonly number[] | undefined, redraw: boolean): void {
     const { variation } = this.stage;
     for (const world of worlds ?? this.worlds) {
-      if (redraw) variation.redraw(world);
+      variation.reset(world, redraw);
       this.journal.drop(world);
       this.restart(world);
     }

@@ -6,8 +6,9 @@ import { EMPTY_SPEC, type ObjectSpec, type SceneSpec } from "../model/spec.ts";
 import { withAttachment, withFriction, withMaterial, withObject, withRandomize, withSceneOptions } from "./edits.ts";
 import { filesAsText } from "./robot-files.ts";
 import { objectOptions, sceneOptions } from "./schemas.ts";
+import { joinStarts } from "./starts.ts";
 import { readableJson } from "../math/json.ts";
-import { parseOptions, show } from "../math/validate.ts";
+import { isOptions, parseOptions, show } from "../math/validate.ts";
 
 const FORMAT = "alloy-rods.scene/";
 export const SCENE_SCHEMA = `${FORMAT}1`;
@@ -28,7 +29,13 @@ export interface SceneData extends SceneOptions {
   randomize?: readonly Record<string, unknown>[];
 }
 
-/** The options of `Scene.from_json`. */
+/** A scene written by hand, which need not name its format. */
+export interface SceneRecipe extends Omit<SceneData, "schema"> {
+  /** Each `{ add, name, ...options }`, where `add: "rod"` stands for `add_rod`, and so on. */
+  objects: readonly Record<string, unknown>[];
+}
+
+/** The options of `Scene.from_json` and `Scene.from_dict`. */
 export interface FromJsonOptions {
   /** The folder or URL that relative paths resolve against. @defaultValue the working folder, or the page */
   base?: string | URL;
@@ -37,10 +44,15 @@ export interface FromJsonOptions {
 const kinds = Object.keys(objectOptions) as ObjectSpec["add"][];
 const named = z.looseObject({ name: z.string().describe("each entry a name") });
 
+/** As in `add_ground`, the ground's name may be left out. */
+function nameGround(entry: unknown): unknown {
+  return isOptions(entry) && entry.add === "ground" ? { ...entry, name: entry.name ?? "ground" } : entry;
+}
+
 /** The outline of a file. The building methods check what is inside the entries. */
 const outline = sceneOptions.extend({
   $schema: z.string().optional(),
-  schema: z.string(),
+  schema: z.string().optional(),
   materials: z.array(named).optional(),
   objects: z.array(named.extend({ add: z.enum(kinds).describe('the kind of object, for example "rod"') })).optional(),
   attachments: z.array(named).optional(),
@@ -68,13 +80,16 @@ function parseText(text: string): unknown {
   }
 }
 
+/** Data that does not name its format has to show by its objects that it is a scene. */
 function checkVersion(data: unknown): void {
-  const schema = (data as Partial<SceneData> | null | undefined)?.schema;
-  if (schema === SCENE_SCHEMA) return;
+  const given = isOptions(data) ? data : {};
+  const schema = given.schema ?? undefined;
+  if (schema === SCENE_SCHEMA || (schema === undefined && Array.isArray(given.objects) && given.objects.length > 0))
+    return;
   const newer = typeof schema === "string" && schema.startsWith(FORMAT) && Number(schema.slice(FORMAT.length)) > 1;
   const problem =
     schema === undefined
-      ? `${show(data)} is no scene: it has no schema`
+      ? `${show(data)} is no scene: it has no schema and no objects`
       : `scene file: schema must be "${SCENE_SCHEMA}", got ${show(schema)}`;
   throw new SceneError(`${problem}.`, {
     field: "schema",
@@ -89,7 +104,10 @@ export function readScene(source: unknown, options: FromJsonOptions): SceneSpec 
   const data = typeof source === "string" ? parseText(source) : source;
   checkVersion(data);
   const { objects } = data as SceneData;
-  const encoded = { ...(data as SceneData), objects: Array.isArray(objects) ? objects.map(filesAsText) : objects };
+  const encoded = {
+    ...(data as SceneData),
+    objects: Array.isArray(objects) ? objects.map(nameGround).map(filesAsText) : objects,
+  };
   const file = parseOptions(outline, encoded, "scene file");
   const { worlds, dt, gravity, physics_step } = file;
   let spec = withSceneOptions({ ...EMPTY_SPEC, base }, { worlds, dt, gravity, physics_step }, "scene file");
@@ -101,9 +119,14 @@ export function readScene(source: unknown, options: FromJsonOptions): SceneSpec 
   return spec;
 }
 
+/** As {@link readScene}, for data that the caller says is a scene, whatever it holds. */
+export function readRecipe(data: unknown, options: FromJsonOptions): SceneSpec {
+  return readScene(isOptions(data) ? { ...data, schema: data.schema ?? SCENE_SCHEMA } : data, options);
+}
+
 export function writeScene(spec: SceneSpec): string {
   const { dt, worlds, gravity, physics_step, materials, attachments, frictions, randomize } = spec;
-  const objects = spec.objects.map(filesAsText);
+  const objects = spec.objects.map(joinStarts).map(filesAsText);
   const data = {
     schema: SCENE_SCHEMA,
     dt,

@@ -20,7 +20,14 @@ function inThrees(value: unknown): unknown {
 }
 const polyline = z.preprocess(inThrees, z.array(vector).min(2));
 
-const pos = vector.describe("a position in metres, for example [0, 0, 0.5]").optional();
+const rows = z.array(vector).min(1).max(MAX_WORLDS);
+const pos = z
+  .union([vector, rows])
+  .describe("a position in metres, for example [0, 0, 0.5], or one for each world")
+  .optional();
+export const startRows = z.object({
+  pos: z.preprocess(inThrees, rows).describe("an [x, y, z] in metres for each world"),
+});
 const radius = size.describe("the radius in metres, for example 0.003");
 const material = z.string().describe('a material\'s name, for example "nylon_pa6"').optional();
 const mass = positive.describe("the mass in kg, for example 0.05").optional();
@@ -236,9 +243,14 @@ const objectName = z.string().describe("the name of a rod, a shape or a robot");
 
 export const frictionRule = z.strictObject({ a: objectName, b: objectName, mu });
 
+export const randomizeOptions = z.strictObject({
+  when: z.enum(["build", "reset"]).describe('"build" to draw once, or "reset" to draw at every reset too').optional(),
+});
+
 export const randomizeRule = z.strictObject({
   name: objectName,
   field: z.enum(PARAM_FIELDS).describe('the field to vary, for example "friction"'),
   lo: z.number().min(-1e30).max(1e30).describe("the lowest value, in SI units"),
   hi: z.number().min(-1e30).max(1e30).describe("the highest value, in SI units"),
+  ...randomizeOptions.shape,
 });

@@ -13,6 +13,8 @@ export type Samples = ArrayLike<number> | ArrayLike<ArrayLike<number>>;
 export interface CommandOptions {
   /** The indices of the worlds to act on. @defaultValue all of them */
   worlds?: ArrayLike<number>;
+  /** The index of the one world to act on, in place of `worlds`. */
+  world?: number;
 }
 
 /** Which world to read. */
@@ -105,8 +107,8 @@ export interface Ramp {
 
 /** What a run records and does. */
 export interface RunOptions {
-  /** `"all"`, or names and state keys, as `state` takes them. @defaultValue only `t` */
-  record?: "all" | readonly string[];
+  /** `"all"`, or one or more names and state keys, as `state` takes them. @defaultValue only `t` */
+  record?: string | readonly string[];
   /** The indices of the worlds to record. @defaultValue all of them */
   record_worlds?: ArrayLike<number>;
   /** The periods between frames. The last period is always kept. @defaultValue 1 */

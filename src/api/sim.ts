@@ -1,5 +1,6 @@
 /// <reference lib="esnext.disposable" preserve="true" />
 import { checkOf, healthOf, type Check, type Health } from "../health/report.ts";
+import { checkCalls, type Signatures } from "../math/calls.ts";
 import { SceneError } from "../math/errors.ts";
 import { unknownName } from "../math/names.ts";
 import type { SceneGeometry } from "../model/geometry.ts";
@@ -9,6 +10,7 @@ import type { FlagsInForce } from "../routes/flags.ts";
 import type { RouteReport } from "../routes/router.ts";
 import type { Contact } from "../solvers/engine.ts";
 import { checkName } from "./arguments.ts";
+import { refuseAssignments } from "./assignments.ts";
 import * as bodies from "./body-commands.ts";
 import { SceneBuilder } from "./builder.ts";
 import type { SimEvents } from "./events.ts";
@@ -16,7 +18,7 @@ import { geometryOf } from "./geometry.ts";
 import { kinematicsOf, type Kinematics } from "./kinematics.ts";
 import type { SimNames } from "./names.ts";
 import type { RayHit } from "./pick.ts";
-import { chosenWorld, pick, readArray, readParams, readState, readValue } from "./reads.ts";
+import { chosenWorld, pick, readArray, readParams, readRandomized, readState, readValue } from "./reads.ts";
 import * as robots from "./robot-commands.ts";
 import { run, settle, step } from "./run.ts";
 import type { Runtime } from "./runtime.ts";
@@ -37,6 +39,49 @@ const EVENT_NAMES: (keyof SimEvents)[] = ["step", "progress", "reset", "health",
  */
 export class Sim extends SceneBuilder {
   readonly #runtime: Runtime;
+
+  static {
+    // `close` is handed to signals, events and promises, and nothing that they pass can be meant for it.
+    checkCalls(this.prototype, {
+      routes: "",
+      names: "",
+      to_json: "",
+      geometry: "async",
+      ready: "async",
+      step: "async n?",
+      run: "async seconds, options?",
+      settle: "async seconds",
+      reset: "options?",
+      params: "name, field",
+      randomized: "",
+      set_params: "name, values, options?",
+      snapshot: "async",
+      restore: "async snapshot",
+      set_targets: "values, options?",
+      set_controls: "values, options?",
+      set_joints: "values, options?",
+      track: "robot, options",
+      kinematics: "robot, options?",
+      apply_wrench: "name, options",
+      drive: "name, options",
+      follow: "name, options",
+      stop_drives: "options?",
+      set_pose: "name, options",
+      set_attachment: "name, options",
+      detach: "name, options?",
+      state: "names?, options?",
+      get: "key, options?",
+      array: "key, options?",
+      pick: "origin, direction, options?",
+      contacts: "async options?",
+      health: "",
+      check: "",
+      on: "name, listener",
+      once: "name, listener",
+      off: "name, listener",
+    } satisfies Signatures<Sim, keyof SceneBuilder | "close" | typeof Symbol.dispose>);
+    refuseAssignments(this.prototype);
+  }
 
   /** Use `build`. @internal */
   constructor(runtime: Runtime) {
@@ -125,10 +170,16 @@ export class Sim extends SceneBuilder {
 
   /**
    * Returns worlds to the built or settled state, drops their drives, paths and wrenches, and clears their health.
-   * Without `worlds` it also sets `t` to 0.
+   * Without `worlds` or `world` it also sets `t` to 0. It gives the sim.
    */
-  reset(options: Options.ResetOptions = {}): void {
+  reset(options: Options.ResetOptions = {}): this {
     reset(this.#runtime, options);
+    return this;
+  }
+
+  /** Each world's value of every randomized field, by `<name>.<field>`. */
+  randomized(): Record<string, number[]> {
+    return readRandomized(this.#runtime.stage);
   }
 
   /** Each world's value of one of `randomize`'s fields, including a change that waits for a reset. */
@@ -198,9 +249,10 @@ export class Sim extends SceneBuilder {
     this.#runtime.submit("follow", bodies.followRequest(this.#runtime.worlds, name, options));
   }
 
-  /** Stops every kinematic body where it is, whether it is driven or follows a path. */
-  stop_drives(options: Options.CommandOptions = {}): void {
+  /** Stops every kinematic body where it is, whether it is driven or follows a path. It gives the sim. */
+  stop_drives(options: Options.CommandOptions = {}): this {
     this.#runtime.submit("stop_drives", bodies.stopRequest(this.#runtime.worlds, options));
+    return this;
   }
 
   /** Moves a kinematic or free body at once, and stops it. */
@@ -218,6 +270,8 @@ export class Sim extends SceneBuilder {
     this.#runtime.submit("detach", bodies.detachRequest(this.#runtime.worlds, name, options));
   }
 
+  /** One world's state: `t`, and the keys of everything. */
+  state(options: { world: number }): WorldState;
   /** One world's state: `t`, and the keys of `names`, which are names or state keys. Without them, of everything. */
   state(names: string | readonly string[] | undefined, options: { world: number }): WorldState;
   /** Every world's state, the world axis first: `t`, and the keys of `names`. Without them, of everything. */
@@ -301,7 +355,8 @@ export class Sim extends SceneBuilder {
         fix: `write sim.${method}("${name}", (event) => { ... }).`,
       });
     }
-    this.#runtime.events[method](name, listener as () => void);
+    const { events } = this.#runtime;
+    events[method](name, events.guard(listener as () => void));
     return this;
   }
 }

@@ -23,7 +23,7 @@ export async function advance(
   if (runtime.fault) throw runtime.fault;
   if (settings.precise) throwIfInvalid(runtime);
   if (total === 0) return;
-  announceRoutes(runtime);
+  events.deliver(() => announceRoutes(runtime));
   runtime.depart();
   const reportEvery = Math.ceil(total / PROGRESS_REPORTS);
   const pacer = new Pacer();
@@ -45,9 +45,11 @@ export async function advance(
     runtime.periods += periods;
     done += periods;
     recorder?.add(outcome.frames);
-    if (outcome.events.length > 0) announce(runtime, outcome.events, before);
-    if (events.listenerCount("step") > 0) announceStep(runtime);
-    if (watched && (done % reportEvery === 0 || done === total)) events.emit("progress", { done, total });
+    events.deliver(() => {
+      if (outcome.events.length > 0) announce(runtime, outcome.events, before);
+      if (events.listenerCount("step") > 0) announceStep(runtime);
+      if (watched && (done % reportEvery === 0 || done === total)) events.emit("progress", { done, total });
+    });
     if (settings.precise) throwIfInvalid(runtime);
     if (done === total) return;
     await pacer.pause(periods);

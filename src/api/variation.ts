@@ -7,6 +7,8 @@ export interface SavedVariation {
   values: Float64Array;
   /** How often each world was drawn again. */
   rounds: Float64Array;
+  /** How often each world was reset without that. A snapshot may lack it. */
+  resets?: Float64Array;
   /** For each `<name>.<field>` that was set, a 1 for each world where it was. */
   pinned: Map<string, Uint8Array>;
 }
@@ -14,14 +16,16 @@ export interface SavedVariation {
 export class Variation {
   readonly table: WorldParams;
   private rounds: Float64Array;
+  private resets: Float64Array;
   private pinned: SavedVariation["pinned"];
 
   constructor(spec: SceneSpec, model: Model, seed: number, earlier?: Variation) {
     this.table = new WorldParams(spec, model, seed);
     this.rounds = earlier?.rounds ?? new Float64Array(spec.worlds);
+    this.resets = earlier?.resets ?? new Float64Array(spec.worlds);
     this.pinned = earlier?.pinned ?? new Map();
     if (!earlier) return;
-    this.rounds.forEach((round, world) => round > 0 && this.table.draw(world, round));
+    this.rounds.forEach((round, world) => this.table.draw(world, round, this.resets[world]));
     for (const { name } of spec.objects) {
       for (const field of PARAM_FIELDS) {
         const worlds = this.pinned.get(`${name}.${field}`);
@@ -37,17 +41,25 @@ export class Variation {
     this.pinned.set(`${name}.${field}`, worlds.fill(1, world, world + 1));
   }
 
-  redraw(world: number): void {
-    this.table.draw(world, ++this.rounds[world]);
+  /** Draws what a reset of the world draws: with `redraw` every randomized field. */
+  reset(world: number, redraw: boolean): void {
+    (redraw ? this.rounds : this.resets)[world]++;
+    this.table.draw(world, this.rounds[world], this.resets[world], !redraw);
   }
 
   save(): SavedVariation {
-    return structuredClone({ values: this.table.values, rounds: this.rounds, pinned: this.pinned });
+    return structuredClone({
+      values: this.table.values,
+      rounds: this.rounds,
+      resets: this.resets,
+      pinned: this.pinned,
+    });
   }
 
   restore(saved: SavedVariation): void {
     this.table.values.set(saved.values);
     this.rounds = saved.rounds.slice();
+    this.resets = saved.resets?.slice() ?? new Float64Array(this.rounds.length);
     this.pinned = structuredClone(saved.pinned);
   }
 }

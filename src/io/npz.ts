@@ -5,7 +5,7 @@ import type { Contact, StateArray } from "../index.ts";
 import { SceneError } from "../math/errors.ts";
 import { vec3At } from "../math/vec3.ts";
 import { MAX_RECORDING_BYTES } from "../model/limits.ts";
-import { decodeNumbers, decodeString, encodeNumbers, encodeString } from "./npy.ts";
+import { decodeNumbers, decodeString, encodeNumbers, encodeString } from "../model/npy.ts";
 import { checkRecording, drawnKeys, recorded_array, sizeOf, type Recording } from "./recording.ts";
 import { firstCorrupt } from "./zip.ts";
 

@@ -1,6 +1,7 @@
 /** Recordings on disk. */
 import { locate, readBytes } from "../model/files.ts";
 import { MAX_RECORDING_BYTES } from "../model/limits.ts";
+import { checkFileName } from "../model/write.ts";
 import { FeatureUnavailableError, SceneError } from "../math/errors.ts";
 import { quotedList } from "../math/names.ts";
 import { show } from "../math/validate.ts";
@@ -21,21 +22,13 @@ const WRITERS: Record<string, (recording: Recording, title: string) => Contents 
   ".svg": (recording) => to_svg(charts(recording)),
 };
 
-function checkPath(path: string, method: string): void {
-  if (typeof path === "string" && path !== "") return;
-  throw new SceneError(`${method}: the path must be text, got ${show(path)}.`, {
-    field: "path",
-    fix: method === "save" ? 'write save(recording, "run.npz").' : 'write load("run.npz").',
-  });
-}
-
 /**
  * Writes a recording as the path's extension says: `.npz`, `.html`, `.glb`, `.csv` or `.svg`. The file is replaced in
  * one step, so that nobody reads half of it. It needs Node.
  */
 export async function save(recording: Recording, path: string): Promise<void> {
   checkRecording(recording, "save");
-  checkPath(path, "save");
+  checkFileName(path, "save", 'recording, "run.npz"');
   const [, title = "", extension = ""] = /([^\\/]*)(\.\w+)$/.exec(path) ?? [];
   const write = WRITERS[extension.toLowerCase()];
   if (!write) {
@@ -53,6 +46,6 @@ export async function save(recording: Recording, path: string): Promise<void> {
 
 /** Reads an .npz recording from a path, or in a browser from a URL. */
 export async function load(path: string): Promise<Recording> {
-  checkPath(path, "load");
+  checkFileName(path, "load", '"run.npz"');
   return from_npz(await readBytes(locate(path), MAX_RECORDING_BYTES), path);
 }

@@ -22,6 +22,18 @@ export interface ErrorData {
   field?: string;
 }
 
+/** An {@link AlloyError} as plain data, with alloy's names. */
+export interface ErrorDict {
+  /** The name of the error's class. */
+  error: string;
+  /** What is wrong. */
+  message: string;
+  /** What to do about it. */
+  fix: string;
+  /** The option, argument or variable at fault, if there is one. */
+  field: string | null;
+}
+
 /** The base of every error that the library throws. A refused call changes nothing. */
 export class AlloyError extends Error {
   /** The name of the error's class. */
@@ -46,6 +58,11 @@ export class AlloyError extends Error {
   /** The error as plain data. */
   toJSON(): ErrorData {
     return { name: this.name, message: this.message, fix: this.fix, field: this.field };
+  }
+
+  /** The error as plain data, with alloy's names. */
+  to_dict(): ErrorDict {
+    return { error: this.name, message: this.message, fix: this.fix, field: this.field ?? null };
   }
 }
 

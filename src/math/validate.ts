@@ -51,6 +51,11 @@ function isRecord(value: object): boolean {
   return prototype === null || Object.getPrototypeOf(prototype) === null;
 }
 
+/** Whether `value` is a plain object, and no list or instance of a class. */
+export function isOptions(value: unknown): value is Record<string, unknown> {
+  return typeof value === "object" && value !== null && isRecord(value) && !isList(value);
+}
+
 /**
  * A deep copy in which every `ArrayLike` is an array and no member is `undefined`. It makes -0 into 0, as JSON does.
  * Instances of classes, such as an `AbortSignal`, pass through.
@@ -124,6 +129,25 @@ function lookUp(schema: z.core.$ZodType, path: Path): { hint?: string; keys: str
   return { hint: inner.hint ?? hint, keys: inner.keys };
 }
 
+/** `value` without the options that are `null`, where the schema knows the option and lets it be left out. */
+function withoutNulls(schema: z.core.$ZodType, value: unknown): unknown {
+  if (typeof value !== "object" || value === null) return value;
+  const definitions = layersOf(schema).map((layer) => layer._zod.def);
+  if (Array.isArray(value)) {
+    const element = definitions.find((def) => def.type === "array")?.element;
+    return element && value.some(isOptions) ? value.map((item) => withoutNulls(element, item)) : value;
+  }
+  if (!isOptions(value)) return value;
+  const shapes = definitions.flatMap((def) => (def.type === "object" ? [def.shape] : []));
+  const members = Object.entries(value).flatMap(([key, member]) => {
+    const option = shapes.find((shape) => Object.hasOwn(shape, key))?.[key] as z.ZodType | undefined;
+    if (member === null && option?.safeParse(undefined).success && !option.safeParse(null).success) return [];
+    const inner = option ?? definitions.find((def) => def.type === "record")?.valueType;
+    return [[key, inner ? withoutNulls(inner, member) : member]];
+  });
+  return Object.fromEntries(members);
+}
+
 /** Whether an alternative of a union failed on the very kind of the value. */
 function isWrongKind([issue]: Issue[]): boolean {
   return issue.path.length === 0 && (issue.code === "invalid_type" || issue.code === "invalid_value");
@@ -188,6 +212,7 @@ function suggestKeys(key: string, keys: string[]): string {
  *
  * A field's `.describe("the radius in metres, for example 0.003")` becomes the fix "give the radius in ...".
  * A refinement's message has to follow "must be". Schemas see every `ArrayLike` as an array.
+ * An option that is `null` counts as left out.
  */
 export function parseOptions<Schema extends z.ZodType>(
   schema: Schema,
@@ -195,8 +220,9 @@ export function parseOptions<Schema extends z.ZodType>(
   subject: string,
   Refusal: typeof AlloyError = SceneError,
 ): z.output<Schema> {
-  const copy = plainCopy(value, subject, Refusal);
-  const result = schema.safeParse(copy);
+  let copy = plainCopy(value, subject, Refusal);
+  let result = schema.safeParse(copy);
+  if (!result.success) result = schema.safeParse((copy = withoutNulls(schema, copy)));
   if (result.success) return result.data;
   const issue = mostTelling(result.error.issues);
   const { hint, keys } = lookUp(schema, issue.path);

@@ -1,4 +1,5 @@
 /** The built-in material cards, and how a scene's own materials derive from them. */
+import { checkCall } from "../math/calls.ts";
 import { UnknownNameError } from "../math/errors.ts";
 import { suggestNames } from "../math/names.ts";
 import { labelOf, type GroundSpec, type MaterialSpec, type RodSpec, type SceneSpec, type ShapeSpec } from "./spec.ts";
@@ -70,6 +71,26 @@ function card(description: string, bulk: (value: number) => MaterialValue, figur
 const CORD_AREA = Math.PI * 0.005 ** 2;
 const CORD_SECOND_MOMENT = (Math.PI * 0.005 ** 4) / 4;
 
+/** A card whose restitution is alloy's for that very material. */
+function bouncing(restitution: number, base: MaterialCard): MaterialCard {
+  return { ...base, restitution: estimated(restitution) };
+}
+
+/** A scene may define a material of one of these names, and then has its own. */
+const REPLACEABLE_CARDS: Record<string, MaterialCard> = {
+  stainless_304: bouncing(0.6, card("Stainless steel 304", typical, [8000, 193e9, 0.29, 0.5, 290e6, 1648e6])),
+  brass_c360: bouncing(0.6, card("Free-cutting brass, half hard", typical, [8500, 97e9, 0.34, 0.44, 310e6, 0])),
+  steel_zinc_plated: bouncing(0.6, card("Plated bolt steel, class 8.8", typical, [7850, 205e9, 0.29, 0.14, 640e6, 0])),
+  hdpe: bouncing(0.5, card("High-density polyethylene", typical, [959, 1.08e9, 0.46, 0.2])),
+  ptfe: bouncing(0.5, card("PTFE", typical, [2170, 0.5e9, 0.46, 0.04])),
+  pom_acetal: bouncing(0.5, card("Acetal", typical, [1410, 3.1e9, 0.35, 0.15])),
+  polycarbonate: bouncing(0.5, card("Polycarbonate", typical, [1200, 2.38e9, 0.36, 0.3])),
+  nitrile_70a: bouncing(0.5, card("Nitrile rubber, Shore 70 A", typical, [1250, 5.5e6, 0.49, 0.8])),
+  silicone_40a: bouncing(0.5, card("Silicone rubber, Shore 40 A", typical, [1150, 1.6e6, 0.49, 0.7])),
+  glass_soda_lime: bouncing(0.7, card("Window glass", typical, [2500, 69e9, 0.23, 0.4])),
+  wood_beech: bouncing(0.5, card("Beech wood", typical, [720, 11.9e9, 0.37, 0.3])),
+};
+
 const CARDS: Record<string, MaterialCard> = {
   cable_usb_composite: card("A USB cable, as one solid", estimated, [1168, 7.7e6, 0.3, 0.4]),
   cable_harness_composite: card("A wire harness, as one solid", estimated, [3740, 3e7, 0.3, 0.4]),
@@ -89,16 +110,32 @@ const CARDS: Record<string, MaterialCard> = {
     friction: estimated(1, KNOT_REPORT),
     restitution: estimated(0, "a soft rope hardly bounces"),
   },
+  ...REPLACEABLE_CARDS,
 };
 
 /** The built-in material cards by name. Each figure comes with its source, and says whether it is an estimate. */
-export function materials(): Record<string, MaterialCard> {
+export function materials(): Record<string, MaterialCard>;
+export function materials(...args: unknown[]): Record<string, MaterialCard> {
+  checkCall("materials", [], args);
   return structuredClone(CARDS);
 }
 
 /** The built-in names, then the scene's own. */
-export function materialNames(spec: SceneSpec): string[] {
-  return [...Object.keys(CARDS), ...spec.materials.map(({ name }) => name)];
+function materialNames(spec: SceneSpec): string[] {
+  return [...new Set([...Object.keys(CARDS), ...spec.materials.map(({ name }) => name)])];
+}
+
+/** The names that a new material cannot have. A card that the scene already uses cannot be replaced. */
+export function takenMaterialNames({ materials: own, objects }: SceneSpec): string[] {
+  const parts = objects.flatMap((object): { material?: string }[] => {
+    if (object.add === "robot") return [];
+    return object.add === "rod" ? [object, ...(object.sections ?? [])] : [object];
+  });
+  return [
+    ...Object.keys(CARDS).filter((name) => !Object.hasOwn(REPLACEABLE_CARDS, name)),
+    ...own.flatMap(({ name, like }) => [name, like ?? name]),
+    ...parts.flatMap(({ material }) => material ?? []),
+  ];
 }
 
 function fromCard(name: string): Material {
@@ -117,7 +154,8 @@ function fromCard(name: string): Material {
 
 /** One of the scene's own materials, with what it leaves out taken from its `like`. */
 export function deriveMaterial(spec: SceneSpec, own: MaterialSpec): Material {
-  const like = materialNamed(spec, own.like ?? "abs", `material "${own.name}"`, "like");
+  const others = { ...spec, materials: spec.materials.filter(({ name }) => name !== own.name) };
+  const like = materialNamed(others, own.like ?? "abs", `material "${own.name}"`, "like");
   const youngs = own.youngs ?? like.youngs;
   const plastic = own.plastic
     ? { yieldStress: own.plastic.yield_stress, hardening: own.plastic.hardening ?? 0 }
@@ -135,9 +173,9 @@ export function deriveMaterial(spec: SceneSpec, own: MaterialSpec): Material {
 }
 
 function materialNamed(spec: SceneSpec, name: string, subject: string, field: string): Material {
-  if (Object.hasOwn(CARDS, name)) return fromCard(name);
   const own = spec.materials.find((material) => material.name === name);
   if (own) return deriveMaterial(spec, own);
+  if (Object.hasOwn(CARDS, name)) return fromCard(name);
   throw new UnknownNameError(`${subject}: ${field} is "${name}", but there is no such material.`, {
     field,
     fix: suggestNames(name, materialNames(spec)),

@@ -37,8 +37,8 @@ export interface RodOptions {
   direction?: ArrayLike<number>;
   /** A polyline relative to `pos`. Nodes are placed along it by arc length. */
   points?: Points;
-  /** Where the rod starts, or the origin of `points`, in metres. @defaultValue [0, 0, 0] */
-  pos?: ArrayLike<number>;
+  /** Where the rod starts, or the origin of `points`, in metres: one point, or one for each world. @defaultValue [0, 0, 0] */
+  pos?: Points;
   /** A card of `materials()` or of `add_material`. @defaultValue "cable_usb_composite" */
   material?: string;
   /** The whole rod's mass in kg, without its tip. Overrides the material's density. */
@@ -124,8 +124,8 @@ export interface GroundOptions {
 
 /** A position, and at most one of three ways to give an orientation. */
 export interface PoseOptions {
-  /** In metres. @defaultValue [0, 0, 0] */
-  pos?: ArrayLike<number>;
+  /** In metres: one point, or one for each world. @defaultValue [0, 0, 0] */
+  pos?: Points;
   /** A quaternion with w last. It is normalised. */
   quat_xyzw?: ArrayLike<number>;
   /** A quaternion with w first. It is normalised. */
@@ -278,6 +278,12 @@ export interface MaterialOptions {
   poisson?: number;
   /** Makes it yield; `false` makes it stay elastic although `like` yields. */
   plastic?: PlasticOptions | false;
+}
+
+/** The options of `randomize`. */
+export interface RandomizeOptions {
+  /** `"reset"` draws again whenever a world is reset. @defaultValue "build" */
+  when?: "build" | "reset";
 }
 
 /** What can differ between worlds. `x`, `y` and `z` are the coordinates of `pos`. */

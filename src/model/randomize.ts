@@ -64,11 +64,16 @@ export function checkParamValue(object: ObjectSpec, field: ParamField, value: nu
 }
 
 /** The fields that change in proportion when `field` does. */
-export function linkedFields(object: ObjectSpec, field: ParamField): ParamField[] {
+function linkedFields(object: ObjectSpec, field: ParamField): ParamField[] {
   if (field === "mass") return ["density"];
   if (field === "density") return ["mass"];
   if (field !== "youngs" || object.add !== "rod") return [];
   return STIFFNESSES.filter((stiffness) => object[stiffness] === undefined);
+}
+
+/** Whether one of the two fields follows the other. */
+export function areLinked(object: ObjectSpec, a: ParamField, b: ParamField): boolean {
+  return linkedFields(object, a).includes(b) || linkedFields(object, b).includes(a);
 }
 
 function nominalValues(spec: SceneSpec, model: Model, index: number): number[] {
@@ -120,6 +125,9 @@ export class WorldParams {
     this.values = new Float64Array(spec.worlds * this.#nominal.length);
     for (let world = 0; world < spec.worlds; world++) {
       this.values.set(this.#nominal, world * this.#nominal.length);
+      spec.objects.forEach(({ starts }, index) => {
+        if (starts) this.values.set(starts[world], world * this.#nominal.length + index * FIELD_COUNT + Field.x);
+      });
       this.draw(world, 0);
     }
   }
@@ -127,11 +135,14 @@ export class WorldParams {
   /**
    * Draws the world's randomized fields for the `round`th time, counting from 0. A draw depends only on the seed, the
    * world, the round, and the names of the object and the field, so more worlds or more rules change no other value.
+   * The rules for every reset are `resets` rounds further on, and `only` those are drawn if it is true.
    */
-  draw(world: number, round: number): void {
-    for (const { name, field, lo, hi } of this.#spec.randomize) {
+  draw(world: number, round: number, resets = 0, only = false): void {
+    for (const { name, field, lo, hi, when } of this.#spec.randomize) {
+      if (only && when !== "reset") continue;
+      const turn = when === "reset" ? round + resets : round;
       const letters = Array.from(`${name}.${field}`, (letter) => letter.codePointAt(0) ?? 0);
-      this.set(name, field, world, lo + (hi - lo) * seededRandom(this.#seed, world, round, ...letters).uniform());
+      this.set(name, field, world, lo + (hi - lo) * seededRandom(this.#seed, world, turn, ...letters).uniform());
     }
   }
 
@@ -141,9 +152,19 @@ export class WorldParams {
     return Array.from({ length: this.#spec.worlds }, (_, world) => this.values[world * this.#nominal.length + offset]);
   }
 
-  /** Throws what `set` would, and changes nothing. */
+  /** Throws what `set` would, and refuses a value that the next reset would draw over. It changes nothing. */
   check(name: string, field: string, value: number): void {
-    checkParamValue(this.#spec.objects[this.#locate(name, field)], field as ParamField, value);
+    const [object, key] = [this.#spec.objects[this.#locate(name, field)], field as ParamField];
+    checkParamValue(object, key, value);
+    const drawn = this.#spec.randomize.find(
+      (rule) =>
+        rule.when === "reset" && rule.name === name && (rule.field === key || areLinked(object, rule.field, key)),
+    );
+    if (!drawn) return;
+    throw new SceneError(`${labelOf(object)}: ${field} cannot be set, since every reset draws ${drawn.field} anew.`, {
+      field,
+      fix: 'randomize it without when: "reset", and draw again with reset({ redraw: true }).',
+    });
   }
 
   /** Mass and density follow each other, and the stiffnesses that come from the material follow `youngs`. */

@@ -18,7 +18,12 @@ interface PoseSpec {
   quat_wxyz?: Quat;
   rpy?: Vec3;
 }
-type Entry<Kind, Given, Narrowed = unknown> = { add: Kind; name: string } & With<Given, Narrowed>;
+type Entry<Kind, Given, Narrowed = unknown> = {
+  add: Kind;
+  name: string;
+  /** Each world's `pos`, if they differ. `pos` is then the first. */
+  starts?: Vec3[];
+} & With<Given, Narrowed>;
 
 export type RodSpec = Entry<
   "rod",
@@ -55,7 +60,7 @@ export interface FrictionSpec {
   mu: number;
 }
 
-export interface RandomizeSpec {
+export interface RandomizeSpec extends Options.RandomizeOptions {
   name: string;
   field: Options.ParamField;
   lo: number;

@@ -52,7 +52,7 @@ test.each([
   ["radius", 'must be a finite number, got "3mm"', rod({ radius: "3mm" })],
   ["length", "got NaN", rod({ length: NaN })],
   ["EI", "got Infinity", rod({ EI: Infinity })],
-  ["mass", "got null", rod({ mass: null })],
+  ["radius", "got null", rod({ radius: null })],
   ["length", "length or points is missing", rod({ length: undefined })],
   ["points", "length and points cannot both", rod({ points: TETRAHEDRON })],
   [
@@ -254,7 +254,7 @@ describe("inputs", () => {
 
 test("materials() gives each figure a source, and a copy to each caller", () => {
   const cards = materials();
-  expect(Object.keys(cards)).toHaveLength(10);
+  expect(Object.keys(cards)).toHaveLength(21);
   expect(cards.cable_usb_composite.youngs).toMatchObject({ value: 7.7e6, estimate: true });
   expect(cards.steel_carbon.yield_stress).toMatchObject({ value: 235e6, estimate: false });
   for (const figure of Object.values(cards)

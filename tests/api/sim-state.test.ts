@@ -152,7 +152,7 @@ describe("trajectories", () => {
     const sim = await clampedCable();
     await refusal(() => sim.run(1, { record: ["cabel"] }), UnknownNameError);
     await refusal(() => sim.run(1, { targets: { roll: 1 } }), UnknownNameError);
-    for (const options of [{ every: 0 }, { record: "cable" }, { record_worlds: [1] }, { signal: {} }]) {
+    for (const options of [{ every: 0 }, { record: 3 }, { record_worlds: [1] }, { signal: {} }]) {
       await refusal(() => sim.run(1, options), SceneError);
     }
     expect((await refusal(() => sim.run(1e6, { record: "all" }), SceneError)).field).toBe("record");

@@ -15,11 +15,11 @@ function generate() {
     .describe('a name of its own, without "." or "/", and not "world"');
   const entry = (options, leading = {}) => z.strictObject({ ...leading, name, ...options.shape });
   const objects = Object.entries(schemas.objectOptions).map(([add, options]) =>
-    entry(options, { add: z.literal(add) }),
+    entry(options, { add: z.literal(add) }).extend({ name: add === "ground" ? name.optional() : name }),
   );
   const file = z.strictObject({
     $schema: z.string().optional(),
-    schema: z.literal(SCENE_SCHEMA),
+    schema: z.literal(SCENE_SCHEMA).optional(),
     ...schemas.sceneOptions.shape,
     materials: z.array(entry(schemas.materialOptions)).optional(),
     objects: z.array(z.discriminatedUnion("add", objects)).optional(),

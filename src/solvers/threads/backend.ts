@@ -4,18 +4,11 @@
  */
 import type { Backend, Job, Order, Outcome, SavedWorld, Setup } from "../backend.ts";
 import { CpuBackend } from "../cpu/backend.ts";
-import { needsMujoco } from "../cpu/engines.ts";
 import type { Contact } from "../engine.ts";
+import { costsOf } from "./cost.ts";
 
-/** Rough CPU seconds: of one physics step, of starting a worker, and the least of a job that is worth a message. */
-const Cost = {
-  ROD_SEGMENT: 0.6e-6,
-  CHAIN_LINK: 8e-6,
-  MUJOCO_STEP: 20e-6,
-  ROD_WORKER: 0.4,
-  MUJOCO_WORKER: 2,
-  JOB: 0.5e-3,
-} as const;
+/** The least CPU seconds of a job that is worth a message. */
+const LEAST_JOB = 0.5e-3;
 
 /** With a count of `threads`, that many are used from the first step. Without one, the work decides. */
 export async function createCpuBackend(setup: Setup, threads: number | undefined): Promise<Backend> {
@@ -37,15 +30,12 @@ class ThreadedBackend implements Backend {
 
   constructor(setup: Setup, threads: number | undefined, local: Backend) {
     const { model, plan, params } = setup;
-    const mujoco = needsMujoco(model, plan);
-    const rods = model.rods.map(
-      (rod, i) => rod.segments * (plan.routes[i] === "chain" ? Cost.CHAIN_LINK : Cost.ROD_SEGMENT),
-    );
+    const { period, worker } = costsOf(model, plan);
     this.setup = setup;
     this.threads = threads;
     this.current = local;
-    this.periodCost = params.length * model.substeps * rods.reduce((a, b) => a + b, mujoco ? Cost.MUJOCO_STEP : 0);
-    this.patience = mujoco ? Cost.MUJOCO_WORKER : Cost.ROD_WORKER;
+    this.periodCost = params.length * period;
+    this.patience = worker;
   }
 
   command(orders: readonly Order[]): void {
@@ -84,9 +74,9 @@ class ThreadedBackend implements Backend {
   /** How many workers a job of this cost could keep busy, or 0 while it is too early to start any. */
   private workersFor(cost: number): number {
     if (this.threads !== undefined) return this.threads;
-    if (cost < 2 * Cost.JOB) return 0;
+    if (cost < 2 * LEAST_JOB) return 0;
     this.patience -= cost;
-    return this.patience > 0 ? 0 : Math.floor(cost / Cost.JOB);
+    return this.patience > 0 ? 0 : Math.floor(cost / LEAST_JOB);
   }
 
   private async spread(wanted: number): Promise<void> {

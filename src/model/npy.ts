@@ -1,6 +1,10 @@
 /** NumPy's .npy format, for the two types that recordings use: 64-bit floats, and one string of bytes. */
-import type { StateArray } from "../index.ts";
-import { sizeOf } from "./recording.ts";
+
+/** Numbers in one row-major array. */
+interface Shaped {
+  data: Float64Array;
+  shape: number[];
+}
 
 const MAGIC = [0x93, ...new TextEncoder().encode("NUMPY")];
 /** The magic string, the version, and the header's length. */
@@ -28,7 +32,7 @@ function decode(bytes: Uint8Array): { type: string; shape: number[]; body: Uint8
   return { type: /'descr':\s*'([^']*)'/.exec(header)?.[1] ?? "", shape: shape.map(Number), body: bytes.slice(start) };
 }
 
-export function encodeNumbers({ data, shape }: StateArray): Uint8Array {
+export function encodeNumbers({ data, shape }: Shaped): Uint8Array {
   return encode("<f8", shape, new Uint8Array(data.buffer, data.byteOffset, data.byteLength));
 }
 
@@ -38,10 +42,10 @@ export function encodeString(text: string): Uint8Array {
 }
 
 /** The message of an error follows the array's name. */
-export function decodeNumbers(bytes: Uint8Array): StateArray {
+export function decodeNumbers(bytes: Uint8Array): Shaped {
   const { type, shape, body } = decode(bytes);
   if (type !== "<f8") throw new Error(`holds ${type} instead of float64`);
-  if (body.length !== Float64Array.BYTES_PER_ELEMENT * sizeOf(shape)) throw new Error("is cut short");
+  if (body.length !== shape.reduce((a, b) => a * b, Float64Array.BYTES_PER_ELEMENT)) throw new Error("is cut short");
   return { data: new Float64Array(body.buffer), shape };
 }
 
