@@ -87,6 +87,7 @@ export class Scene extends SceneBuilder {
     return specOf(this).worlds;
   }
 
+  /** Sets the number of worlds, checked as in the constructor. */
   set worlds(worlds: number) {
     this.#set({ worlds });
   }
@@ -96,6 +97,7 @@ export class Scene extends SceneBuilder {
     return specOf(this).dt;
   }
 
+  /** Sets the control period in seconds. */
   set dt(dt: number) {
     this.#set({ dt });
   }
@@ -105,6 +107,7 @@ export class Scene extends SceneBuilder {
     return [...specOf(this).gravity];
   }
 
+  /** Sets the gravity in m/s². */
   set gravity(gravity: ArrayLike<number>) {
     this.#set({ gravity });
   }
@@ -114,6 +117,7 @@ export class Scene extends SceneBuilder {
     return specOf(this).physics_step;
   }
 
+  /** Sets the solver's step in seconds, which must divide `dt`. */
   set physics_step(physics_step: number | "auto") {
     this.#set({ physics_step });
   }
