@@ -28,8 +28,8 @@ export type {
 export type { HealthFlag, Severity } from "./health/flags.ts";
 export type { Check, Health, Problem, WorldHealth } from "./health/report.ts";
 export {
+  AlloyAPIError,
   AlloyError,
-  AlloyError as AlloyAPIError,
   BuildError,
   FeatureUnavailableError,
   SceneError,

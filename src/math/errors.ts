@@ -66,6 +66,11 @@ export class AlloyError extends Error {
   }
 }
 
+/** alloy's name for {@link AlloyError}. */
+export const AlloyAPIError: typeof AlloyError = AlloyError;
+/** alloy's name for {@link AlloyError}. */
+export type AlloyAPIError = AlloyError;
+
 /** A scene, option, flag or input file is wrong. */
 export class SceneError extends AlloyError {
   /** The name of the error's class. */
