@@ -1,8 +1,8 @@
 /** `Scene.save` and `Scene.load`. */
 import { parseOptions } from "../math/validate.ts";
-import { locate, readBytes } from "../model/files.ts";
+import { locate, readBytes } from "../base/files.ts";
 import type { ObjectSpec, SceneSpec } from "../model/spec.ts";
-import { checkFileName, writeFileAt } from "../model/write.ts";
+import { checkFileName, writeFileAt } from "../base/save.ts";
 import { withSceneOptions } from "./edits.ts";
 import { readScene, writeScene } from "./scene-file.ts";
 import { sceneOptions } from "./schemas.ts";
@@ -36,6 +36,7 @@ export async function loadScene(path: string, options: unknown): Promise<SceneSp
   checkFileName(path, "load", '"scene.json"');
   const overrides = parseOptions(sceneOptions, options, "load");
   const location = locate(path);
-  const text = new TextDecoder().decode(await readBytes(location));
+  const { decodeText } = await import("../base/text.ts");
+  const text = decodeText(await readBytes(location), location);
   return withSceneOptions(readScene(text, { base: location.replace(/[^\\/]*$/, "") }), overrides, "load");
 }

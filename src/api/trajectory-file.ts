@@ -3,7 +3,7 @@ import { zipSync } from "fflate";
 import { SceneError } from "../math/errors.ts";
 import { show } from "../math/validate.ts";
 import { encodeNumbers } from "../model/npy.ts";
-import { checkFileName, writeFileAt } from "../model/write.ts";
+import { checkFileName, writeFileAt } from "../base/save.ts";
 import type { StateArray } from "./state.ts";
 
 export async function saveArrays(path: string, arrays: () => [key: string, array: StateArray][]): Promise<string> {

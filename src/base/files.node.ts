@@ -1,9 +1,11 @@
 /** The disk. The package's `browser` field keeps this module out of browser bundles. */
 import { randomUUID } from "node:crypto";
 import { createReadStream } from "node:fs";
-import { readdir, rename, rm, stat, writeFile } from "node:fs/promises";
+import { mkdir, readdir, rename, rm, stat, writeFile } from "node:fs/promises";
+import paths from "node:path";
 import { SceneError } from "../math/errors.ts";
 import { MAX_FILE_BYTES } from "./files.ts";
+import type { Contents } from "./save.ts";
 
 const REASONS: Record<string, string | undefined> = {
   ENOENT: "there is no such file or folder",
@@ -52,6 +54,7 @@ export function folderEntries(path: string): Promise<string[]> {
 
 function refusal(action: string, path: string, cause: unknown): SceneError {
   return new SceneError(`cannot ${action} ${path}: ${reasonOf(cause)}.`, {
+    field: "path",
     fix: (cause as NodeJS.ErrnoException).code
       ? `check the path; a relative one starts at ${process.cwd()}.`
       : "cut it down, or split it.",
@@ -82,4 +85,14 @@ export async function writeWhole(path: string, contents: string | Uint8Array): P
     await rm(draft, { force: true }).catch(() => undefined);
     throw refusal("write", path, cause);
   }
+}
+
+/** As {@link writeWhole}, making the file's folder if need be. */
+export async function writeInFolder(path: string, contents: Contents): Promise<void> {
+  const folder = paths.dirname(path);
+  const whole = await contents(folder, paths);
+  await mkdir(folder, { recursive: true }).catch((cause) => {
+    throw refusal("write", path, cause);
+  });
+  await writeWhole(path, whole);
 }

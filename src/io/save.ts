@@ -1,7 +1,7 @@
 /** Recordings on disk. */
 import { locate, readBytes } from "../base/files.ts";
 import { MAX_RECORDING_BYTES } from "../model/limits.ts";
-import { checkFileName } from "../model/write.ts";
+import { checkFileName } from "../base/save.ts";
 import { FeatureUnavailableError, SceneError } from "../math/errors.ts";
 import { quotedList } from "../math/names.ts";
 import { show } from "../math/validate.ts";
