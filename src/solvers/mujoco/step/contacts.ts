@@ -16,6 +16,10 @@ const SUSPECT_DEPTH = 0.1;
 /** The most deceleration, in m/s², that a contact's sliding rows ask for. Friction gives less anyway. */
 const SLIDING_DEMAND = 50;
 
+/** Two contacts of one pair are the same point within this distance, and a margin this far under 0 switches one off (m). */
+const SAME_POINT = 1e-7;
+const OUT_OF_REACH = -1;
+
 /** Offsets into {@link ContactRule.overlap}. */
 export const Overlap = { NOW: 0, PEAK: 1, PEAK_RATIO: 2, SIZE: 3 } as const;
 
@@ -81,7 +85,10 @@ export class ContactRule {
       this.#setFriction(contact, first, second);
       // The shapes' margins keep the rows, but must not hold the bodies apart.
       contacts[Raw.SIZE * contact + Raw.MARGIN] -= this.#glideMargin[first] + this.#glideMargin[second];
+      const repeated = this.#repeatsLast(contact);
+      if (repeated) contacts[Raw.SIZE * contact + Raw.MARGIN] = OUT_OF_REACH;
       rowMargin[contactInts[RawInt.SIZE * contact + RawInt.ROW]] = contacts[Raw.SIZE * contact + Raw.MARGIN];
+      if (repeated) continue;
       const chain = this.#softened(first, second);
       if (chain) {
         contacts[Raw.SIZE * contact + Raw.SOLREF] = chain.softness[0];
@@ -91,6 +98,25 @@ export class ContactRule {
       if (!chain && !ofRobots) this.#easeSliding(contact, rowVelocity);
       this.#measure(contact, first, second, ofRobots || chain?.gripped === false);
     }
+  }
+
+  /**
+   * Where a chain's joint lies just beyond a box's edge, MuJoCo now and then gives one point twice. That doubles the
+   * stiffness on one pad of two, which spins the cable as they close.
+   */
+  #repeatsLast(contact: number): boolean {
+    const { ids, arrays } = this.#system;
+    const { contacts, contactInts } = arrays;
+    if (contact === 0) return false;
+    let ofChain = false;
+    for (let at = RawInt.SIZE * contact + RawInt.GEOM, k = 0; k < 2; k++) {
+      if (contactInts[at + k] !== contactInts[at + k - RawInt.SIZE]) return false;
+      ofChain ||= this.#chain[ids.geomObject[contactInts[at + k]]] !== undefined;
+    }
+    for (let at = Raw.SIZE * contact + Raw.POS, k = 0; k < 3; k++) {
+      if (Math.abs(contacts[at + k] - contacts[at + k - Raw.SIZE]) > SAME_POINT) return false;
+    }
+    return ofChain;
   }
 
   /** `set_friction`'s; else against a robot's geom the larger, and between shapes and rods the harmonic mean. */
