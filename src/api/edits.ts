@@ -178,6 +178,16 @@ export function withRandomize(spec: SceneSpec, given: unknown): SceneSpec {
       fix: `give the lower value first: randomize("${name}", "${field}", ${hi}, ${lo}).`,
     });
   }
+  const axis = ["x", "y", "z"].indexOf(field);
+  if (axis >= 0 && object.starts?.some((start, _, [first]) => start[axis] !== first[axis])) {
+    throw new SceneError(
+      `${labelOf(object)}: its pos gives each world its own ${field}, which the draws would replace.`,
+      {
+        field: "field",
+        fix: `give every world the same ${field} in pos, or draw the places yourself and give them to set_params.`,
+      },
+    );
+  }
   const others = spec.randomize.filter((other) => other.name !== name || other.field !== field);
   const rival = others.find((other) => other.name === name && areLinked(object, field, other.field));
   if (rival) {

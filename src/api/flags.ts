@@ -1,7 +1,7 @@
 /** Flags and environment variables. An argument beats a variable, and a variable beats the default. */
 import * as z from "zod";
 import { SceneError } from "../math/errors.ts";
-import { quotedList } from "../math/names.ts";
+import { nearNames, quotedList } from "../math/names.ts";
 import type { RodRoute } from "../model/plan.ts";
 import type { FlagsInForce, ResolvedFlags } from "../routes/flags.ts";
 import { parseOptions } from "../math/validate.ts";
@@ -100,9 +100,24 @@ export function threadsVariable(): number | undefined {
   );
 }
 
+const VARIABLES = ["stick_anchor", "chain_grip", "impratio", "route", "device", "threads"];
+const remarkedOn = new Set<string>();
+
+/** Warns once of a variable that looks like a slip for one of ours. The Python simulator's own are left alone. */
+function remarkOnSlips(): void {
+  for (const name of Object.keys((globalThis as { process?: Partial<NodeJS.Process> }).process?.env ?? {})) {
+    const rest = /^ALLOY_(.+)/.exec(name)?.[1].toLowerCase();
+    if (rest === undefined || VARIABLES.includes(rest) || remarkedOn.has(name)) continue;
+    remarkedOn.add(name);
+    const meant = nearNames(rest, VARIABLES).find((known) => Math.abs(known.length - rest.length) <= 2);
+    if (meant) console.warn(`alloy-rods: ${name} is not read. Did you mean ALLOY_${meant.toUpperCase()}?`);
+  }
+}
+
 /** Checks `flags`, and takes what they leave out from the environment as it is now. */
 export function resolveFlags(flags: unknown = {}): ResolvedFlags {
   const given = parseOptions(flagOptions, flags, "flags");
+  remarkOnSlips();
   const setBy: ResolvedFlags["setBy"] = {};
   function decide<Key extends keyof FlagsInForce, Value>(
     key: Key,

@@ -1,4 +1,5 @@
 /** `Scene.save` and `Scene.load`. */
+import { SceneError } from "../math/errors.ts";
 import { parseOptions } from "../math/validate.ts";
 import { locate, readBytes } from "../base/files.ts";
 import type { ObjectSpec, SceneSpec } from "../model/spec.ts";
@@ -22,6 +23,12 @@ function withPaths(object: ObjectSpec, move: (path: string) => string): ObjectSp
 /** Relative paths are rewritten to start at the new file, where `loadScene` and the command line look for them. */
 export async function saveScene(spec: SceneSpec, path: string): Promise<string> {
   checkFileName(path, "save", '"scene.json"');
+  if (!/\.json$/i.test(path)) {
+    throw new SceneError(`save: a scene is one JSON file, so its name must end in .json, got "${path}".`, {
+      field: "path",
+      fix: 'write save("scene.json").',
+    });
+  }
   await writeFileAt(path, "get the file's text from to_json().", (folder, { isAbsolute, relative, sep }) => {
     const move = (given: string): string => {
       if (isAbsolute(given) || URL.canParse(given)) return given;

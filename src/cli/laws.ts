@@ -49,11 +49,12 @@ function resultLines(law: LawResult, figures: string[]): string[] {
   return [row + law.claim, ...details.map((line) => `${" ".repeat(row.length + 2)}${line}`)];
 }
 
-function summaryLines({ passed, failed, skipped, seed, device, laws }: LawReport): string[] {
+function summaryLines({ passed, failed, skipped, seed, device, flags, laws }: LawReport): string[] {
   const seconds = laws.reduce((total, { wall_s }) => total + wall_s, 0);
   const causes = new Set(laws.flatMap(({ cause }) => cause ?? []));
   return [
     "",
+    `flags: ${JSON.stringify(flags)}`,
     `${passed} passed, ${failed} failed, ${skipped} skipped on the ${device.toUpperCase()} in ${seconds.toFixed(0)} s, with --seed ${seed}`,
     ...[...causes].map((cause) => {
       const ids = laws.filter((law) => law.cause === cause).map(({ id }) => id);
@@ -63,7 +64,7 @@ function summaryLines({ passed, failed, skipped, seed, device, laws }: LawReport
 }
 
 /** The report in JUnit's XML, with a suite for each group. */
-async function junit({ laws, seed, device }: LawReport): Promise<string> {
+async function junit({ laws, seed, device, flags, full }: LawReport): Promise<string> {
   const { DOMImplementation, XMLSerializer } = await import("@xmldom/xmldom");
   const xml = new DOMImplementation().createDocument(null, "");
   const append = (
@@ -82,10 +83,14 @@ async function junit({ laws, seed, device }: LawReport): Promise<string> {
     skipped: some.filter(({ skipped }) => skipped).length,
     time: some.reduce((total, { wall_s }) => total + wall_s, 0).toFixed(3),
   });
-  const root = append(xml, "testsuites", { name: `alloy-rods laws, seed ${seed}, ${device}`, ...totals(laws) });
+  const root = append(xml, "testsuites", { name: "alloy-rods laws", ...totals(laws) });
   for (const group of new Set(laws.map((law) => law.group))) {
     const members = laws.filter((law) => law.group === group);
     const suite = append(root, "testsuite", { name: group, ...totals(members) });
+    const properties = append(suite, "properties", {});
+    for (const [name, value] of Object.entries({ seed, device, full, flags: JSON.stringify(flags) })) {
+      append(properties, "property", { name, value });
+    }
     for (const law of members) {
       const test = append(suite, "testcase", {
         name: `${law.id} ${law.claim}`,

@@ -1,5 +1,6 @@
 /** Every law that ships, by group. */
-import { unknownName } from "../math/names.ts";
+import { UnknownNameError } from "../math/errors.ts";
+import { suggestNames } from "../math/names.ts";
 import { ANCHOR } from "./groups/anchor.ts";
 import { COUPLING } from "./groups/coupling.ts";
 import { FRICTION_LIMIT } from "./groups/friction-limit.ts";
@@ -39,7 +40,8 @@ export function chooseLaws(names: readonly string[] = []): ShippedLaw[] {
     [group, id, id.replace(/[a-z]$/, "")].some((known) => known.toLowerCase() === name.toLowerCase());
   for (const name of names) {
     if (ALL.some((law) => chosenBy(name, law))) continue;
-    throw unknownName("group or law", name, Object.keys(GROUPS), "groups");
+    const fix = `${suggestNames(name, Object.keys(GROUPS))} Give each name by itself; \`alloy-rods laws --list\` has the ids.`;
+    throw new UnknownNameError(`there is no group or law "${name}".`, { field: "groups", fix });
   }
   return ALL.filter((law) => names.length === 0 || names.some((name) => chosenBy(name, law)));
 }

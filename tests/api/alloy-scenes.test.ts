@@ -190,3 +190,11 @@ describe("alloy's materials", () => {
     expect(() => scene.add_material("ptfe", { density: 1 })).toThrow("the name is taken");
   });
 });
+
+test("what would replace or disguise a user's input is refused", async () => {
+  const scene = new Scene({ worlds: 2 });
+  scene.add_box("box", { size: [0.1, 0.1, 0.1], pos: [0, 0.2].map((x) => [x, 0, 1]) });
+  expect(() => scene.randomize("box", "x", 0, 1)).toThrow("each world its own x");
+  expect(() => scene.randomize("box", "y", 0, 1)).not.toThrow();
+  await expect(scene.save("scene.yaml")).rejects.toThrow("must end in .json");
+});

@@ -23,7 +23,14 @@ test("under ALLOY_STICK_ANCHOR=0 the holds fail, it says why, and its line repea
 
   const xml = new DOMParser().parseFromString(readFileSync(path("laws.xml"), "utf8"), "text/xml");
   expect(["tests", "failures"].map((name) => xml.documentElement.getAttribute(name))).toEqual(["3", "2"]);
+  expect(xml.getElementsByTagName("property")[3].getAttribute("value")).toContain('"stick_anchor":false');
   expect(xml.getElementsByTagName("failure")[0].textContent).toContain("ALLOY_STICK_ANCHOR=0");
+});
+
+test("a misspelt variable gets a warning, and the table says which flags were judged", async () => {
+  const { out, err } = await cli("laws RT1", { ALLOY_STICK_ANCHORS: "0", ALLOY_IMPRATIO: "30", ALLOY_CACHE_DIR: "x" });
+  expect(err).toBe("alloy-rods: ALLOY_STICK_ANCHORS is not read. Did you mean ALLOY_STICK_ANCHOR?\n");
+  expect(out).toMatch(/^flags: .*"impratio":30,/m);
 });
 
 test("--list gives every law of the three families a range", async () => {
