@@ -4,7 +4,7 @@ import { build } from "esbuild";
 
 export async function bundlePages() {
   const { outputFiles } = await build({
-    entryPoints: ["src/viewer/page.ts", "src/viewer/studio.ts"],
+    entryPoints: ["src/viewer/page.ts", "src/viewer/video-page.ts"],
     outdir: "src/generated",
     bundle: true,
     minify: true,

@@ -7,15 +7,15 @@ export { build, type BuildOptions } from "./api/build.ts";
 export { estimate, type Estimate, type EstimateOptions } from "./api/estimate.ts";
 export type * from "./api/events.ts";
 export type { Flags, StickAnchorOptions } from "./api/flags.ts";
-export type { JointPositions, Kinematics, LinkPose } from "./api/kinematics.ts";
-export type { SimNames } from "./api/names.ts";
-export type { RayHit } from "./api/pick.ts";
-export type { FromJsonOptions, SceneData, SceneRecipe } from "./api/scene-file.ts";
-export { routes, Scene, type SceneSummary } from "./api/scene.ts";
+export type { JointPositions, Kinematics, LinkPose } from "./api/state/kinematics.ts";
+export type { SimNames } from "./api/state/names.ts";
+export type { RayHit } from "./api/state/pick.ts";
+export type { FromJsonOptions, SceneData, SceneRecipe } from "./api/scene/scene-file.ts";
+export { routes, Scene, type SceneSummary } from "./api/scene/scene.ts";
 export type * from "./api/sim-options.ts";
 export { Sim } from "./api/sim.ts";
 export type { Snapshot } from "./api/snapshot.ts";
-export type { State, StateArray, StateSuffixes, StateValue, WorldKeys, WorldState } from "./api/state.ts";
+export type { State, StateArray, StateSuffixes, StateValue, WorldKeys, WorldState } from "./api/state/state.ts";
 export type {
   Trajectory,
   TrajectoryKeys,
@@ -24,7 +24,7 @@ export type {
   WorldTrajectory,
   WorldTrajectoryKeys,
   WorldTrajectoryMeta,
-} from "./api/trajectory.ts";
+} from "./api/state/trajectory.ts";
 export type { HealthFlag, Severity } from "./health/flags.ts";
 export type { Check, Health, Problem, WorldHealth } from "./health/report.ts";
 export {
@@ -35,13 +35,13 @@ export {
   SceneError,
   SimulationError,
   UnknownNameError,
-} from "./math/errors.ts";
-export type { ErrorData, ErrorDetails, ErrorDict } from "./math/errors.ts";
+} from "./base/errors.ts";
+export type { ErrorData, ErrorDetails, ErrorDict } from "./base/errors.ts";
 export type { Quat } from "./math/quat.ts";
 export type { Vec3 } from "./math/vec3.ts";
-export type { RodGeometry, SceneGeometry, ShapeGeometry } from "./model/geometry.ts";
-export { materials, type MaterialCard, type MaterialValue } from "./model/materials.ts";
-export type * from "./model/options.ts";
+export type { RodGeometry, SceneGeometry, ShapeGeometry } from "./model/shape/geometry.ts";
+export { materials, type MaterialCard, type MaterialValue } from "./model/spec/materials.ts";
+export type * from "./model/spec/options.ts";
 export type { AnchorSettings, RodRoute } from "./model/plan.ts";
 export type { FlagsInForce } from "./routes/flags.ts";
 export type { RouteReport } from "./routes/router.ts";

@@ -2,8 +2,8 @@ import { Scene } from "alloy-rods";
 import { grip_rig, twist_grip } from "alloy-rods/scenes";
 // The bare loop needs the very model that the library steps, which no public call gives.
 import { resolveFlags } from "../../dist/api/flags.js";
-import { loadAssets } from "../../dist/api/assets.js";
-import { specOf } from "../../dist/api/scene.js";
+import { loadAssets } from "../../dist/api/scene/assets.js";
+import { specOf } from "../../dist/api/scene/scene.js";
 import { compileModel } from "../../dist/model/compile.js";
 import { WorldParams } from "../../dist/model/randomize.js";
 import { routeScene } from "../../dist/routes/router.js";

@@ -1,16 +1,16 @@
 import * as z from "zod";
-import { checkCall } from "../math/calls.ts";
-import { SceneError } from "../math/errors.ts";
-import { parseOptions } from "../math/validate.ts";
-import type { SceneOptions } from "../model/options.ts";
-import { EMPTY_SPEC } from "../model/spec.ts";
+import { checkCall } from "../base/calls.ts";
+import { SceneError } from "../base/errors.ts";
+import { parseOptions } from "../base/validate.ts";
+import type { SceneOptions } from "../model/spec/options.ts";
+import { EMPTY_SPEC } from "../model/spec/spec.ts";
 import { chooseDevice } from "./device.ts";
-import { withSceneOptions } from "./edits.ts";
+import { withSceneOptions } from "./scene/edits.ts";
 import { deviceVariable, resolveFlags, threadsVariable, type Flags } from "./flags.ts";
 import { Runtime } from "./runtime.ts";
-import type { SceneData, SceneRecipe } from "./scene-file.ts";
-import { isScene, specOf, type Scene } from "./scene.ts";
-import { sceneOptions } from "./schemas.ts";
+import type { SceneData, SceneRecipe } from "./scene/scene-file.ts";
+import { isScene, specOf, type Scene } from "./scene/scene.ts";
+import { sceneOptions } from "./scene/schemas.ts";
 import { Sim } from "./sim.ts";
 
 /** How to build a sim. The scene's own options override those of a scene that is given. */

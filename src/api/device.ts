@@ -1,6 +1,6 @@
 /** Chooses between the CPU and the GPU, and says so in the routes. */
-import { BuildError } from "../math/errors.ts";
-import type { SceneSpec } from "../model/spec.ts";
+import { BuildError } from "../base/errors.ts";
+import type { SceneSpec } from "../model/spec/spec.ts";
 import type { RouteReport } from "../routes/router.ts";
 import type { Backend, Setup } from "../solvers/backend.ts";
 import { createCpuBackend } from "../solvers/threads/backend.ts";

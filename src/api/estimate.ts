@@ -1,17 +1,17 @@
 /** What a run would cost, without building anything. */
 import * as z from "zod";
-import { checkCall } from "../math/calls.ts";
-import { FeatureUnavailableError } from "../math/errors.ts";
-import { parseOptions } from "../math/validate.ts";
+import { checkCall } from "../base/calls.ts";
+import { FeatureUnavailableError } from "../base/errors.ts";
+import { parseOptions } from "../base/validate.ts";
 import { compileModel } from "../model/compile.ts";
 import { routeScene, type RouteReport } from "../routes/router.ts";
 import { needsMujoco } from "../solvers/cpu/engines.ts";
 import { costsOf } from "../solvers/threads/cost.ts";
 import { buildOptions } from "./build.ts";
-import { withSceneOptions } from "./edits.ts";
+import { withSceneOptions } from "./scene/edits.ts";
 import { resolveFlags, threadsVariable, type Flags } from "./flags.ts";
-import type { SceneData, SceneRecipe } from "./scene-file.ts";
-import { specOf, type Scene } from "./scene.ts";
+import type { SceneData, SceneRecipe } from "./scene/scene-file.ts";
+import { specOf, type Scene } from "./scene/scene.ts";
 
 /** The run to estimate. */
 export interface EstimateOptions {

@@ -1,10 +1,10 @@
 /** Flags and environment variables. An argument beats a variable, and a variable beats the default. */
 import * as z from "zod";
-import { SceneError } from "../math/errors.ts";
-import { quotedList } from "../math/names.ts";
+import { SceneError } from "../base/errors.ts";
+import { quotedList } from "../base/suggest.ts";
 import type { RodRoute } from "../model/plan.ts";
 import type { FlagsInForce, ResolvedFlags } from "../routes/flags.ts";
-import { parseOptions } from "../math/validate.ts";
+import { parseOptions } from "../base/validate.ts";
 
 /** When the stick anchor lets go and takes hold again. */
 export interface StickAnchorOptions {

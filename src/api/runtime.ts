@@ -1,19 +1,19 @@
 /** What a `Sim` is made of: its scene, compiled when needed, the back end, and the commands that wait for it. */
-import { SimulationError } from "../math/errors.ts";
+import { SimulationError } from "../base/errors.ts";
 import type { Assets } from "../model/compile.ts";
 import type { Plan } from "../model/plan.ts";
-import type { SceneSpec } from "../model/spec.ts";
+import type { SceneSpec } from "../model/spec/spec.ts";
 import type { ResolvedFlags } from "../routes/flags.ts";
 import { routeScene, type RouteReport } from "../routes/router.ts";
 import type { Backend, Order } from "../solvers/backend.ts";
-import type { Request } from "./arguments.ts";
-import { loadAssets } from "./assets.ts";
+import type { Request } from "./commands/arguments.ts";
+import { loadAssets } from "./scene/assets.ts";
 import { createBackend, noteDevice, type DeviceChoice } from "./device.ts";
-import { Journal, type Entry } from "./journal.ts";
+import { Journal, type Entry } from "./commands/journal.ts";
 import { Listeners } from "./listeners.ts";
-import { NotReadyError } from "./names.ts";
-import { createStage, type Stage } from "./stage.ts";
-import { Turns } from "./turns.ts";
+import { NotReadyError } from "./state/names.ts";
+import { createStage, type Stage } from "./scene/compiled-scene.ts";
+import { Turns } from "./call-queue.ts";
 
 /** `build`'s options, with the environment's variables and the defaults filled in. */
 export interface Settings {

@@ -3,7 +3,7 @@ import { randomUUID } from "node:crypto";
 import { createReadStream } from "node:fs";
 import { mkdir, readdir, rename, rm, stat, writeFile } from "node:fs/promises";
 import paths from "node:path";
-import { SceneError } from "../math/errors.ts";
+import { SceneError } from "./errors.ts";
 import { MAX_FILE_BYTES } from "./files.ts";
 import type { Contents } from "./save.ts";
 

@@ -1,5 +1,5 @@
 /** Finds and reads the files that a scene names: from disk in Node, and over HTTP in a browser. */
-import { BuildError } from "../math/errors.ts";
+import { BuildError } from "./errors.ts";
 import { IN_NODE } from "./platform.ts";
 
 /** The largest file that is read, unless it is a recording. */

@@ -1,5 +1,5 @@
 /** Reads JSON that people wrote. */
-import { SceneError } from "../math/errors.ts";
+import { SceneError } from "./errors.ts";
 
 /** Parses JSON, naming the line of a mistake. */
 export function parseJson(text: string, source: string): unknown {
@@ -17,4 +17,13 @@ export function parseJson(text: string, source: string): unknown {
       cause,
     });
   }
+}
+
+/** Indented JSON, with each list of numbers on one line. */
+export function readableJson(data: unknown): string {
+  // A raw line break cannot stand inside a JSON string, so this matches only real lists.
+  return JSON.stringify(data, undefined, 2).replace(
+    /\[\n[-+.,\de\s]+\]/g,
+    (list) => `[${JSON.parse(list).join(", ")}]`,
+  );
 }

@@ -1,6 +1,6 @@
 /** Writes a file for `Scene.save` and `Trajectory.save`. */
-import { FeatureUnavailableError, SceneError } from "../math/errors.ts";
-import { show } from "../math/validate.ts";
+import { FeatureUnavailableError, SceneError } from "./errors.ts";
+import { show } from "./validate.ts";
 import { locate } from "./files.ts";
 import { IN_NODE } from "./platform.ts";
 

@@ -4,7 +4,7 @@
  */
 import { legacyHookDecode } from "@exodus/bytes/encoding-lite.js";
 import { chardet } from "jschardet";
-import { SceneError } from "../math/errors.ts";
+import { SceneError } from "./errors.ts";
 
 /** What the manual promises. Left to choose among all code pages, a detector misreads a file with one accent in it. */
 const ENCODINGS = ["utf-8", "utf-16", "utf-16-le", "utf-16-be", "cp1252"];

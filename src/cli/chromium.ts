@@ -4,9 +4,9 @@ import { randomUUID } from "node:crypto";
 import { accessSync, constants, mkdtempSync, rmSync, statSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { delimiter, join } from "node:path";
-import { BuildError, SimulationError } from "../math/errors.ts";
-import type { Film } from "../viewer/film.ts";
-import { showProgress } from "./frame.ts";
+import { BuildError, SimulationError } from "../base/errors.ts";
+import type { Film } from "../viewer/video-spec.ts";
+import { showProgress } from "./command.ts";
 import { page, plain, serve, type Answers } from "./serve.ts";
 
 const VARIABLE = "ALLOY_CHROMIUM";
@@ -94,7 +94,7 @@ async function browse<Result>(browser: string, url: string, outcome: Promise<Res
 
 /** The bytes of the film's file. `files` holds each clip's recording. */
 export async function shoot(browser: string, film: Film, files: Uint8Array[]): Promise<Uint8Array> {
-  const { SCRIPT } = await import("../generated/studio.ts");
+  const { SCRIPT } = await import("../generated/video-page.ts");
   // Only the browser that is told this folder can read the film or post a result.
   const folder = `/${randomUUID()}/`;
   const answers: Answers = {};

@@ -1,8 +1,8 @@
 /** What the commands that make rollouts share: where those run, the user's own task, and Ctrl-C. */
 import { Option, type Command } from "commander";
-import { SceneError } from "../math/errors.ts";
+import { SceneError } from "../base/errors.ts";
 import type { Executor } from "../search/index.ts";
-import { remark, threadsOption } from "./frame.ts";
+import { remark, threadsOption } from "./command.ts";
 
 export interface ExecutorFlags {
   task?: string;

@@ -1,9 +1,9 @@
 /** `alloy-rods fit`: turns a recorded or plotted path into a command. */
 import { basename, dirname, extname, join, resolve } from "node:path";
-import { SceneError } from "../math/errors.ts";
-import { readableJson } from "../math/json.ts";
+import { SceneError } from "../base/errors.ts";
+import { readableJson } from "../base/json.ts";
 import type { PathSamples, ThrowFit } from "../search/index.ts";
-import { anyNumber, commandLine, count, defineCommand, listOf, print, remark } from "./frame.ts";
+import { anyNumber, commandLine, count, defineCommand, listOf, print, remark } from "./command.ts";
 import { outOption, writeOut } from "./output.ts";
 import { writablePath } from "./paths.ts";
 import { throwOptionsOf, withThrowFlags, type ThrowFlags } from "./throws.ts";

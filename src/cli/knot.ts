@@ -1,8 +1,8 @@
 /** `alloy-rods knot`: throws the flying knot. */
 import type { Command } from "commander";
 import type { BuildOptions } from "../index.ts";
-import { SceneError } from "../math/errors.ts";
-import { readableJson } from "../math/json.ts";
+import { SceneError } from "../base/errors.ts";
+import { readableJson } from "../base/json.ts";
 import type { ArmReport, KnotResult, KnotTrial, ThrowCommand } from "../scenes/index.ts";
 import {
   count,
@@ -14,7 +14,7 @@ import {
   showProgress,
   threadsOption,
   whole,
-} from "./frame.ts";
+} from "./command.ts";
 import { extensionOf, recordingOption, recordOut, writeOut } from "./output.ts";
 import { throwOptionsOf, withThrowFlags, type ThrowFlags } from "./throws.ts";
 

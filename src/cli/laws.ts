@@ -10,7 +10,7 @@ import {
   showProgress,
   whole,
   type JsonOption,
-} from "./frame.ts";
+} from "./command.ts";
 import { writablePath } from "./paths.ts";
 
 interface LawsOptions extends JsonOption {

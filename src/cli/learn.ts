@@ -1,6 +1,6 @@
 /** `alloy-rods learn`: learns a throw from one demonstration, on the simulated arm. */
 import { Option } from "commander";
-import { readableJson } from "../math/json.ts";
+import { readableJson } from "../base/json.ts";
 import type { Demonstration, LearnOptions } from "../search/index.ts";
 import { untilInterrupted } from "./executors.ts";
 import {
@@ -14,8 +14,8 @@ import {
   print,
   remark,
   whole,
-} from "./frame.ts";
-import type { JsonOption } from "./frame.ts";
+} from "./command.ts";
+import type { JsonOption } from "./command.ts";
 import { outOption, writeOut } from "./output.ts";
 import { loadCommand } from "./throws.ts";
 

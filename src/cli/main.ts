@@ -2,10 +2,10 @@
 /** The `alloy-rods` command line. It exits with 0 on success, 1 for a failed expectation or run, and 2 for bad input. */
 import { readFileSync } from "node:fs";
 import { Command, CommanderError } from "commander";
-import { AlloyError, SceneError, SimulationError } from "../math/errors.ts";
+import { AlloyError, SceneError, SimulationError } from "../base/errors.ts";
 import { analyzeCommand } from "./analyze.ts";
 import { fitCommand } from "./fit.ts";
-import { ExitCode, print, remark } from "./frame.ts";
+import { ExitCode, print, remark } from "./command.ts";
 import { gripCommand } from "./grip.ts";
 import { knotCommand } from "./knot.ts";
 import { lawsCommand } from "./laws.ts";

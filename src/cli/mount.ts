@@ -1,8 +1,8 @@
 /** `alloy-rods mount`: finds where to bolt the xArm7 for a throw. */
 import { Option } from "commander";
-import { readableJson } from "../math/json.ts";
+import { readableJson } from "../base/json.ts";
 import type { MountOptions } from "../motion/index.ts";
-import { columns, count, defineCommand, positive, print, type JsonOption } from "./frame.ts";
+import { columns, count, defineCommand, positive, print, type JsonOption } from "./command.ts";
 import { outOption, writeOut } from "./output.ts";
 import { loadCommand } from "./throws.ts";
 
@@ -22,8 +22,8 @@ async function run(flags: MountFlags): Promise<void> {
   const [{ search_mount }, { throw_command }, { commandedPath, TIP_LINK }, { armKinematics }] = await Promise.all([
     import("../motion/index.ts"),
     import("../scenes/index.ts"),
-    import("../scenes/flying-knot/plan.ts"),
-    import("../scenes/flying-knot/rig.ts"),
+    import("../flying-knot/scene/plan.ts"),
+    import("../flying-knot/scene/rig.ts"),
   ]);
   const command = throw_command({ command: await loadCommand(flags.command), time_scale: flags.timeScale });
   const { duration, sequence, ik } = command;

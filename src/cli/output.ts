@@ -3,7 +3,7 @@ import { extname, resolve } from "node:path";
 import { Option } from "commander";
 import type { Sim } from "../index.ts";
 import type { RecordOptions } from "../io/index.ts";
-import { remark } from "./frame.ts";
+import { remark } from "./command.ts";
 import { writablePath } from "./paths.ts";
 
 const RECORDING_FORMATS = ["html", "npz", "glb", "csv", "svg"];

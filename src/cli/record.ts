@@ -2,10 +2,10 @@
 import { basename, resolve } from "node:path";
 import { InvalidArgumentError, Option } from "commander";
 import type { Recording } from "../io/index.ts";
-import { SceneError } from "../math/errors.ts";
-import type { Film } from "../viewer/film.ts";
+import { SceneError } from "../base/errors.ts";
+import type { Film } from "../viewer/video-spec.ts";
 import { findChromium, shoot } from "./chromium.ts";
-import { anyNumber, count, defineCommand, ExitCode, parser, positive, print, remark, whole } from "./frame.ts";
+import { anyNumber, count, defineCommand, ExitCode, parser, positive, print, remark, whole } from "./command.ts";
 import { printCommand, withKnotFlags } from "./knot.ts";
 import { extensionOf } from "./output.ts";
 import { writablePath } from "./paths.ts";
@@ -92,7 +92,7 @@ async function run(file: string | undefined, flags: RecordFlags): Promise<void> 
     import("../io/index.ts"),
     import("../io/recording.ts"),
     import("../base/files.node.ts"),
-    import("../viewer/film.ts"),
+    import("../viewer/video-spec.ts"),
     import("../viewer/knot.ts"),
   ]);
   const rate = (flags.fps ?? USUAL.mp4.fps) * flags.slowmo;

@@ -1,8 +1,8 @@
 /** `alloy-rods run` and `alloy-rods routes`: the commands that take a scene file. */
 import { dirname, resolve } from "node:path";
 import type { BuildOptions, Scene, SceneData, Sim } from "../index.ts";
-import { columns, count, defineCommand, deviceOption, ExitCode, listOf, positive, print } from "./frame.ts";
-import { showProgress, threadsOption, whole, type JsonOption } from "./frame.ts";
+import { columns, count, defineCommand, deviceOption, ExitCode, listOf, positive, print } from "./command.ts";
+import { showProgress, threadsOption, whole, type JsonOption } from "./command.ts";
 import { recordingOption, recordOut, writeOut } from "./output.ts";
 
 interface RunFlags extends JsonOption, Pick<BuildOptions, "threads" | "device" | "worlds" | "seed"> {

@@ -1,10 +1,10 @@
 /** `alloy-rods search`: finds a throw that ties the knot, or the best parameters of the user's own task. */
 import { Option } from "commander";
-import { readableJson } from "../math/json.ts";
+import { readableJson } from "../base/json.ts";
 import type { SearchOptions, SearchResult } from "../search/index.ts";
 import { executorOf, untilInterrupted, withExecutorFlags, withTaskFlag, type ExecutorFlags } from "./executors.ts";
-import { columns, commandLine, count, defineCommand, describeRate, ExitCode, listOf } from "./frame.ts";
-import { positive, print, remark, whole } from "./frame.ts";
+import { columns, commandLine, count, defineCommand, describeRate, ExitCode, listOf } from "./command.ts";
+import { positive, print, remark, whole } from "./command.ts";
 import { outOption, writeOut } from "./output.ts";
 import { throwOptionsOf, withThrowFlags, type ThrowFlags } from "./throws.ts";
 

@@ -3,7 +3,7 @@ import { once } from "node:events";
 import { createServer, type IncomingMessage } from "node:http";
 import type { AddressInfo } from "node:net";
 import { buffer } from "node:stream/consumers";
-import { SceneError } from "../math/errors.ts";
+import { SceneError } from "../base/errors.ts";
 
 export interface Answer {
   type: string;

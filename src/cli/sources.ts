@@ -1,11 +1,11 @@
 /** What `view` and `record` can show: a recording, a scene file, or a throw. */
-import { MAX_RECORDING_BYTES } from "../model/limits.ts";
+import { MAX_RECORDING_BYTES } from "../model/spec/limits.ts";
 import { existsSync } from "node:fs";
 import { dirname, resolve } from "node:path";
 import type { SceneData } from "../index.ts";
 import type { Recording } from "../io/index.ts";
 import type { ThrowData } from "../scenes/index.ts";
-import { remark } from "./frame.ts";
+import { remark } from "./command.ts";
 import type { KnotFlags } from "./knot.ts";
 import { extensionOf } from "./output.ts";
 import { loadCommand, throwOptionsOf } from "./throws.ts";

@@ -2,7 +2,7 @@
 import { InvalidArgumentError, Option } from "commander";
 import type { SweepResult, TaskModule } from "../search/index.ts";
 import { executorOf, untilInterrupted, withExecutorFlags, withTaskFlag, type ExecutorFlags } from "./executors.ts";
-import { columns, count, defineCommand, describeRate, print, remark, showProgress, whole } from "./frame.ts";
+import { columns, count, defineCommand, describeRate, print, remark, showProgress, whole } from "./command.ts";
 import { writablePath } from "./paths.ts";
 import { throwOptionsOf, withThrowFlags, type ThrowFlags } from "./throws.ts";
 

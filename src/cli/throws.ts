@@ -1,9 +1,9 @@
 /** What the commands about the flying knot share: choosing a command, and printing one. */
 import { Option, type Command } from "commander";
-import { SceneError } from "../math/errors.ts";
-import { suggestNames } from "../math/names.ts";
+import { SceneError } from "../base/errors.ts";
+import { suggestNames } from "../base/suggest.ts";
 import type { ArmMode, ThrowData, ThrowOptions } from "../scenes/index.ts";
-import { count, positive, type JsonOption } from "./frame.ts";
+import { count, positive, type JsonOption } from "./command.ts";
 
 export interface ThrowFlags extends JsonOption {
   command?: string;

@@ -1,7 +1,7 @@
 /** `alloy-rods view`: serves a page that plays a scene, a throw or a recording. */
 import { statSync } from "node:fs";
 import { basename } from "node:path";
-import { count, defineCommand, deviceOption, positive, print, threadsOption, whole } from "./frame.ts";
+import { count, defineCommand, deviceOption, positive, print, threadsOption, whole } from "./command.ts";
 import { page, serve } from "./serve.ts";
 import { recordingOf, USUAL_SECONDS, type SourceFlags } from "./sources.ts";
 

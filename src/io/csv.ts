@@ -1,8 +1,8 @@
 /** Recordings as tables for spreadsheets. */
 import Papa from "papaparse";
 import * as z from "zod";
-import { unknownName } from "../math/names.ts";
-import { parseOptions } from "../math/validate.ts";
+import { unknownName } from "../base/suggest.ts";
+import { parseOptions } from "../base/validate.ts";
 import { checkRecording, valuesOf, type Recording } from "./recording.ts";
 
 /** The options of {@link to_csv}. */

@@ -3,7 +3,7 @@ import type { Accessor, Document, Material, Node, Primitive } from "@gltf-transf
 import * as z from "zod";
 import type { RodGeometry } from "../index.ts";
 import { normalizeQuat, quatAt, type Quat } from "../math/quat.ts";
-import { parseOptions } from "../math/validate.ts";
+import { parseOptions } from "../base/validate.ts";
 import { distance, lerp, vec3At, type Vec3 } from "../math/vec3.ts";
 import { checkRecording, slotOf, valuesOf, type Recording } from "./recording.ts";
 import { segmentFrames } from "./rod-frames.ts";

@@ -1,6 +1,6 @@
 /** Pages that hold the viewer and a recording, and need nothing else. */
 import * as z from "zod";
-import { parseOptions } from "../math/validate.ts";
+import { parseOptions } from "../base/validate.ts";
 import { to_npz } from "./npz.ts";
 import { checkRecording, type Recording } from "./recording.ts";
 import { escapeMarkup } from "./svg.ts";

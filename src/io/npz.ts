@@ -2,10 +2,10 @@
 import { unzipSync, zipSync, type Unzipped } from "fflate";
 import * as z from "zod";
 import type { Contact, StateArray } from "../index.ts";
-import { SceneError } from "../math/errors.ts";
+import { SceneError } from "../base/errors.ts";
 import { vec3At } from "../math/vec3.ts";
-import { MAX_RECORDING_BYTES } from "../model/limits.ts";
-import { decodeNumbers, decodeString, encodeNumbers, encodeString } from "../model/npy.ts";
+import { MAX_RECORDING_BYTES } from "../model/spec/limits.ts";
+import { decodeNumbers, decodeString, encodeNumbers, encodeString } from "../base/npy.ts";
 import { checkRecording, drawnKeys, recorded_array, sizeOf, type Recording } from "./recording.ts";
 import { firstCorrupt } from "./zip.ts";
 

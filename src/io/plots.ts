@@ -1,7 +1,7 @@
 /** SVG plots of a recording, or of any series. */
 import * as z from "zod";
-import { SceneError } from "../math/errors.ts";
-import { parseOptions } from "../math/validate.ts";
+import { SceneError } from "../base/errors.ts";
+import { parseOptions } from "../base/validate.ts";
 import { chartOf, PLOT_NAMES, type PlotName } from "./charts.ts";
 import { worldChoice, type WorldChoice } from "./gltf.ts";
 import { checkRecording, slotOf, type Recording } from "./recording.ts";

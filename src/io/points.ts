@@ -1,5 +1,5 @@
 /** Reads centre lines from tables and from JSON. */
-import { SceneError } from "../math/errors.ts";
+import { SceneError } from "../base/errors.ts";
 import { vec3At, type Vec3 } from "../math/vec3.ts";
 import { isFailedNumber, isNumber, readNumbers, readRows, type Row } from "./table.ts";
 import { parseJson } from "../base/json.ts";

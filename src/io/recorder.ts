@@ -1,9 +1,9 @@
 /** Records a sim while anything steps it. */
 import * as z from "zod";
 import type { SceneData, SceneGeometry, Sim, WorldHealth } from "../index.ts";
-import { SceneError } from "../math/errors.ts";
-import { parseOptions, show } from "../math/validate.ts";
-import { checkRecorded } from "../model/limits.ts";
+import { SceneError } from "../base/errors.ts";
+import { parseOptions, show } from "../base/validate.ts";
+import { checkRecorded } from "../model/spec/limits.ts";
 import { drawnKeys, sizeOf, type RecordedFrame, type Recording } from "./recording.ts";
 
 /** What to record. */

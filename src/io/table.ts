@@ -1,6 +1,6 @@
 /** Reads tables of numbers as people, spreadsheets and simulation codes save them. */
 import Papa from "papaparse";
-import { SceneError } from "../math/errors.ts";
+import { SceneError } from "../base/errors.ts";
 
 /** A line that holds something, cut into trimmed cells. */
 export interface Row {

@@ -1,6 +1,6 @@
 /** Reads and checks the points that users hand to the knot functions. */
-import { SceneError } from "../math/errors.ts";
-import { show } from "../math/validate.ts";
+import { SceneError } from "../base/errors.ts";
+import { show } from "../base/validate.ts";
 import { distance, vec3At, type Vec3 } from "../math/vec3.ts";
 
 /** A centre line in any unit of length: a list of `[x, y, z]`, or one flat list of 3 numbers a point. */

@@ -3,7 +3,7 @@
  *
  * @packageDocumentation
  */
-import { SceneError } from "../math/errors.ts";
+import { SceneError } from "../base/errors.ts";
 import { add, distance, norm, normalize, subtract, vec3At, type Vec3 } from "../math/vec3.ts";
 import { arcLengths, checkKeys, readCurve, type Curve, type CurveOptions, type Points } from "./curve.ts";
 import { faceOn, findCrossings } from "./diagram.ts";

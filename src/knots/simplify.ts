@@ -1,6 +1,6 @@
 /** Deforms a ring into one of few points and the same knot type. Every side test uses exact arithmetic. */
 import { orient3d } from "robust-predicates";
-import { SceneError } from "../math/errors.ts";
+import { SceneError } from "../base/errors.ts";
 import { seededRandom } from "../math/random.ts";
 import { add, distance, dot, scale, subtract, type Vec3 } from "../math/vec3.ts";
 import { COINCIDENT, type Curve } from "./curve.ts";

@@ -1,5 +1,5 @@
 /** Every law that ships, by group. */
-import { unknownName } from "../math/names.ts";
+import { unknownName } from "../base/suggest.ts";
 import { ANCHOR } from "./groups/anchor.ts";
 import { COUPLING } from "./groups/coupling.ts";
 import { FRICTION_LIMIT } from "./groups/friction-limit.ts";

@@ -7,7 +7,7 @@ import * as z from "zod";
 import { chooseDevice } from "../api/device.ts";
 import { DEFAULT_FLAGS, deviceVariable, resolveFlags, threadsVariable } from "../api/flags.ts";
 import type { FlagsInForce } from "../index.ts";
-import { parseOptions } from "../math/validate.ts";
+import { parseOptions } from "../base/validate.ts";
 import { chooseLaws } from "./catalogue.ts";
 import { judge, type Setting } from "./judge.ts";
 import type { LawInfo, LawReport, LawResult, RunLawsOptions } from "./types.ts";

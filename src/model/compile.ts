@@ -1,15 +1,15 @@
 /** From a scene's spec to its model. */
-import { UnknownNameError } from "../math/errors.ts";
+import { UnknownNameError } from "../base/errors.ts";
 import { IDENTITY, quatAt } from "../math/quat.ts";
 import type { Vec3 } from "../math/vec3.ts";
-import { compose, linkPoses, type Frame } from "./kinematics.ts";
-import { materialOf } from "./materials.ts";
-import { suggestNames } from "../math/names.ts";
-import type { RobotDescription, RobotModel } from "./robot.ts";
-import { compileRod } from "./rod.ts";
-import { geometryOf, volumeOf, type Mesh } from "./shapes.ts";
-import { bodyKindOf, isShape, labelOf, orientationOf, positionOf, substepsOf } from "./spec.ts";
-import type { AttachmentSpec, GroundSpec, RobotSpec, SceneSpec, ShapeSpec } from "./spec.ts";
+import { compose, linkPoses, type Frame } from "./robot/kinematics.ts";
+import { materialOf } from "./spec/materials.ts";
+import { suggestNames } from "../base/suggest.ts";
+import type { RobotDescription, RobotModel } from "./robot/robot.ts";
+import { compileRod } from "./rod/rod.ts";
+import { geometryOf, volumeOf, type Mesh } from "./shape/shapes.ts";
+import { bodyKindOf, isShape, labelOf, orientationOf, positionOf, substepsOf } from "./spec/spec.ts";
+import type { AttachmentSpec, GroundSpec, RobotSpec, SceneSpec, ShapeSpec } from "./spec/spec.ts";
 import { WORLD, type AttachmentModel, type BodyKind, type Model } from "./types.ts";
 
 /** What had to be read from files or worked out by a lazily loaded module, by object name. */

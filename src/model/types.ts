@@ -5,7 +5,7 @@
  */
 import type { Quat } from "../math/quat.ts";
 import type { Vec3 } from "../math/vec3.ts";
-import type { RobotModel } from "./robot.ts";
+import type { RobotModel } from "./robot/robot.ts";
 
 /** Stands for the world where a body's index is expected. */
 export const WORLD = -1;

@@ -1,6 +1,6 @@
 /** Smoothing without delay. */
 import * as z from "zod";
-import { parseOptions } from "../math/validate.ts";
+import { parseOptions } from "../base/validate.ts";
 import { rows, transpose, type Rows } from "./inputs.ts";
 
 /** Options of {@link zero_phase_filter}. */

@@ -15,4 +15,4 @@ export {
 export { zero_phase_filter, type FilterOptions } from "./filter.ts";
 export { solve_ik, solve_ik_path, type IkOptions, type IkPathOptions, type IkSettings, type IkSolution } from "./ik.ts";
 export type { Rows } from "./inputs.ts";
-export { search_mount, type Mount, type MountOptions, type MountSearch } from "./mount.ts";
+export { search_mount, type Mount, type MountOptions, type MountSearch } from "../flying-knot/mount.ts";

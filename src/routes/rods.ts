@@ -1,9 +1,9 @@
 /** Which solver steps a rod, and why. The first rule that matches decides. */
-import { SceneError } from "../math/errors.ts";
-import { MAX_CHAIN_LINKS } from "../model/limits.ts";
+import { SceneError } from "../base/errors.ts";
+import { MAX_CHAIN_LINKS } from "../model/spec/limits.ts";
 import type { RodRoute } from "../model/plan.ts";
-import { restBendOf, rodProperties, type RodProperties } from "../model/rod.ts";
-import { carrierOf, isRigid, labelOf, type RodSpec, type SceneSpec } from "../model/spec.ts";
+import { restBendOf, rodProperties, type RodProperties } from "../model/rod/rod.ts";
+import { carrierOf, isRigid, labelOf, type RodSpec, type SceneSpec } from "../model/spec/spec.ts";
 import type { ResolvedFlags } from "./flags.ts";
 
 /** A rod that needs more links than this, with joints one bending length apart, is cheaper on `rod_vbd`. */

@@ -1,8 +1,8 @@
 /** The routes of a whole scene: a pure function of its spec and the flags, which needs no file and no solver. */
 import type { Assets } from "../model/compile.ts";
 import type { Plan, RodRoute } from "../model/plan.ts";
-import { bodyKindOf, carrierOf, isRigid, isShape, rodsOf } from "../model/spec.ts";
-import type { ObjectSpec, RodSpec, SceneSpec } from "../model/spec.ts";
+import { bodyKindOf, carrierOf, isRigid, isShape, rodsOf } from "../model/spec/spec.ts";
+import type { ObjectSpec, RodSpec, SceneSpec } from "../model/spec/spec.ts";
 import type { ResolvedFlags } from "./flags.ts";
 import { routeRod } from "./rods.ts";
 

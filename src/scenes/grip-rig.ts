@@ -2,7 +2,7 @@
 import * as z from "zod";
 import { Scene, type RodRoute, type Sim } from "../index.ts";
 import { conjugate, multiply } from "../math/quat.ts";
-import { parseOptions } from "../math/validate.ts";
+import { parseOptions } from "../base/validate.ts";
 
 /** The options of {@link grip_rig}. */
 export interface GripRigOptions {

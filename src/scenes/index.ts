@@ -3,12 +3,12 @@
  *
  * @packageDocumentation
  */
-export type { ArmReport } from "./flying-knot/arm-meter.ts";
-export { throw_command, throw_presets } from "./flying-knot/command.ts";
-export { flying_knot, type FlyingKnot, type FlyingKnotOptions, type KnotResult } from "./flying-knot/index.ts";
-export { paper_ropes, type PaperRope } from "./flying-knot/ropes.ts";
-export type { KnotTrial } from "./flying-knot/trial.ts";
-export type * from "./flying-knot/types.ts";
+export type { ArmReport } from "../flying-knot/scene/arm-meter.ts";
+export { throw_command, throw_presets } from "../flying-knot/scene/command.ts";
+export { flying_knot, type FlyingKnot, type FlyingKnotOptions, type KnotResult } from "../flying-knot/scene/flying-knot.ts";
+export { paper_ropes, type PaperRope } from "../flying-knot/scene/ropes.ts";
+export type { KnotTrial } from "../flying-knot/scene/trial.ts";
+export type * from "../flying-knot/scene/types.ts";
 export {
   cable_on_ground,
   cantilever,

@@ -1,8 +1,8 @@
 /** The checkpoint file: a search's settings, and the results that it has so far. */
 import * as z from "zod";
 import { parseJson } from "../base/json.ts";
-import { SceneError } from "../math/errors.ts";
-import { parseOptions, show } from "../math/validate.ts";
+import { SceneError } from "../base/errors.ts";
+import { parseOptions, show } from "../base/validate.ts";
 import { anyNumber, toJson } from "./json.ts";
 import { nodeOnly } from "./node-only.ts";
 

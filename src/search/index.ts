@@ -5,19 +5,19 @@
  */
 export { cross_entropy } from "./cross-entropy.ts";
 export type { Executor, GpuExecutor, RedisExecutor, RunnerOptions, ThreadExecutor } from "./executors/executor.ts";
-export { samples_from_png, type FigureOptions, type FigureSamples } from "./fit/figure.ts";
-export { fit_throw, type FitThrowOptions, type PathSamples, type ThrowFit } from "./fit/samples.ts";
-export { samples_from_csv, type TableOptions } from "./fit/table.ts";
-export type { JointLimits } from "./learn/arm-throw.ts";
-export { learn, type LearnOptions, type LearnResult, type LearnTrial } from "./learn/learn.ts";
-export type { Demonstration, MarkerTrack } from "./learn/markers.ts";
+export { samples_from_png, type FigureOptions, type FigureSamples } from "../flying-knot/fit/figure.ts";
+export { fit_throw, type FitThrowOptions, type PathSamples, type ThrowFit } from "../flying-knot/fit/samples.ts";
+export { samples_from_csv, type TableOptions } from "../flying-knot/fit/table.ts";
+export type { JointLimits } from "../flying-knot/learn/arm-throw.ts";
+export { learn, type LearnOptions, type LearnResult, type LearnTrial } from "../flying-knot/learn/learn.ts";
+export type { Demonstration, MarkerTrack } from "../flying-knot/learn/markers.ts";
 export {
   record_demonstration,
   simulated_plant,
   type Plant,
   type PlantContext,
   type PlantResult,
-} from "./learn/plant.ts";
+} from "../flying-knot/learn/plant.ts";
 export { success_rate, type SuccessRate } from "./rate.ts";
 export type * from "./search-types.ts";
 export { sweep_to_csv, sweep_to_svg } from "./sweep-output.ts";
@@ -33,6 +33,6 @@ export {
   type RolloutContext,
   type Task,
 } from "./task.ts";
-export type { ArmLimits } from "./throw-rollouts.ts";
-export { throw_trial } from "./throw-sweep.ts";
-export { throw_search, type ThrowSearch, type ThrowSearchOptions } from "./throw-task.ts";
+export type { ArmLimits } from "../flying-knot/search/rollouts.ts";
+export { throw_trial } from "../flying-knot/search/sweep.ts";
+export { throw_search, type ThrowSearch, type ThrowSearchOptions } from "../flying-knot/search/task.ts";

@@ -1,6 +1,6 @@
 /** Success rates, and how sure they are. */
 import * as z from "zod";
-import { parseOptions } from "../math/validate.ts";
+import { parseOptions } from "../base/validate.ts";
 import type { Outcome } from "./task.ts";
 
 /** A share of successes. */

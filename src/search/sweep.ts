@@ -1,9 +1,9 @@
 /** Success rates over a grid of parameters. */
 import * as z from "zod";
-import { SceneError } from "../math/errors.ts";
-import { unknownName } from "../math/names.ts";
+import { SceneError } from "../base/errors.ts";
+import { unknownName } from "../base/suggest.ts";
 import { seededRandom } from "../math/random.ts";
-import { parseOptions } from "../math/validate.ts";
+import { parseOptions } from "../base/validate.ts";
 import { runnerOptions, withExecutor, type RunnerOptions } from "./executors/executor.ts";
 import { firstGaussian } from "./gaussian.ts";
 import { tally, type SuccessRate } from "./rate.ts";

@@ -1,8 +1,8 @@
 /** Tasks that other threads and machines can load. */
 import * as z from "zod";
 import { IN_NODE } from "../base/platform.ts";
-import { SceneError } from "../math/errors.ts";
-import { parseOptions } from "../math/validate.ts";
+import { SceneError } from "../base/errors.ts";
+import { parseOptions } from "../base/validate.ts";
 import { nodeOnly } from "./node-only.ts";
 import { define_task, type Task } from "./task.ts";
 

@@ -4,8 +4,8 @@
  *
  * @packageDocumentation
  */
-import { SceneError } from "../math/errors.ts";
-import { show } from "../math/validate.ts";
+import { SceneError } from "../base/errors.ts";
+import { show } from "../base/validate.ts";
 import { Player } from "./player.ts";
 import type { Viewer, ViewerSettings } from "./types.ts";
 

@@ -2,7 +2,7 @@
 import { valuesOf, type RecordedFrame, type Recording } from "../io/recording.ts";
 import { arcLengths } from "../knots/curve.ts";
 import { analyze, type KnotAnalysis } from "../knots/index.ts";
-import { AlloyError } from "../math/errors.ts";
+import { AlloyError } from "../base/errors.ts";
 import { vec3At, type Vec3 } from "../math/vec3.ts";
 
 export interface Knot {

@@ -2,10 +2,10 @@
 import { Color, DirectionalLight, Fog, HemisphereLight, MathUtils, NeutralToneMapping } from "three";
 import { PerspectiveCamera, Scene, Vector3, WebGLRenderer } from "three";
 import type { Recording } from "../io/recording.ts";
-import { FeatureUnavailableError } from "../math/errors.ts";
+import { FeatureUnavailableError } from "../base/errors.ts";
 import { normalize, type Vec3 } from "../math/vec3.ts";
 import { FIELD_OF_VIEW, type Ball, type Shot } from "./camera.ts";
-import { Cast, type Placement } from "./cast.ts";
+import { Cast, type Placement } from "./world-objects.ts";
 import { ColorScale } from "./colors.ts";
 import type { ColorMode } from "./types.ts";
 import { BACKGROUND } from "./surfaces.ts";

@@ -4,7 +4,7 @@ import { join } from "node:path";
 import { unzipSync } from "fflate";
 import { expect, test } from "vitest";
 import { SceneError, UnknownNameError } from "../../src/index.ts";
-import { decodeNumbers } from "../../src/model/npy.ts";
+import { decodeNumbers } from "../../src/base/npy.ts";
 import { clampedCable, refusal } from "../support/sims.ts";
 import { folderWith } from "./robots.ts";
 

@@ -1,7 +1,7 @@
 /** The judgement of each flag, on a real engine whose report of one period is altered. */
 import { expect, onTestFinished, test } from "vitest";
 import { resolveFlags } from "../../src/api/flags.ts";
-import { specOf } from "../../src/api/scene.ts";
+import { specOf } from "../../src/api/scene/scene.ts";
 import { worldHealth } from "../../src/health/report.ts";
 import { Vital } from "../../src/health/vitals.ts";
 import { Scene } from "../../src/index.ts";

@@ -3,7 +3,7 @@ import { describe, expect, test } from "vitest";
 import { parseJson } from "../../src/base/json.ts";
 import { decode, decodeText } from "../../src/base/text.ts";
 import { build, Scene, SceneError } from "../../src/index.ts";
-import { parseMesh } from "../../src/model/mesh-files.ts";
+import { parseMesh } from "../../src/model/shape/mesh-files.ts";
 import { throw_command } from "../../src/scenes/index.ts";
 import { samples_from_csv } from "../../src/search/index.ts";
 import { cubeCollada, cubeObj, cubeTextStl, folderWith, link, mesh, topOf, urdf } from "../api/robots.ts";

@@ -9,7 +9,7 @@ import * as io from "../../src/io/index.ts";
 import { parsePoints } from "../../src/io/points.ts";
 import { decodeText } from "../../src/base/text.ts";
 import * as knots from "../../src/knots/index.ts";
-import { parseMesh } from "../../src/model/mesh-files.ts";
+import { parseMesh } from "../../src/model/shape/mesh-files.ts";
 import * as motion from "../../src/motion/index.ts";
 import * as scenes from "../../src/scenes/index.ts";
 import * as search from "../../src/search/index.ts";

@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { Scene, specOf } from "../../src/api/scene.ts";
+import { Scene, specOf } from "../../src/api/scene/scene.ts";
 import { compileModel } from "../../src/model/compile.ts";
 import { pairFriction, Param } from "../../src/model/params.ts";
 import { WorldParams } from "../../src/model/randomize.ts";

@@ -2,8 +2,8 @@
 import { readFileSync } from "node:fs";
 import { expect, test } from "vitest";
 import * as z from "zod";
-import { SCENE_SCHEMA } from "../../src/api/scene-file.ts";
-import * as schemas from "../../src/api/schemas.ts";
+import { SCENE_SCHEMA } from "../../src/api/scene/scene-file.ts";
+import * as schemas from "../../src/api/scene/schemas.ts";
 
 const PUBLISHED = "../../schemas/scene.schema.json";
 const readJson = (path) => JSON.parse(readFileSync(new URL(path, import.meta.url), "utf8"));

@@ -1,5 +1,5 @@
 import { expect } from "vitest";
-import { Scene, specOf } from "../../src/api/scene.ts";
+import { Scene, specOf } from "../../src/api/scene/scene.ts";
 import { compileModel } from "../../src/model/compile.ts";
 
 /** The model of a rod with these options, r 3 mm unless they say otherwise. */

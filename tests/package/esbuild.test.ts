@@ -29,7 +29,7 @@ window.exportGlb = async () => {
   return String.fromCharCode(...(await to_glb(await record(sim, 0.05))).subarray(0, 4));
 };
 window.solveProgram = async () => {
-  const { bestChange } = await import("./node_modules/alloy-rods/dist/search/learn/program.js");
+  const { bestChange } = await import("./node_modules/alloy-rods/dist/flying-knot/learn/program.js");
   return bestChange({ values: [-5], slopes: [[1]] }, 1e-3, { values: [0], slopes: [[1]], bounds: [[-2, 2]] });
 };
 window.firstLink = async () => {

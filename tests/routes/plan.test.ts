@@ -1,6 +1,6 @@
 import { expect, test } from "vitest";
 import { resolveFlags } from "../../src/api/flags.ts";
-import { Scene, specOf } from "../../src/api/scene.ts";
+import { Scene, specOf } from "../../src/api/scene/scene.ts";
 import { routeScene } from "../../src/routes/router.ts";
 
 const DEFAULTS = { stick_anchor: true, chain_grip: true, impratio: 300, route: "auto" };

@@ -2,7 +2,7 @@ import { readFileSync } from "node:fs";
 /** It also generates the published JSON Schema. After changing the format: `npx vitest run -u tests/scenes/command`. */
 import { expect, test } from "vitest";
 import * as z from "zod";
-import { commandSchema } from "../../src/scenes/flying-knot/command.ts";
+import { commandSchema } from "../../src/flying-knot/scene/command.ts";
 import { throw_command, throw_presets } from "../../src/scenes/index.ts";
 
 const published = z.toJSONSchema(commandSchema.meta({ title: "An alloy-rods throw command" }), { io: "input" });

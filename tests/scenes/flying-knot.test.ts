@@ -2,7 +2,7 @@ import { describe, expect, test } from "vitest";
 import { distance } from "../../src/math/vec3.ts";
 import { seededRandom } from "../../src/math/random.ts";
 import { bezier } from "../../src/motion/index.ts";
-import { perturb } from "../../src/scenes/flying-knot/trial.ts";
+import { perturb } from "../../src/flying-knot/scene/trial.ts";
 import { flying_knot, throw_command } from "../../src/scenes/index.ts";
 
 const near = (values, digits) => values.map((value) => expect.closeTo(value, digits));

@@ -1,7 +1,7 @@
 /** Where rollouts run. */
 import * as z from "zod";
-import { SceneError } from "../../math/errors.ts";
-import { parseOptions } from "../../math/validate.ts";
+import { SceneError } from "../../base/errors.ts";
+import { parseOptions } from "../../base/validate.ts";
 import { IN_NODE } from "../../base/platform.ts";
 import { nodeOnly } from "../node-only.ts";
 import type { LoadedTask, TaskAddress } from "../task-module.ts";

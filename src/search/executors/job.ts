@@ -1,8 +1,8 @@
 /** What crosses to a thread or a worker, and what comes back. */
 import * as z from "zod";
-import { AlloyError, errorFromData, SimulationError } from "../../math/errors.ts";
-import { digest } from "../../math/hash.ts";
-import { parseOptions } from "../../math/validate.ts";
+import { AlloyError, errorFromData, SimulationError } from "../../base/errors.ts";
+import { digest } from "../../base/hash.ts";
+import { parseOptions } from "../../base/validate.ts";
 import { anyNumber, toJson } from "../json.ts";
 import type { Outcome, Task } from "../task.ts";
 

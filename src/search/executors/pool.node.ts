@@ -1,8 +1,8 @@
 /** Threads that each load a task's module and score one batch at a time. */
 import { availableParallelism } from "node:os";
 import { Worker } from "node:worker_threads";
-import { SceneError, SimulationError } from "../../math/errors.ts";
-import { workerCode } from "../../math/worker-code.node.ts";
+import { SceneError, SimulationError } from "../../base/errors.ts";
+import { workerCode } from "../../base/worker-code.node.ts";
 import type { TaskAddress } from "../task-module.ts";
 import type { Candidate, Outcome } from "../task.ts";
 import type { Dispatcher } from "./executor.ts";

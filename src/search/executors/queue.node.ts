@@ -1,7 +1,7 @@
 /** The search's side of a Redis queue: it adds jobs and collects their replies. */
 import { randomUUID } from "node:crypto";
 import { setTimeout as sleep } from "node:timers/promises";
-import { SimulationError } from "../../math/errors.ts";
+import { SimulationError } from "../../base/errors.ts";
 import type { Task } from "../task.ts";
 import type { Dispatcher, RedisExecutor } from "./executor.ts";
 import { fingerprintOf, JOB_FORMAT, outcomesOf } from "./job.ts";

@@ -1,6 +1,6 @@
 /** Reaching Redis through BullMQ and ioredis, which are optional. */
 import type { Redis } from "ioredis";
-import { FeatureUnavailableError, SceneError, SimulationError } from "../../math/errors.ts";
+import { FeatureUnavailableError, SceneError, SimulationError } from "../../base/errors.ts";
 
 /** Milliseconds to wait for the server to answer. */
 export const PATIENCE = 4000;

@@ -1,6 +1,6 @@
 /** A pool thread's entry: it answers each request with a reply. */
 import { parentPort } from "node:worker_threads";
-import { SceneError } from "../../math/errors.ts";
+import { SceneError } from "../../base/errors.ts";
 import { loadTask, type TaskAddress } from "../task-module.ts";
 import { evaluateAll, type Candidate, type Task } from "../task.ts";
 import { fingerprintOf, replyOf } from "./job.ts";

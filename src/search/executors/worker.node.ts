@@ -1,7 +1,7 @@
 /** A worker's side of a Redis queue: it runs jobs of the tasks that it was started with, on threads. */
-import { SceneError } from "../../math/errors.ts";
-import { quotedList } from "../../math/names.ts";
-import { parseOptions } from "../../math/validate.ts";
+import { SceneError } from "../../base/errors.ts";
+import { quotedList } from "../../base/suggest.ts";
+import { parseOptions } from "../../base/validate.ts";
 import { importTasks } from "../task-module.ts";
 import { redisOptions } from "./executor.ts";
 import { jobSchema, replyOf } from "./job.ts";

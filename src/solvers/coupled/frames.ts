@@ -1,7 +1,7 @@
 /** The frames that MuJoCo owns and rods can touch or hang on: its bodies in the model, and the geoms of the others. */
-import { FeatureUnavailableError } from "../../math/errors.ts";
+import { FeatureUnavailableError } from "../../base/errors.ts";
 import { POSE_QUAT, POSE_SIZE, productInto, toWorld } from "../../math/flat.ts";
-import { convexHull } from "../../model/hull.ts";
+import { convexHull } from "../../model/shape/hull.ts";
 import { fixedFriction, pairFriction, Param } from "../../model/params.ts";
 import { WORLD, type Geometry } from "../../model/types.ts";
 import { cross, dot, scale, subtract, vec3At, type Vec3 } from "../../math/vec3.ts";

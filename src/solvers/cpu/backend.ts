@@ -1,6 +1,6 @@
 /** The back end that steps worlds on the thread it lives on. */
 import { Chart } from "../../health/monitor.ts";
-import { readColumns } from "../../model/columns.ts";
+import { readColumns } from "../../model/readout.ts";
 import type { Backend, Job, Order, Outcome, Recording, SavedWorld, Setup, WorldEvent } from "../backend.ts";
 import type { Contact } from "../engine.ts";
 import { createEngine } from "./engines.ts";

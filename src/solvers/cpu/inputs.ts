@@ -3,7 +3,7 @@ import { conjugate, multiply, toRotationVector } from "../../math/quat.ts";
 import { Sample } from "../../math/spline.ts";
 import { distance, norm } from "../../math/vec3.ts";
 import { builtFrame, frameAt, placeChildren, writeAtRest } from "../../model/built.ts";
-import type { Frame } from "../../model/kinematics.ts";
+import type { Frame } from "../../model/robot/kinematics.ts";
 import { Body } from "../../model/readout.ts";
 import type { Model } from "../../model/types.ts";
 import type { InputCommand, Wrench } from "../commands.ts";

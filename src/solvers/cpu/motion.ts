@@ -10,7 +10,7 @@ import {
   type Spline,
 } from "../../math/spline.ts";
 import { subtract, vec3At } from "../../math/vec3.ts";
-import type { Frame } from "../../model/kinematics.ts";
+import type { Frame } from "../../model/robot/kinematics.ts";
 import { Body } from "../../model/readout.ts";
 import type { InputCommand } from "../commands.ts";
 

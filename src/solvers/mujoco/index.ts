@@ -1,5 +1,5 @@
 /** Robots, free bodies and chain rods on MuJoCo. Nothing loads this folder unless a scene needs it. */
-import { BuildError } from "../../math/errors.ts";
+import { BuildError } from "../../base/errors.ts";
 import type { Plan } from "../../model/plan.ts";
 import type { Model } from "../../model/types.ts";
 import type { Inputs } from "../engine.ts";

@@ -2,7 +2,7 @@
 import type { Endpoint } from "comlink";
 import { availableParallelism } from "node:os";
 import { MessageChannel, Worker } from "node:worker_threads";
-import { workerCode } from "../../math/worker-code.node.ts";
+import { workerCode } from "../../base/worker-code.node.ts";
 import type { Spawn } from "./thread.ts";
 
 export const cores = (): number => availableParallelism();

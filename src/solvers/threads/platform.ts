@@ -1,5 +1,5 @@
 /** Threads in browsers. */
-import { SimulationError } from "../../math/errors.ts";
+import { SimulationError } from "../../base/errors.ts";
 import type { Spawn } from "./thread.ts";
 
 /** Vite and webpack bundle a worker's script by themselves. esbuild leaves its URL as it is. */

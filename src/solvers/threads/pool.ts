@@ -1,9 +1,9 @@
 /** The back end whose worlds are spread over workers, an equal run of them to each. */
-import { SimulationError } from "../../math/errors.ts";
+import { SimulationError } from "../../base/errors.ts";
 import type { Backend, Job, Order, Outcome, Recording, SavedWorld, Setup } from "../backend.ts";
 import type { Contact } from "../engine.ts";
 import type { Reply } from "./service.ts";
-import { Share } from "./share.ts";
+import { Share } from "./worker-shard.ts";
 import type { Spawn } from "./thread.ts";
 
 export class PoolBackend implements Backend {

@@ -1,5 +1,5 @@
 /** What a worker offers: a CPU back end for its share of the worlds, which it numbers from 0. */
-import { AlloyError } from "../../math/errors.ts";
+import { AlloyError } from "../../base/errors.ts";
 import { readoutLayout } from "../../model/readout.ts";
 import type { Job, Order, Outcome, SavedWorld, Setup } from "../backend.ts";
 import { CpuBackend } from "../cpu/backend.ts";

@@ -4,7 +4,7 @@ import { shiftOf } from "../../model/built.ts";
 import { Param } from "../../model/params.ts";
 import { AIR_DENSITY, SPHERE_DRAG } from "../rod/drag.ts";
 import { Properties, Property } from "../rod/properties.ts";
-import type { Blueprint } from "./blueprint.ts";
+import type { Blueprint } from "./layout.ts";
 import { Material } from "./records.ts";
 import { Slots } from "./slots.ts";
 import { pairLaws } from "./surfaces.ts";

@@ -2,7 +2,7 @@
 import { add, scale, subtract, vec3At } from "../../math/vec3.ts";
 import type { Contact } from "../engine.ts";
 import { segmentOf } from "../rod/structure.ts";
-import type { Blueprint } from "./blueprint.ts";
+import type { Blueprint } from "./layout.ts";
 import { Head, Memory } from "./records.ts";
 
 export function listContacts({ structure, surfaces, feet, sizes }: Blueprint, state: Float32Array): Contact[] {

@@ -1,5 +1,5 @@
 /** Node has no WebGPU of its own. The optional `webgpu` package brings Dawn's. */
-import { BuildError } from "../../math/errors.ts";
+import { BuildError } from "../../base/errors.ts";
 
 /** Dawn aborts the process if this is garbage collected while a device is in use. */
 let instance: GPU | undefined;

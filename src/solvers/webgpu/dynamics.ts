@@ -1,8 +1,8 @@
 /** Reads masses, joints, actuators and robots' shapes from MuJoCo's compiled model, as plain data. */
 import { fromWxyz, type Quat } from "../../math/quat.ts";
 import { vec3At, type Vec3 } from "../../math/vec3.ts";
-import type { Frame } from "../../model/kinematics.ts";
-import type { RobotModel } from "../../model/robot.ts";
+import type { Frame } from "../../model/robot/kinematics.ts";
+import type { RobotModel } from "../../model/robot/robot.ts";
 import type { Geometry } from "../../model/types.ts";
 import type { Setup } from "../backend.ts";
 import { WorldInputs } from "../cpu/inputs.ts";

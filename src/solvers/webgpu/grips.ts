@@ -2,13 +2,13 @@
 import { IDENTITY } from "../../math/quat.ts";
 import { lerp, vec3At, type Vec3 } from "../../math/vec3.ts";
 import { frameAt } from "../../model/built.ts";
-import { compose, invert, type Frame } from "../../model/kinematics.ts";
+import { compose, invert, type Frame } from "../../model/robot/kinematics.ts";
 import { Body } from "../../model/readout.ts";
 import { Collider } from "../rod/contact/collider.ts";
 import { probe, Probe } from "../rod/contact/probe.ts";
 import { weldedNodes } from "../rod/hold.ts";
 import { locate } from "../rod/structure.ts";
-import type { Blueprint, PlacedHold } from "./blueprint.ts";
+import type { Blueprint, PlacedHold } from "./layout.ts";
 import { Held, Hold, Kept } from "./records.ts";
 import { Slots } from "./slots.ts";
 import { NONE, ORIGIN } from "./tree.ts";

@@ -7,7 +7,7 @@ import { Body } from "../../model/readout.ts";
 import type { InputState } from "../cpu/inputs.ts";
 import { Drive, Turn, type Path } from "../cpu/motion.ts";
 import { locate } from "../rod/structure.ts";
-import type { Blueprint } from "./blueprint.ts";
+import type { Blueprint } from "./layout.ts";
 import { Aim, AimKind, Motion, Piece, Wrench } from "./records.ts";
 import { Slots } from "./slots.ts";
 import { NONE } from "./tree.ts";

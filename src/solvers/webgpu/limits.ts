@@ -1,5 +1,5 @@
 /** What the GPU back end refuses, and why. */
-import { BuildError } from "../../math/errors.ts";
+import { BuildError } from "../../base/errors.ts";
 import { Param } from "../../model/params.ts";
 import type { Model, RodModel } from "../../model/types.ts";
 import type { Setup } from "../backend.ts";

@@ -2,7 +2,7 @@
 import { WGSL } from "../../generated/shaders.ts";
 import { DEGRADING, Flag } from "../../health/flags.ts";
 import { FAIL_OVERLAP, START_OVERLAP, WARN_OVERLAP, WORK_SLACK } from "../../health/monitor.ts";
-import { BuildError } from "../../math/errors.ts";
+import { BuildError } from "../../base/errors.ts";
 import { Body, Header, Joint } from "../../model/readout.ts";
 import type { Gpu } from "./device.ts";
 import * as Records from "./records.ts";

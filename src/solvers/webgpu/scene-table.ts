@@ -2,7 +2,7 @@
 import { norm } from "../../math/vec3.ts";
 import { Body, Joint } from "../../model/readout.ts";
 import { KNEE } from "../rod/contact/law.ts";
-import type { Blueprint } from "./blueprint.ts";
+import type { Blueprint } from "./layout.ts";
 import { Aim, Collider, Dof, Foot, Frame, FrameKind, Holder, Mass, Motion, Node, Rod } from "./records.ts";
 import { Slots } from "./slots.ts";
 import { extentOf, footStiffness, halfThickness, reachOf } from "./surfaces.ts";

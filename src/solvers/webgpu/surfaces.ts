@@ -1,6 +1,6 @@
 /** What can touch on the GPU, and by which law. */
 import { norm, type Vec3 } from "../../math/vec3.ts";
-import type { Frame } from "../../model/kinematics.ts";
+import type { Frame } from "../../model/robot/kinematics.ts";
 import { fixedFriction, pairFriction, Param } from "../../model/params.ts";
 import type { Plan } from "../../model/plan.ts";
 import type { Geometry, Model, ShapeModel } from "../../model/types.ts";

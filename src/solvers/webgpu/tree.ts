@@ -1,8 +1,8 @@
 /** Everything rigid as one tree of frames, in which each joint has a frame of its own at its pivot. */
 import { IDENTITY } from "../../math/quat.ts";
 import { scale, type Vec3 } from "../../math/vec3.ts";
-import { compose, type Frame } from "../../model/kinematics.ts";
-import type { RobotModel } from "../../model/robot.ts";
+import { compose, type Frame } from "../../model/robot/kinematics.ts";
+import type { RobotModel } from "../../model/robot/robot.ts";
 import type { Model } from "../../model/types.ts";
 import { FrameKind } from "./records.ts";
 

@@ -1,8 +1,8 @@
 /** Composes everything that MuJoCo steps, and what it can touch, into one MJCF model. */
-import { BuildError } from "../../../math/errors.ts";
+import { BuildError } from "../../../base/errors.ts";
 import { toWxyz } from "../../../math/quat.ts";
 import type { Plan } from "../../../model/plan.ts";
-import type { RobotModel } from "../../../model/robot.ts";
+import type { RobotModel } from "../../../model/robot/robot.ts";
 import type { Model } from "../../../model/types.ts";
 import { sourceOf } from "../robot/source.ts";
 import { filePath, type Files } from "../wasm/module.ts";

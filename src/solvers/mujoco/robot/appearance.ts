@@ -2,9 +2,9 @@
 import type { Element } from "@xmldom/xmldom";
 import { fromWxyz } from "../../../math/quat.ts";
 import { vec3At, type Vec3 } from "../../../math/vec3.ts";
-import { meshSolid, primitiveSolid, type ShapeGeometry, type Solid } from "../../../model/geometry.ts";
-import { parseMesh } from "../../../model/mesh-files.ts";
-import type { RobotSpec } from "../../../model/spec.ts";
+import { meshSolid, primitiveSolid, type ShapeGeometry, type Solid } from "../../../model/shape/geometry.ts";
+import { parseMesh } from "../../../model/shape/mesh-files.ts";
+import type { RobotSpec } from "../../../model/spec/spec.ts";
 import { GeomType } from "../wasm/enums.ts";
 import { Instance } from "../wasm/instance.ts";
 import { loadMujoco, MujocoError } from "../wasm/module.ts";

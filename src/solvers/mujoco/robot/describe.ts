@@ -1,8 +1,8 @@
 /** Reads a robot's file, or takes a built-in one, and describes it as plain data. */
 import type { Element } from "@xmldom/xmldom";
-import { BuildError } from "../../../math/errors.ts";
-import type { RobotDescription } from "../../../model/robot.ts";
-import type { RobotSpec } from "../../../model/spec.ts";
+import { BuildError } from "../../../base/errors.ts";
+import type { RobotDescription } from "../../../model/robot/robot.ts";
+import type { RobotSpec } from "../../../model/spec/spec.ts";
 import { Instance } from "../wasm/instance.ts";
 import { loadMujoco, MujocoError } from "../wasm/module.ts";
 import { children, descendants, remove, serialize, tag } from "../xml.ts";

@@ -4,7 +4,7 @@
  */
 import { listFolder, locate, readBytes } from "../../../base/files.ts";
 import { decode } from "../../../base/text.ts";
-import type { RobotSpec } from "../../../model/spec.ts";
+import type { RobotSpec } from "../../../model/spec/spec.ts";
 
 /** How many folders above the robot's file are searched. */
 const LEVELS = 4;

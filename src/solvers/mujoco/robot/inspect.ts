@@ -1,11 +1,11 @@
 /** Reads a robot's description from its compiled MJCF, and applies `add_robot`'s options to it. */
-import { SceneError, UnknownNameError } from "../../../math/errors.ts";
-import { quotedList, suggestNames } from "../../../math/names.ts";
+import { SceneError, UnknownNameError } from "../../../base/errors.ts";
+import { quotedList, suggestNames } from "../../../base/suggest.ts";
 import { fromWxyz } from "../../../math/quat.ts";
 import { vec3At } from "../../../math/vec3.ts";
-import { mimicValue } from "../../../model/mimic.ts";
-import type { JointDescription, LinkDescription, Mimic, RobotDescription } from "../../../model/robot.ts";
-import type { RobotSpec } from "../../../model/spec.ts";
+import { mimicValue } from "../../../model/robot/mimic.ts";
+import type { JointDescription, LinkDescription, Mimic, RobotDescription } from "../../../model/robot/robot.ts";
+import type { RobotSpec } from "../../../model/spec/spec.ts";
 import { JointType } from "../wasm/enums.ts";
 import type { Instance } from "../wasm/instance.ts";
 import { guarded } from "../wasm/module.ts";

@@ -1,5 +1,5 @@
 /** What a compiled robot says about how its joints are driven and tied together. Joints are MuJoCo's ids here. */
-import type { Mimic } from "../../../model/robot.ts";
+import type { Mimic } from "../../../model/robot/robot.ts";
 import { Raw, RawInt } from "../wasm/contact.ts";
 import {
   ACTUATOR_PARAMS,

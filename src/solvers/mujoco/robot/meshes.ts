@@ -1,8 +1,8 @@
 /** A robot's mesh files as convex hulls, which is all that MuJoCo collides with. */
 import { decode } from "../../../base/text.ts";
-import { convexHull } from "../../../model/hull.ts";
-import { parseMesh } from "../../../model/mesh-files.ts";
-import type { Mesh } from "../../../model/shapes.ts";
+import { convexHull } from "../../../model/shape/hull.ts";
+import { parseMesh } from "../../../model/shape/mesh-files.ts";
+import type { Mesh } from "../../../model/shape/shapes.ts";
 import { colladaVertices } from "./collada.ts";
 import type { Found } from "./finder.ts";
 import { FileProblem } from "./problem.ts";

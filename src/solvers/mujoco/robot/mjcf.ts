@@ -1,6 +1,6 @@
 /** Makes an MJCF file stand alone: includes are inlined, assets are read, and what cannot matter here is removed. */
 import type { Element } from "@xmldom/xmldom";
-import { digest } from "../../../math/hash.ts";
+import { digest } from "../../../base/hash.ts";
 import { filePath } from "../wasm/module.ts";
 import { children, descendants, remove, serialize } from "../xml.ts";
 import { folderOf, type Found } from "./finder.ts";

@@ -1,5 +1,5 @@
 /** What `describeRobot` leaves in a description's `source`: enough to compile the robot again on any thread. */
-import type { RobotDescription } from "../../../model/robot.ts";
+import type { RobotDescription } from "../../../model/robot/robot.ts";
 import type { Files } from "../wasm/module.ts";
 
 /** A joint that `set_targets` reaches through an actuator. */

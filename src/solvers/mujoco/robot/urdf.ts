@@ -1,6 +1,6 @@
 /** Turns a URDF into MJCF. Fixed links keep their names, collision meshes become hulls, and visuals are left out. */
 import type { Element } from "@xmldom/xmldom";
-import { quotedList, suggestNames } from "../../../math/names.ts";
+import { quotedList, suggestNames } from "../../../base/suggest.ts";
 import { restingSoftness } from "../compose/softness.ts";
 import { child, children, descendants, parseXml, tag } from "../xml.ts";
 import { hullOf, isCollada, missingMesh } from "./meshes.ts";

@@ -3,7 +3,7 @@ import type { Element } from "@xmldom/xmldom";
 import { fromRpy, toWxyz } from "../../../math/quat.ts";
 import type { Vec3 } from "../../../math/vec3.ts";
 import { locate } from "../../../base/files.ts";
-import type { ServoOptions } from "../../../model/options.ts";
+import type { ServoOptions } from "../../../model/spec/options.ts";
 import { restingSoftness } from "../compose/softness.ts";
 import { append, children, descendants, parseXml, remove, tag } from "../xml.ts";
 import { FileProblem } from "./problem.ts";

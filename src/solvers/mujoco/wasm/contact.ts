@@ -3,7 +3,7 @@
  * the stick anchor must write to the originals.
  */
 import type { MainModule } from "@mujoco/mujoco";
-import { BuildError } from "../../../math/errors.ts";
+import { BuildError } from "../../../base/errors.ts";
 
 /** Offsets into an mjContact, in doubles. `FRAME` holds the normal from the first geom to the second, then two tangents. */
 export const Raw = {

@@ -1,0 +1,240 @@
+/** Reads a command's arguments: the worlds it acts on, and values that may be one for each world. */
+import * as z from "zod";
+import { SceneError } from "../../base/errors.ts";
+import { dotAt } from "../../math/flat.ts";
+import { fromRpy } from "../../math/quat.ts";
+import { show } from "../../base/validate.ts";
+import { vec3At, type Vec3 } from "../../math/vec3.ts";
+import type { Command, Order } from "../../solvers/backend.ts";
+import type { Names } from "../state/names.ts";
+
+/** A checked command. Its names are looked up apart, since a robot may not be loaded and `add_*` shifts indices. */
+export interface Request {
+  worlds: readonly number[];
+  orders(names: Names): Order[];
+}
+
+/** A value for the command's `slot`th world. */
+export type Varying<Value> = (slot: number) => Value;
+
+export const worldList = z.array(z.int().min(0)).describe("a list of world indices, for example [0, 3]").optional();
+/** Its shape is checked by {@link Arguments}, which knows how many worlds there are. */
+export const perWorld = z
+  .unknown()
+  .transform((value) => value ?? undefined)
+  .optional();
+export const commandOptions = z.strictObject({
+  worlds: worldList,
+  world: z.int().describe("a world's index, for example 0").optional(),
+});
+export type WorldChoice = z.output<typeof commandOptions>;
+
+/** Far above anything physical, and small enough that products of a few stay finite. */
+const LARGEST = 1e30;
+
+export function checkName(name: unknown, method: string, field = "name"): string {
+  if (typeof name === "string") return name;
+  throw new SceneError(`${method}: ${field} must be text, got ${show(name)}.`, {
+    field,
+    fix: `give ${field} as a string, before any options.`,
+  });
+}
+
+export function checkWorld(world: number, count: number, subject: string, field = "world"): number {
+  if (Number.isInteger(world) && world >= 0 && world < count) return world;
+  throw new SceneError(`${subject}: ${field} must be from 0 to ${count - 1}, got ${show(world)}.`, {
+    field,
+    fix: `give the index of one of the sim's ${count} world(s).`,
+  });
+}
+
+/** `given` if each is a world and none comes twice; without it, all of them. */
+export function checkWorlds(
+  given: number[] | undefined,
+  all: readonly number[],
+  subject: string,
+  field = "worlds",
+): readonly number[] {
+  if (given === undefined) return all;
+  for (const world of given) checkWorld(world, all.length, subject, field);
+  if (new Set(given).size === given.length) return given;
+  throw new SceneError(`${subject}: ${field} lists a world twice, got ${show(given)}.`, {
+    field,
+    fix: "list each world's index once; it is not a mask.",
+  });
+}
+
+/** The worlds that a command's options choose. */
+export function chosenWorlds(
+  { world, worlds }: WorldChoice,
+  all: readonly number[],
+  subject: string,
+): readonly number[] {
+  if (world === undefined) return checkWorlds(worlds, all, subject);
+  if (worlds === undefined) return [checkWorld(world, all.length, subject)];
+  throw new SceneError(`${subject}: world and worlds cannot both be given.`, {
+    field: "world",
+    fix: "give world for one, or worlds for a list.",
+  });
+}
+
+/** The lengths of nested arrays, going by the first entry of each. */
+export function shapeOf(value: unknown): number[] {
+  return Array.isArray(value) ? [value.length, ...shapeOf(value[0])] : [];
+}
+
+/** Whether `given` is `wanted` with some neighbouring axes flattened into one. */
+function fits(given: readonly number[], wanted: readonly number[]): boolean {
+  if (given.length === 0 || wanted.length === 0) return given.length === wanted.length;
+  let size = 1;
+  return wanted.some((length, axis) => (size *= length) === given[0] && fits(given.slice(1), wanted.slice(axis + 1)));
+}
+
+function flattenInto(out: number[], value: unknown, shape: number[], axis = 0): boolean {
+  if (axis < shape.length) {
+    const whole = Array.isArray(value) && value.length === shape[axis];
+    return whole && value.every((item) => flattenInto(out, item, shape, axis + 1));
+  }
+  return typeof value === "number" && Math.abs(value) <= LARGEST && out.push(value) > 0;
+}
+
+function describeShape(shape: readonly number[]): string {
+  if (shape.length === 0) return "a finite number";
+  return shape.length === 1 ? `${shape[0]} finite numbers` : `${shape[0]} rows of ${shape[1]} finite numbers`;
+}
+
+export class Arguments {
+  readonly subject: string;
+  readonly worlds: readonly number[];
+  private readonly total: number;
+  private varies = false;
+
+  /** `all` lists the sim's worlds, and `choice` is the command's options. Values have been through `plainCopy`. */
+  constructor(subject: string, all: readonly number[], choice: WorldChoice = {}) {
+    this.subject = subject;
+    this.worlds = chosenWorlds(choice, all, subject);
+    this.total = all.length;
+  }
+
+  refuse(field: string, problem: string, fix: string): SceneError {
+    return new SceneError(`${this.subject}: ${field} ${problem}.`, { field, fix });
+  }
+
+  /** Numbers of this shape: the same for all, one set for each of `worlds`, or one for each of the sim's worlds. */
+  numbers(field: string, value: unknown, shape: readonly number[]): Varying<number[]> {
+    const given = shapeOf(value);
+    const flat: number[] = [];
+    if (flattenInto(flat, value, given)) {
+      if (fits(given, shape)) return () => flat;
+      const size = shape.reduce((a, b) => a * b, 1);
+      const rows = [this.worlds.length, this.total].findIndex((count) => fits(given, [count, ...shape]));
+      this.varies = true;
+      const row = (index: number): number[] => flat.slice(index * size, (index + 1) * size);
+      if (rows >= 0) return (slot) => row(rows === 0 ? slot : this.worlds[slot]);
+    }
+    const each = this.total > 1 ? `, or that for each of the ${this.worlds.length} worlds` : "";
+    const wanted = `${describeShape(shape)}${each}`;
+    throw this.refuse(field, `must be ${wanted}, got ${show(value)}`, `give ${field} in SI units as ${wanted}.`);
+  }
+
+  /** `accepts` is a further test, and `wanted` says what it accepts. */
+  scalar(field: string, value: unknown, wanted = "", accepts?: (value: number) => boolean): Varying<number> {
+    const numbers = this.numbers(field, value, []);
+    const scalar = (slot: number): number => numbers(slot)[0];
+    const refused = accepts && this.each(scalar).find((number) => !accepts(number));
+    if (refused === undefined) return scalar;
+    throw this.refuse(field, `must be ${wanted}, got ${refused}`, `give ${field} as ${wanted}.`);
+  }
+
+  /** As {@link scalar} for a limit, where `Infinity` says that there is none. */
+  limit(field: string, value: unknown): Varying<number> {
+    const capped = (item: unknown): unknown => (item === Infinity ? LARGEST : item);
+    const given = Array.isArray(value) ? value.map(capped) : capped(value);
+    const scalar = this.scalar(field, given, "0 or more", (number) => number >= 0);
+    return (slot) => (scalar(slot) === LARGEST ? Infinity : scalar(slot));
+  }
+
+  vector(field: string, value: unknown): Varying<Vec3> {
+    const numbers = this.numbers(field, value, [3]);
+    return (slot) => vec3At(numbers(slot));
+  }
+
+  flag(field: string, value: unknown): Varying<boolean> {
+    const bit = (item: unknown): unknown => (typeof item === "boolean" ? Number(item) : item);
+    const bits = [value].flat().map(bit);
+    if (bits.some((item) => item !== 0 && item !== 1)) {
+      throw this.refuse(field, `must be true or false, got ${show(value)}`, `give ${field} as true or false.`);
+    }
+    const scalar = this.scalar(field, Array.isArray(value) ? bits : bits[0]);
+    return (slot) => scalar(slot) === 1;
+  }
+
+  /** A place along a rod, as a share of its length. */
+  share(field: string, value: unknown): Varying<number> {
+    const wanted = '"start", "end" or a share from 0 to 1';
+    const numeric = (item: unknown): unknown => {
+      if (typeof item !== "string") return item;
+      if (item === "start" || item === "end") return Number(item === "end");
+      throw this.refuse(field, `must be ${wanted}, got ${show(item)}`, `give ${field} as ${wanted}.`);
+    };
+    const given = Array.isArray(value) ? value.map(numeric) : numeric(value);
+    return this.scalar(field, given, wanted, (share) => share >= 0 && share <= 1);
+  }
+
+  /** Unit quaternions one after another, from whichever of the three spellings is given. `rows` is empty for a single one. */
+  orientations(
+    given: { quat_wxyz?: unknown; quat_xyzw?: unknown; rpy?: unknown },
+    rows: number[],
+  ): Varying<Float64Array> | undefined {
+    const [field, second] = (["quat_wxyz", "quat_xyzw", "rpy"] as const).filter((key) => given[key] !== undefined);
+    if (second) throw this.refuse(second, `and ${field} are both given`, "give the orientation in one way.");
+    if (!field) return undefined;
+    const width = field === "rpy" ? 3 : 4;
+    const numbers = this.numbers(field, given[field], [...rows, width]);
+    const quats = (slot: number): Float64Array => {
+      const flat = numbers(slot);
+      const out = new Float64Array((4 * flat.length) / width);
+      const first = field === "quat_wxyz" ? 1 : 0;
+      for (let at = 0; at < out.length; at += 4) {
+        if (field === "rpy") out.set(fromRpy(vec3At(flat, (3 * at) / 4)), at);
+        else {
+          for (let k = 0; k < 4; k++) out[at + k] = flat[at + ((first + k) & 3)];
+          const size = Math.sqrt(dotAt(out, at, out, at) + out[at + 3] * out[at + 3]);
+          for (let k = 0; k < 4; k++) out[at + k] /= size;
+        }
+      }
+      return out;
+    };
+    if (this.each(quats).every((list) => list.every(Number.isFinite))) return quats;
+    throw this.refuse(field, "holds a quaternion of length 0", "give unit quaternions.");
+  }
+
+  /** The times of samples, and how many there are. They differ between worlds only when nested. */
+  times(value: unknown): { count: number; times: Varying<Float64Array> } {
+    const fix = "give times in seconds from now, each later than the last, for example [0, 0.5, 1].";
+    const count = shapeOf(value).at(-1);
+    if (!count) throw this.refuse("times", `must be a list with at least one time, got ${show(value)}`, fix);
+    const numbers = this.numbers("times", value, [count]);
+    for (const times of this.each(numbers)) {
+      const wrong = times.findIndex((time, i) => (i === 0 ? time < 0 : time < times[i - 1] + 1e-9));
+      if (wrong >= 0)
+        throw this.refuse("times", `must rise from 0 or later, got ${times[wrong]} at index ${wrong}`, fix);
+    }
+    return { count, times: (slot) => Float64Array.from(numbers(slot)) };
+  }
+
+  /** `resolve` looks up the names, and gives the commands for a world. */
+  request(resolve: (names: Names) => Varying<Command[]>): Request {
+    const { worlds } = this;
+    const orders = (names: Names): Order[] => {
+      const commands = resolve(names);
+      if (!this.varies) return commands(0).map((command) => ({ worlds, command }));
+      return worlds.flatMap((world, slot) => commands(slot).map((command) => ({ worlds: [world], command })));
+    };
+    return { worlds, orders };
+  }
+
+  private each<Value>(value: Varying<Value>): Value[] {
+    return this.varies ? this.worlds.map((_, slot) => value(slot)) : [value(0)];
+  }
+}

@@ -1,0 +1,44 @@
+/** `reset` and `set_params`: the calls that start worlds afresh. */
+import * as z from "zod";
+import { SceneError } from "../../base/errors.ts";
+import { parseOptions } from "../../base/validate.ts";
+import { Arguments, chosenWorlds, commandOptions } from "./arguments.ts";
+import { readCommand } from "./body.ts";
+import type { Runtime } from "../runtime.ts";
+
+const resetOptions = commandOptions.extend({ redraw: z.boolean().optional() });
+const paramValues = z
+  .looseObject(commandOptions.shape)
+  .describe("an object from fields to values, for example { mass: 0.05 }");
+
+export function reset(runtime: Runtime, options: unknown): void {
+  runtime.turns.assertIdle("reset");
+  const given = parseOptions(resetOptions, options, "reset");
+  const worlds = chosenWorlds(given, runtime.worlds, "reset");
+  runtime.reset(worlds === runtime.worlds ? undefined : worlds, given.redraw ?? false);
+  runtime.events.deliver(() => runtime.events.emit("reset", { worlds: [...worlds] }));
+}
+
+/** Like every command it takes `worlds` or `world`, either among the values or in options of its own. */
+export function setParams(runtime: Runtime, name: string, values: unknown, options: object): void {
+  runtime.turns.assertOpen("set_params");
+  const { worlds, world, ...fields } = parseOptions(paramValues, values, "set_params");
+  const [given, own] = readCommand("set_params", commandOptions, runtime.worlds, name, options);
+  const among = (worlds ?? world) !== undefined;
+  const args = among ? new Arguments(own.subject, runtime.worlds, { worlds, world }) : own;
+  if (among && (given.worlds ?? given.world) !== undefined && String(own.worlds) !== String(args.worlds)) {
+    throw new SceneError(`${args.subject}: the values and the options choose different worlds.`, {
+      field: "worlds",
+      fix: "choose the worlds in one place.",
+    });
+  }
+  const changes = Object.entries(fields).flatMap(([field, value]) => {
+    const scalar = args.scalar(field, value);
+    return args.worlds.map((world, slot) => ({ field, world, value: scalar(slot) }));
+  });
+  for (const { field, value } of changes) runtime.stage.variation.table.check(name, field, value);
+  runtime.turns.whenIdle(() => {
+    for (const { field, world, value } of changes) runtime.stage.variation.set(name, field, world, value);
+    runtime.applyParams(args.worlds);
+  });
+}

@@ -1,0 +1,48 @@
+/** `sim.geometry()`. */
+import { IDENTITY, multiply, rotate } from "../../math/quat.ts";
+import { add } from "../../math/vec3.ts";
+import { meshSolid, primitiveSolid, type SceneGeometry, type ShapeGeometry, type Solid } from "../../model/shape/geometry.ts";
+import type { RobotModel } from "../../model/robot/robot.ts";
+import type { RobotSpec, SceneSpec } from "../../model/spec/spec.ts";
+import type { Geometry } from "../../model/types.ts";
+import type { Stage } from "../scene/compiled-scene.ts";
+
+function solidOf(geometry: Geometry): Solid {
+  switch (geometry.kind) {
+    case "mesh":
+      return meshSolid(geometry.vertices, geometry.faces);
+    case "plane":
+      return primitiveSolid("plane", []);
+    case "box":
+      return primitiveSolid("box", geometry.halfExtents);
+    case "sphere":
+      return primitiveSolid("sphere", [geometry.radius]);
+    default:
+      return primitiveSolid(geometry.kind, [geometry.radius, geometry.halfHeight]);
+  }
+}
+
+async function shapesOf(robot: RobotModel, spec: SceneSpec): Promise<ShapeGeometry[]> {
+  const { robotShapes } = await import("../../solvers/mujoco/robot/appearance.ts");
+  const options = spec.objects.find(({ name }) => name === robot.name) as RobotSpec;
+  return (await robotShapes(options, spec.base)).map((shape) =>
+    shape.body === "world"
+      ? {
+          ...shape,
+          pos: add(robot.pos, rotate(robot.quat, shape.pos)),
+          quat_xyzw: multiply(robot.quat, shape.quat_xyzw),
+        }
+      : { ...shape, body: `${robot.name}/${shape.body}` },
+  );
+}
+
+export async function geometryOf({ model, spec }: Stage): Promise<SceneGeometry> {
+  const shapes = model.shapes.map(({ name, geometry }): ShapeGeometry => {
+    return { body: name, ...solidOf(geometry), pos: [0, 0, 0], quat_xyzw: [...IDENTITY] };
+  });
+  for (const robot of model.robots) shapes.push(...(await shapesOf(robot, spec)));
+  const rods = model.rods.map(({ name, length, radius, tipRadius, closed }) => {
+    return { name, length, radius: Array.from(radius), tip_radius: tipRadius, closed };
+  });
+  return { rods, shapes };
+}

@@ -1,0 +1,155 @@
+/** The calling thread's copy of every world's readout, which shows resets and moves before a back end has seen them. */
+import { Flag } from "../../health/flags.ts";
+import { builtReadout, frameAt, placeChildren, shiftOf, writeAtRest } from "../../model/built.ts";
+import { afterJoints, compose, invert, type Frame } from "../../model/robot/kinematics.ts";
+import { distance, add } from "../../math/vec3.ts";
+import { IDENTITY } from "../../math/quat.ts";
+import { Body, Header, Joint, readoutLayout, type ReadoutLayout } from "../../model/readout.ts";
+import type { RobotModel } from "../../model/robot/robot.ts";
+import type { Model } from "../../model/types.ts";
+import type { Backend, Command, Order } from "../../solvers/backend.ts";
+
+/** What a world reads after a reset. It never changes once made. */
+interface Home {
+  readout: Float64Array;
+  params: Float64Array;
+  settled: boolean;
+}
+
+export interface SavedMirror {
+  data: Float64Array;
+  homes: Home[];
+  params: Float64Array[];
+}
+
+/** A solver's reading of the built state replaces ours where they differ by more than rounding. */
+const ROUNDING = 1e-12;
+
+export class Mirror {
+  readonly model: Model;
+  readonly layout: ReadoutLayout;
+  /** Every world's readout, one after the other. */
+  readonly data: Float64Array;
+  /** Each world's part of `data`. */
+  readonly readouts: Float64Array[];
+  /** The parameters in force in each world. */
+  params: Float64Array[];
+  private homes: Home[];
+
+  constructor(model: Model, params: Float64Array[]) {
+    this.model = model;
+    this.layout = readoutLayout(model);
+    const { size } = this.layout;
+    this.params = params;
+    this.data = new Float64Array(size * params.length);
+    this.readouts = params.map((_, world) => this.data.subarray(world * size, (world + 1) * size));
+    this.homes = params.map((block) => this.builtHome(block));
+    this.homes.forEach((home, world) => this.readouts[world].set(home.readout));
+  }
+
+  /** Adds what only a solver knows of the built state, which `backend` is in: energy, overlaps and forces. */
+  complete(backend: Backend): void {
+    const known = this.data.slice();
+    backend.read(this.data);
+    for (let i = 0; i < known.length; i++) {
+      if (i % this.layout.size >= Header.SIZE && Math.abs(this.data[i] - known[i]) < ROUNDING) this.data[i] = known[i];
+    }
+    this.homes.forEach((home, world) => home.readout.set(this.readouts[world]));
+  }
+
+  /** Takes the energy and health from a back end that has applied commands, but not stepped. */
+  refreshHeaders(backend: Backend): void {
+    const latest = new Float64Array(this.data.length);
+    backend.read(latest);
+    for (let at = 0; at < latest.length; at += this.layout.size)
+      this.data.set(latest.subarray(at, at + Header.SIZE), at);
+  }
+
+  /** Shows a world's home, and gives the order that takes the back end there. A moved world starts as built. */
+  reset(world: number, params: Float64Array): Order {
+    const before = this.homes[world].params;
+    if (this.model.objects.some((_, object) => distance(shiftOf(params, object), shiftOf(before, object)) > 0)) {
+      this.homes[world] = this.builtHome(params);
+    }
+    this.params[world] = params;
+    this.readouts[world].set(this.homes[world].readout);
+    return { worlds: [world], command: { kind: "reset", params, built: !this.homes[world].settled } };
+  }
+
+  /** Makes the present state every world's home: without drives, at time 0 and with a clean health record. */
+  settle(): void {
+    const { bodies } = this.model;
+    this.homes = this.readouts.map((present, world) => {
+      const readout = present.slice();
+      readout[Header.TIME] = readout[Header.FLAGS] = readout[Header.SEEN_FLAGS] = 0;
+      readout[Header.PEAK_PENETRATION] = readout[Header.PENETRATION];
+      for (const [index, { carrier }] of bodies.entries()) {
+        const at = this.layout.bodies + index * Body.SIZE;
+        if (bodies[carrier].kind === "kinematic") writeAtRest(readout, at, frameAt(readout, at));
+      }
+      return { readout, params: this.params[world], settled: true };
+    });
+  }
+
+  /** Shows what an order moves at once. */
+  show({ worlds, command }: Order): void {
+    if (command.kind !== "placeFree" && command.kind !== "placeKinematic" && command.kind !== "joints") return;
+    for (const world of worlds) {
+      const readout = this.readouts[world];
+      if (readout[Header.FLAGS] & Flag.LATCHED) continue;
+      const bodies = readout.subarray(this.layout.bodies);
+      if (command.kind === "joints") {
+        for (const robot of this.model.robots) this.moveJoints(world, robot, command);
+      } else {
+        const { pos, quat } = frameAt(bodies, command.body * Body.SIZE);
+        writeAtRest(bodies, command.body * Body.SIZE, { pos: command.pos ?? pos, quat: command.quat ?? quat });
+      }
+      placeChildren(this.model, this.params[world], bodies);
+    }
+  }
+
+  /** A robot's mount in one world. */
+  mount(world: number, robot: RobotModel): Frame {
+    return { pos: add(robot.pos, shiftOf(this.params[world], robot.object)), quat: robot.quat };
+  }
+
+  save(): SavedMirror {
+    return { data: this.data.slice(), homes: [...this.homes], params: [...this.params] };
+  }
+
+  restore({ data, homes, params }: SavedMirror): void {
+    this.data.set(data);
+    this.homes = [...homes];
+    this.params = [...params];
+  }
+
+  private builtHome(params: Float64Array): Home {
+    return { readout: builtReadout(this.model, this.layout, params), params, settled: false };
+  }
+
+  /** Each link keeps its pose on its parent but for its own joints' change, so ball and free joints stay as they are. */
+  private moveJoints(world: number, robot: RobotModel, command: Extract<Command, { kind: "joints" }>): void {
+    const readout = this.readouts[world];
+    const jointAt = (joint: number): number => this.layout.joints + (robot.firstJoint + joint) * Joint.SIZE;
+    const linkAt = (link: number): number => this.layout.bodies + (robot.firstBody + link) * Body.SIZE;
+    const before = robot.joints.map((_, joint) => readout[jointAt(joint) + Joint.Q]);
+    const after = [...before];
+    const moved = new Set<number>();
+    for (const [i, index] of command.joints.entries()) {
+      const joint = index - robot.firstJoint;
+      if (joint < 0 || joint >= after.length) continue;
+      readout[jointAt(joint) + Joint.Q] = after[joint] = command.values[i];
+      readout[jointAt(joint) + Joint.QD] = 0;
+      moved.add(robot.joints[joint].link);
+    }
+    const still: Frame = { pos: [0, 0, 0], quat: [...IDENTITY] };
+    const old = robot.links.map((_, link) => frameAt(readout, linkAt(link)));
+    for (const [link, { parent }] of robot.links.entries()) {
+      if (!moved.has(link) && !moved.has(parent)) continue;
+      const carried = moved.has(parent) ? compose(frameAt(readout, linkAt(parent)), invert(old[parent])) : still;
+      const unbent = compose(compose(carried, old[link]), invert(afterJoints(robot, link, still, before)));
+      writeAtRest(readout, linkAt(link), afterJoints(robot, link, unbent, after));
+      moved.add(link);
+    }
+  }
+}

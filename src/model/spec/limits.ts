@@ -1,0 +1,26 @@
+/** The largest scenes that are accepted. They are checked before anything of that size is allocated. */
+import { SceneError } from "../../base/errors.ts";
+
+export const MAX_WORLDS = 262_144;
+export const MAX_SEGMENTS = 20_000;
+/** Rods, shapes and robots. */
+export const MAX_OBJECTS = 10_000;
+/** Segments and bodies, summed over all worlds. */
+export const MAX_PARTS = 10_000_000;
+/** Physics steps in one control period. */
+export const MAX_SUBSTEPS = 2 ** 20;
+/** MuJoCo's compiler recurses once for each link, and its stack is small. */
+export const MAX_CHAIN_LINKS = 128;
+/** A recording on disk. */
+export const MAX_RECORDING_BYTES = 2 ** 31 - 1;
+/** The numbers that one recording holds. */
+const MAX_RECORDED = 2 ** 27;
+
+/** Refuses a recording of more `numbers` than that. */
+export function checkRecorded(method: string, numbers: number, advice: { field: string; fix: string }): void {
+  if (!(numbers > MAX_RECORDED)) return;
+  throw new SceneError(
+    `${method}: the recording would hold ${numbers} numbers, over the limit of ${MAX_RECORDED}.`,
+    advice,
+  );
+}

@@ -1,0 +1,164 @@
+/**
+ * A scene as validated plain data: the options as given, with every list copied into an array.
+ * A spec is never changed. Each building method makes a new one, so a refused call leaves nothing behind.
+ */
+import { UnknownNameError } from "../../base/errors.ts";
+import { fromRpy, fromWxyz, IDENTITY, normalizeQuat, quatAt, type Quat } from "../../math/quat.ts";
+import type { Vec3 } from "../../math/vec3.ts";
+import { suggestNames } from "../../base/suggest.ts";
+import type * as Options from "./options.ts";
+import type { BodyKind } from "../types.ts";
+
+/** `Base` with the members of `Narrowed` in place of its own. */
+type With<Base, Narrowed> = Omit<Base, keyof Narrowed> & Narrowed;
+
+interface PoseSpec {
+  pos?: Vec3;
+  quat_xyzw?: Quat;
+  quat_wxyz?: Quat;
+  rpy?: Vec3;
+}
+type Entry<Kind, Given, Narrowed = unknown> = {
+  add: Kind;
+  name: string;
+  /** Each world's `pos`, if they differ. `pos` is then the first. */
+  starts?: Vec3[];
+} & With<Given, Narrowed>;
+
+export type RodSpec = Entry<
+  "rod",
+  Options.RodOptions,
+  {
+    pos?: Vec3;
+    direction?: Vec3;
+    points?: Vec3[];
+    segments?: number | number[];
+    rest?: "built" | "straight" | Vec3[];
+    flat?: { ratio: number; normal?: Vec3 };
+  }
+>;
+export type GroundSpec = Entry<"ground", Options.GroundOptions>;
+export type MeshSpec = Entry<
+  "mesh",
+  Options.MeshOptions,
+  PoseSpec & { vertices?: Vec3[]; faces?: Vec3[]; scale?: number | Vec3 }
+>;
+export type ShapeSpec =
+  | Entry<"box", Options.BoxOptions, PoseSpec & { size?: Vec3; half_extents?: Vec3 }>
+  | Entry<"sphere", Options.SphereOptions, PoseSpec>
+  | Entry<"cylinder", Options.CylinderOptions, PoseSpec>
+  | Entry<"capsule", Options.CylinderOptions, PoseSpec>
+  | MeshSpec;
+export type RobotSpec = Entry<"robot", Options.RobotOptions, PoseSpec & { q?: Record<string, number> | number[] }>;
+export type ObjectSpec = RodSpec | GroundSpec | ShapeSpec | RobotSpec;
+export type AttachmentSpec = { name: string } & With<Options.AttachOptions, { offset?: Vec3 }>;
+export type MaterialSpec = { name: string } & Options.MaterialOptions;
+
+export interface FrictionSpec {
+  a: string;
+  b: string;
+  mu: number;
+}
+
+export interface RandomizeSpec extends Options.RandomizeOptions {
+  name: string;
+  field: Options.ParamField;
+  lo: number;
+  hi: number;
+}
+
+export interface SceneSpec {
+  readonly worlds: number;
+  readonly dt: number;
+  readonly gravity: Vec3;
+  readonly physics_step: number | "auto";
+  readonly materials: readonly MaterialSpec[];
+  readonly objects: readonly ObjectSpec[];
+  readonly attachments: readonly AttachmentSpec[];
+  readonly frictions: readonly FrictionSpec[];
+  readonly randomize: readonly RandomizeSpec[];
+  /** The folder or URL that relative paths resolve against. Without it, the working folder or the page. */
+  readonly base?: string;
+}
+
+export const EMPTY_SPEC: SceneSpec = {
+  worlds: 1,
+  dt: 0.01,
+  gravity: [0, 0, -9.81],
+  physics_step: "auto",
+  materials: [],
+  objects: [],
+  attachments: [],
+  frictions: [],
+  randomize: [],
+};
+
+/** How errors name an object: `rod "cable"`. */
+export function labelOf(object: ObjectSpec): string {
+  return `${object.add} "${object.name}"`;
+}
+
+export function isShape(object: ObjectSpec): object is ShapeSpec {
+  return object.add !== "rod" && object.add !== "ground" && object.add !== "robot";
+}
+
+export function rodsOf(spec: SceneSpec): RodSpec[] {
+  return spec.objects.filter((object) => object.add === "rod");
+}
+
+/** The object called `name`. An error says that `subject` gave that name as its `field`. */
+export function objectNamed(spec: SceneSpec, name: string, subject: string, field: string): ObjectSpec {
+  const object = spec.objects.find((candidate) => candidate.name === name);
+  if (object) return object;
+  const names = spec.objects.map((candidate) => candidate.name);
+  throw new UnknownNameError(`${subject}: ${field} is "${name}", but the scene has nothing of that name.`, {
+    field,
+    fix: suggestNames(name, names, "add it first."),
+  });
+}
+
+/** The object that a body's name belongs to: the robot of `<robot>/<link>`, else the name itself. */
+export function ownerName(body: string): string {
+  return body.split("/")[0];
+}
+
+/** The robot, or the shape without a parent, that the named body moves with. Nothing for `"world"`. */
+export function carrierOf(spec: SceneSpec, body: string): ObjectSpec | undefined {
+  const name = ownerName(body);
+  const object = spec.objects.find((candidate) => candidate.name === name);
+  return object && isShape(object) && object.parent !== undefined ? carrierOf(spec, object.parent) : object;
+}
+
+export function bodyKindOf(shape: ShapeSpec | GroundSpec): Exclude<BodyKind, "link"> {
+  if (shape.add === "ground" || shape.static) return "static";
+  if (shape.parent !== undefined) return "child";
+  return shape.kinematic ? "kinematic" : "free";
+}
+
+/** Whether MuJoCo moves it: a robot or a free shape. */
+export function isRigid(object: ObjectSpec): boolean {
+  return object.add === "robot" || (isShape(object) && bodyKindOf(object) === "free");
+}
+
+/** The `pos` option, or its default. */
+export function positionOf(object: ObjectSpec): Vec3 {
+  return object.add === "ground" ? [0, 0, object.z ?? 0] : [...(object.pos ?? [0, 0, 0])];
+}
+
+/** The orientation, from whichever option gave it. */
+export function orientationOf(object: ShapeSpec | GroundSpec | RobotSpec): Quat {
+  if (object.add === "ground") return quatAt(IDENTITY);
+  if (object.quat_xyzw) return normalizeQuat(object.quat_xyzw);
+  if (object.quat_wxyz) return normalizeQuat(fromWxyz(object.quat_wxyz));
+  return object.rpy ? fromRpy(object.rpy) : quatAt(IDENTITY);
+}
+
+const LONGEST_AUTOMATIC_STEP = 1 / 600;
+
+/** Physics steps in one control period. */
+export function substepsOf({ dt, physics_step }: Pick<SceneSpec, "dt" | "physics_step">): number {
+  if (physics_step !== "auto") return Math.round(dt / physics_step);
+  let substeps = 1;
+  while (dt / substeps > LONGEST_AUTOMATIC_STEP * (1 + 1e-12)) substeps *= 2;
+  return substeps;
+}
