@@ -3,7 +3,8 @@
  *
  * @packageDocumentation
  */
-export { build, type BuildOptions } from "./api/build.ts";
+export { build } from "./api/build.ts";
+export type { BuildOptions } from "./api/create-sim.ts";
 export { estimate, type Estimate, type EstimateOptions } from "./api/estimate.ts";
 export type * from "./api/events.ts";
 export type { Flags, StickAnchorOptions } from "./api/flags.ts";

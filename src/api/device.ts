@@ -1,6 +1,5 @@
 /** Chooses between the CPU and the GPU, and says so in the routes. */
 import { BuildError } from "../base/errors.ts";
-import type { SceneSpec } from "../model/spec/spec.ts";
 import type { RouteReport } from "../routes/router.ts";
 import type { Backend, Setup } from "../solvers/backend.ts";
 import { createCpuBackend } from "../solvers/threads/backend.ts";
@@ -63,17 +62,8 @@ export async function createBackend(
   }
 }
 
-/** Adds to the routes what the device changes. */
-export function noteDevice(routes: Record<string, RouteReport>, spec: SceneSpec, { device, auto }: DeviceChoice): void {
-  for (const { name, add } of spec.objects) {
-    const report = routes[name];
-    if (device === "gpu" && report.solver !== "none") {
-      report.solver = "webgpu";
-      report.reasons = report.reasons.map((reason) => reason.replace("which MuJoCo steps", "which the GPU steps"));
-      if (add === "robot") report.reasons.push("on the GPU its links collide with rods only");
-      if (report.route === "chain")
-        report.reasons.push("on the GPU its links are inextensible segments in the rod solve");
-    }
-    if (auto) report.reasons.push(`${auto.chooser} chose the ${device.toUpperCase()}: ${auto.why}`);
-  }
+/** Adds to every route's reasons why `"auto"` chose the device that it did. */
+export function noteDevice(routes: Record<string, RouteReport>, { device, auto }: DeviceChoice): void {
+  if (!auto) return;
+  for (const { reasons } of Object.values(routes)) reasons.push(`${auto.chooser} chose the ${device.toUpperCase()}: ${auto.why}`);
 }

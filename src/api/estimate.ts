@@ -1,15 +1,16 @@
 /** What a run would cost, without building anything. */
 import * as z from "zod";
 import { checkCall } from "../base/calls.ts";
+import { threadsVariable } from "../base/environment.ts";
 import { FeatureUnavailableError } from "../base/errors.ts";
 import { parseOptions } from "../base/validate.ts";
 import { compileModel } from "../model/compile.ts";
 import { routeScene, type RouteReport } from "../routes/router.ts";
 import { needsMujoco } from "../solvers/cpu/engines.ts";
 import { costsOf } from "../solvers/threads/cost.ts";
-import { buildOptions } from "./build.ts";
+import { buildOptions } from "./create-sim.ts";
+import { resolveFlags, type Flags } from "./flags.ts";
 import { withSceneOptions } from "./scene/edits.ts";
-import { resolveFlags, threadsVariable, type Flags } from "./flags.ts";
 import type { SceneData, SceneRecipe } from "./scene/scene-file.ts";
 import { specOf, type Scene } from "./scene/scene.ts";
 

@@ -1,10 +1,10 @@
 /** Flags and environment variables. An argument beats a variable, and a variable beats the default. */
 import * as z from "zod";
-import { SceneError } from "../base/errors.ts";
+import { decimal, readVariable, type Reader } from "../base/environment.ts";
 import { quotedList } from "../base/suggest.ts";
+import { parseOptions } from "../base/validate.ts";
 import type { RodRoute } from "../model/plan.ts";
 import type { FlagsInForce, ResolvedFlags } from "../routes/flags.ts";
-import { parseOptions } from "../base/validate.ts";
 
 /** When the stick anchor lets go and takes hold again. */
 export interface StickAnchorOptions {
@@ -57,11 +57,6 @@ const flagOptions = z.strictObject({
 });
 
 /** How to read one variable: `parse` gives nothing for a value that is not among those `allowed`. */
-interface Reader<Value> {
-  allowed: string;
-  parse(text: string): Value | undefined;
-}
-
 const SWITCH: Reader<boolean> = {
   allowed: "1 or 0 (or on/off, true/false, yes/no)",
   parse: (text) => (ON.includes(text) ? true : OFF.includes(text) ? false : undefined),
@@ -71,33 +66,9 @@ function oneOf<Word extends string>(words: readonly Word[]): Reader<Word> {
   return { allowed: quotedList(words), parse: (text) => words.find((word) => word === text) };
 }
 
-function decimal(allowed: string, accepts: (value: number) => boolean): Reader<number> {
-  return { allowed, parse: (text) => (/^[\d.e+-]+$/.test(text) && accepts(Number(text)) ? Number(text) : undefined) };
-}
-
-/** A variable's value, trimmed and case-blind. Empty is unset, and so is every variable in a browser. */
-function readVariable<Value>(name: string, { allowed, parse }: Reader<Value>): Value | undefined {
-  const text = (globalThis as { process?: Partial<NodeJS.Process> }).process?.env?.[name]?.trim();
-  if (!text) return undefined;
-  const value = parse(text.toLowerCase());
-  if (value !== undefined) return value;
-  throw new SceneError(`the environment variable ${name} must be ${allowed}, got "${text}".`, {
-    field: name,
-    fix: `set ${name} to one of those values, or unset it.`,
-  });
-}
-
 /** `ALLOY_DEVICE`, if it is set. */
 export function deviceVariable(): "cpu" | "gpu" | "auto" | undefined {
   return readVariable("ALLOY_DEVICE", oneOf(["cpu", "gpu", "auto"] as const));
-}
-
-/** `ALLOY_THREADS`, if it is set. */
-export function threadsVariable(): number | undefined {
-  return readVariable(
-    "ALLOY_THREADS",
-    decimal("a whole number above 0", (value) => Number.isSafeInteger(value) && value > 0),
-  );
 }
 
 /** Checks `flags`, and takes what they leave out from the environment as it is now. */

@@ -6,14 +6,14 @@ import type { SceneSpec } from "../model/spec/spec.ts";
 import type { ResolvedFlags } from "../routes/flags.ts";
 import { routeScene, type RouteReport } from "../routes/router.ts";
 import type { Backend, Order } from "../solvers/backend.ts";
-import type { Request } from "./commands/arguments.ts";
-import { loadAssets } from "./scene/assets.ts";
-import { createBackend, noteDevice, type DeviceChoice } from "./device.ts";
-import { Journal, type Entry } from "./commands/journal.ts";
-import { Listeners } from "./listeners.ts";
-import { NotReadyError } from "./state/names.ts";
-import { createStage, type Stage } from "./scene/compiled-scene.ts";
 import { Turns } from "./call-queue.ts";
+import type { Request } from "./commands/arguments.ts";
+import { Journal, type Entry } from "./commands/journal.ts";
+import { createBackend, noteDevice, type DeviceChoice } from "./device.ts";
+import { Listeners } from "./listeners.ts";
+import { loadAssets } from "./scene/assets.ts";
+import { createStage, type Stage } from "./scene/compiled-scene.ts";
+import { NotReadyError } from "./state/names.ts";
 
 /** `build`'s options, with the environment's variables and the defaults filled in. */
 export interface Settings {
@@ -89,8 +89,8 @@ export class Runtime {
 
   route(): { routes: Record<string, RouteReport>; plan: Plan } {
     const { flags, precise } = this.settings;
-    const routed = routeScene(this.spec, flags, { precise, assets: this.assets });
-    noteDevice(routed.routes, this.spec, this.choice);
+    const routed = routeScene(this.spec, flags, { precise, assets: this.assets, device: this.choice.device });
+    noteDevice(routed.routes, this.choice);
     return routed;
   }
 

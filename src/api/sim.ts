@@ -1,8 +1,8 @@
 /// <reference lib="esnext.disposable" preserve="true" />
-import { checkOf, healthOf, type Check, type Health } from "../health/report.ts";
 import { checkCalls, type Signatures } from "../base/calls.ts";
 import { SceneError } from "../base/errors.ts";
 import { unknownName } from "../base/suggest.ts";
+import { checkOf, healthOf, type Check, type Health } from "../health/report.ts";
 import type { SceneGeometry } from "../model/shape/geometry.ts";
 import type { ParamField } from "../model/spec/options.ts";
 import { substepsOf, type SceneSpec } from "../model/spec/spec.ts";
@@ -10,24 +10,24 @@ import type { FlagsInForce } from "../routes/flags.ts";
 import type { RouteReport } from "../routes/router.ts";
 import type { Contact } from "../solvers/engine.ts";
 import { checkName } from "./commands/arguments.ts";
-import { refuseAssignments } from "./scene/assignments.ts";
 import * as bodies from "./commands/body.ts";
-import { SceneBuilder } from "./scene/builder.ts";
+import * as robots from "./commands/robot.ts";
+import { reset, setParams } from "./commands/worlds.ts";
 import type { SimEvents } from "./events.ts";
+import type { Runtime } from "./runtime.ts";
+import { refuseAssignments } from "./scene/assignments.ts";
+import { SceneBuilder } from "./scene/builder.ts";
+import { writeScene } from "./scene/scene-file.ts";
+import type * as Options from "./sim-options.ts";
+import { restore, snapshot, type Snapshot } from "./snapshot.ts";
 import { geometryOf } from "./state/geometry.ts";
 import { kinematicsOf, type Kinematics } from "./state/kinematics.ts";
 import type { SimNames } from "./state/names.ts";
 import type { RayHit } from "./state/pick.ts";
 import { chosenWorld, pick, readArray, readParams, readRandomized, readState, readValue } from "./state/reads.ts";
-import * as robots from "./commands/robot.ts";
-import { run, settle, step } from "./stepping.ts";
-import type { Runtime } from "./runtime.ts";
-import { writeScene } from "./scene/scene-file.ts";
-import type * as Options from "./sim-options.ts";
-import { restore, snapshot, type Snapshot } from "./snapshot.ts";
 import type { State, StateArray, StateValue, WorldState } from "./state/state.ts";
 import type { Trajectory } from "./state/trajectory.ts";
-import { reset, setParams } from "./commands/worlds.ts";
+import { run, settle, step } from "./stepping.ts";
 
 const EVENT_NAMES: (keyof SimEvents)[] = ["step", "progress", "reset", "health", "route", "stick", "slip"];
 

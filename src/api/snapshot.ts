@@ -1,13 +1,13 @@
 /** Saves and restores a sim's whole state. */
-import { SOLVER_VERSION } from "../generated/version.ts";
 import { SimulationError } from "../base/errors.ts";
 import { digest } from "../base/hash.ts";
 import { show } from "../base/validate.ts";
+import { SOLVER_VERSION } from "../generated/version.ts";
 import type { SavedWorld } from "../solvers/backend.ts";
-import type { SavedMirror } from "./state/readout-cache.ts";
 import type { Runtime } from "./runtime.ts";
 import type { Stage } from "./scene/compiled-scene.ts";
 import type { SavedVariation } from "./scene/randomizer.ts";
+import type { SavedMirror } from "./state/readout-cache.ts";
 
 const SCHEMA = "alloy-rods.snapshot/1";
 

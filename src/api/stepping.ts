@@ -1,20 +1,15 @@
-/** Advances a sim by whole periods: in one job if it can, and in several when listeners or a signal need a look in. */
+/** `step`, `run` and `settle`: whole periods, in one job if possible, or in several when listeners or a signal need it. */
+import * as z from "zod";
+import { SceneError, SimulationError } from "../base/errors.ts";
+import { parseOptions, show } from "../base/validate.ts";
 import { flagNames, severityOf } from "../health/flags.ts";
-import { worldHealth } from "../health/report.ts";
-import { SimulationError } from "../base/errors.ts";
+import { healthOf, worldHealth } from "../health/report.ts";
 import { Header } from "../model/readout.ts";
 import type { Outcome, WorldEvent } from "../solvers/backend.ts";
-import type { Recorder } from "./state/frame-buffer.ts";
-import type { Runtime } from "./runtime.ts";
-import * as z from "zod";
-import { healthOf } from "../health/report.ts";
-import { SceneError } from "../base/errors.ts";
-import { parseOptions, show } from "../base/validate.ts";
-import { Header } from "../model/readout.ts";
 import { checkWorlds, worldList } from "./commands/arguments.ts";
-import { Recorder } from "./state/frame-buffer.ts";
 import { byName, runTargetsRequest } from "./commands/robot.ts";
 import type { Runtime } from "./runtime.ts";
+import { Recorder } from "./state/frame-buffer.ts";
 import { RecordedTrajectory, type Trajectory, type TrajectoryKeys } from "./state/trajectory.ts";
 
 const PROGRESS_REPORTS = 100;
@@ -23,7 +18,7 @@ const SLICE_MS = 20;
 const MOST_WORLDS_NAMED = 8;
 
 /** The caller holds the turn, and the runtime is ready. */
-export async function advance(
+async function advance(
   runtime: Runtime,
   total: number,
   recorder?: Recorder,

@@ -1,4 +1,4 @@
-/** Reads JSON that people wrote. */
+/** JSON that people write and read. */
 import { SceneError } from "./errors.ts";
 
 /** Parses JSON, naming the line of a mistake. */

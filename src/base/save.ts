@@ -1,8 +1,8 @@
 /** Writes a file for `Scene.save` and `Trajectory.save`. */
 import { FeatureUnavailableError, SceneError } from "./errors.ts";
-import { show } from "./validate.ts";
 import { locate } from "./files.ts";
 import { IN_NODE } from "./platform.ts";
+import { show } from "./validate.ts";
 
 /** A file's contents, given its folder and Node's functions on paths. */
 export type Contents = (folder: string, paths: typeof import("node:path")) => string | Uint8Array | Promise<Uint8Array>;

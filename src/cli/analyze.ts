@@ -1,6 +1,6 @@
 /** `alloy-rods analyze`: the knot metrics of a file of points. */
-import type { KnotAnalysis } from "../knots/index.ts";
 import { SceneError } from "../base/errors.ts";
+import type { KnotAnalysis } from "../knots/index.ts";
 import { columns, count, defineCommand, listOf, print, remark, type JsonOption } from "./command.ts";
 
 interface AnalyzeOptions extends JsonOption {

@@ -1,7 +1,7 @@
 /** `alloy-rods grip`: how a twisted cable creeps in a held grip, beside the figures of alloy's report. */
 import { Option } from "commander";
-import type { Flags } from "../index.ts";
 import { SceneError } from "../base/errors.ts";
+import type { Flags } from "../index.ts";
 import type { GripRigOptions } from "../scenes/index.ts";
 import { columns, defineCommand, ExitCode, parser, positive, print, remark, type JsonOption } from "./command.ts";
 import { recordingOption, recordOut, writeOut } from "./output.ts";

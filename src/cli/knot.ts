@@ -1,20 +1,10 @@
 /** `alloy-rods knot`: throws the flying knot. */
 import type { Command } from "commander";
-import type { BuildOptions } from "../index.ts";
 import { SceneError } from "../base/errors.ts";
 import { readableJson } from "../base/json.ts";
+import type { BuildOptions } from "../index.ts";
 import type { ArmReport, KnotResult, KnotTrial, ThrowCommand } from "../scenes/index.ts";
-import {
-  count,
-  defineCommand,
-  deviceOption,
-  ExitCode,
-  print,
-  remark,
-  showProgress,
-  threadsOption,
-  whole,
-} from "./command.ts";
+import { count, defineCommand, deviceOption, ExitCode, print, remark, showProgress, threadsOption, whole } from "./command.ts";
 import { extensionOf, recordingOption, recordOut, writeOut } from "./output.ts";
 import { throwOptionsOf, withThrowFlags, type ThrowFlags } from "./throws.ts";
 

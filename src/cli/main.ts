@@ -4,8 +4,8 @@ import { readFileSync } from "node:fs";
 import { Command, CommanderError } from "commander";
 import { AlloyError, SceneError, SimulationError } from "../base/errors.ts";
 import { analyzeCommand } from "./analyze.ts";
-import { fitCommand } from "./fit.ts";
 import { ExitCode, print, remark } from "./command.ts";
+import { fitCommand } from "./fit.ts";
 import { gripCommand } from "./grip.ts";
 import { knotCommand } from "./knot.ts";
 import { lawsCommand } from "./laws.ts";
@@ -15,8 +15,8 @@ import { recordCommand } from "./record.ts";
 import { routesCommand, runCommand } from "./scene.ts";
 import { searchCommand } from "./search.ts";
 import { sweepCommand } from "./sweep.ts";
-import { workerCommand } from "./worker.ts";
 import { viewCommand } from "./view.ts";
+import { workerCommand } from "./worker.ts";
 
 const COMMANDS = [
   knotCommand,

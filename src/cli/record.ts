@@ -1,8 +1,8 @@
 /** `alloy-rods record`: writes a video or a GIF. Its expectations are checked first, so a miss costs no drawing. */
 import { basename, resolve } from "node:path";
 import { InvalidArgumentError, Option } from "commander";
-import type { Recording } from "../io/index.ts";
 import { SceneError } from "../base/errors.ts";
+import type { Recording } from "../io/index.ts";
 import type { Film } from "../viewer/video-spec.ts";
 import { findChromium, shoot } from "./chromium.ts";
 import { anyNumber, count, defineCommand, ExitCode, parser, positive, print, remark, whole } from "./command.ts";

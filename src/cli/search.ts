@@ -2,9 +2,9 @@
 import { Option } from "commander";
 import { readableJson } from "../base/json.ts";
 import type { SearchOptions, SearchResult } from "../search/index.ts";
-import { executorOf, untilInterrupted, withExecutorFlags, withTaskFlag, type ExecutorFlags } from "./executors.ts";
 import { columns, commandLine, count, defineCommand, describeRate, ExitCode, listOf } from "./command.ts";
 import { positive, print, remark, whole } from "./command.ts";
+import { executorOf, untilInterrupted, withExecutorFlags, withTaskFlag, type ExecutorFlags } from "./executors.ts";
 import { outOption, writeOut } from "./output.ts";
 import { throwOptionsOf, withThrowFlags, type ThrowFlags } from "./throws.ts";
 

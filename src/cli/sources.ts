@@ -1,9 +1,9 @@
 /** What `view` and `record` can show: a recording, a scene file, or a throw. */
-import { MAX_RECORDING_BYTES } from "../model/spec/limits.ts";
 import { existsSync } from "node:fs";
 import { dirname, resolve } from "node:path";
 import type { SceneData } from "../index.ts";
 import type { Recording } from "../io/index.ts";
+import { MAX_RECORDING_BYTES } from "../model/spec/limits.ts";
 import type { ThrowData } from "../scenes/index.ts";
 import { remark } from "./command.ts";
 import type { KnotFlags } from "./knot.ts";

@@ -1,8 +1,8 @@
 /** `alloy-rods sweep`: success rates over a grid of parameters. */
 import { InvalidArgumentError, Option } from "commander";
 import type { SweepResult, TaskModule } from "../search/index.ts";
-import { executorOf, untilInterrupted, withExecutorFlags, withTaskFlag, type ExecutorFlags } from "./executors.ts";
 import { columns, count, defineCommand, describeRate, print, remark, showProgress, whole } from "./command.ts";
+import { executorOf, untilInterrupted, withExecutorFlags, withTaskFlag, type ExecutorFlags } from "./executors.ts";
 import { writablePath } from "./paths.ts";
 import { throwOptionsOf, withThrowFlags, type ThrowFlags } from "./throws.ts";
 

@@ -1,6 +1,6 @@
 /** `alloy-rods worker`: makes the rollouts that searches and sweeps send through Redis. */
-import { INTERRUPTED, queueOption } from "./executors.ts";
 import { defineCommand, print, remark, threadsOption, type JsonOption } from "./command.ts";
+import { INTERRUPTED, queueOption } from "./executors.ts";
 
 interface WorkerFlags extends JsonOption {
   redis: string;

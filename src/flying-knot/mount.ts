@@ -1,9 +1,9 @@
 /** Where to bolt a robot so that it can follow a path. */
 import * as z from "zod";
-import type { Kinematics } from "../index.ts";
 import { SceneError } from "../base/errors.ts";
-import { seededRandom } from "../math/random.ts";
 import { parseOptions } from "../base/validate.ts";
+import type { Kinematics } from "../index.ts";
+import { seededRandom } from "../math/random.ts";
 import { add, distance, norm, scale, subtract, vec3At, type Vec3 } from "../math/vec3.ts";
 import { solve_ik_path, type IkPathOptions } from "../motion/ik.ts";
 import { times, vector, type Rows } from "../motion/inputs.ts";

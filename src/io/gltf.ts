@@ -1,9 +1,9 @@
 /** Recordings as animated glTF. A rod is a tube skinned to one bone for each segment. */
 import type { Accessor, Document, Material, Node, Primitive } from "@gltf-transform/core";
 import * as z from "zod";
+import { parseOptions } from "../base/validate.ts";
 import type { RodGeometry } from "../index.ts";
 import { normalizeQuat, quatAt, type Quat } from "../math/quat.ts";
-import { parseOptions } from "../base/validate.ts";
 import { distance, lerp, vec3At, type Vec3 } from "../math/vec3.ts";
 import { checkRecording, slotOf, valuesOf, type Recording } from "./recording.ts";
 import { segmentFrames } from "./rod-frames.ts";

@@ -1,5 +1,6 @@
 /** Pages that hold the viewer and a recording, and need nothing else. */
 import * as z from "zod";
+import { toBase64 } from "../base/base64.ts";
 import { parseOptions } from "../base/validate.ts";
 import { to_npz } from "./npz.ts";
 import { checkRecording, type Recording } from "./recording.ts";
@@ -15,14 +16,6 @@ const pageOptions = z.strictObject({ title: z.string().default("alloy-rods") });
 
 /** The page may load nothing, and send nothing. */
 const POLICY = "default-src 'none'; script-src 'unsafe-inline'; style-src 'unsafe-inline'; img-src data:";
-/** Few enough bytes to pass as arguments. */
-const CHUNK = 8192;
-
-function base64(bytes: Uint8Array): string {
-  let binary = "";
-  for (let at = 0; at < bytes.length; at += CHUNK) binary += String.fromCharCode(...bytes.subarray(at, at + CHUNK));
-  return btoa(binary);
-}
 
 /** One page that plays the recording, offline. */
 export async function to_html(recording: Recording, options: PageOptions = {}): Promise<string> {
@@ -37,7 +30,7 @@ export async function to_html(recording: Recording, options: PageOptions = {}): 
 <link rel="icon" href="data:,">
 <title>${escapeMarkup(title)}</title>
 <body style="margin: 0; height: 100dvh; background: #10151f; color: #e8edf5; font-family: system-ui, sans-serif">
-<script id="recording" type="application/octet-stream">${base64(to_npz(recording))}</script>
+<script id="recording" type="application/octet-stream">${toBase64(to_npz(recording))}</script>
 <script>${SCRIPT}</script>
 </body>
 </html>

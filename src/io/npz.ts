@@ -1,11 +1,11 @@
 /** Recordings as .npz files: an array for each state key, and `time`, `contacts` and `meta`. */
 import { unzipSync, zipSync, type Unzipped } from "fflate";
 import * as z from "zod";
-import type { Contact, StateArray } from "../index.ts";
 import { SceneError } from "../base/errors.ts";
+import { decodeNumbers, decodeString, encodeNumbers, encodeString } from "../base/npy.ts";
+import type { Contact, StateArray } from "../index.ts";
 import { vec3At } from "../math/vec3.ts";
 import { MAX_RECORDING_BYTES } from "../model/spec/limits.ts";
-import { decodeNumbers, decodeString, encodeNumbers, encodeString } from "../base/npy.ts";
 import { checkRecording, drawnKeys, recorded_array, sizeOf, type Recording } from "./recording.ts";
 import { firstCorrupt } from "./zip.ts";
 

@@ -1,8 +1,8 @@
 /** Reads centre lines from tables and from JSON. */
 import { SceneError } from "../base/errors.ts";
+import { parseJson } from "../base/json.ts";
 import { vec3At, type Vec3 } from "../math/vec3.ts";
 import { isFailedNumber, isNumber, readNumbers, readRows, type Row } from "./table.ts";
-import { parseJson } from "../base/json.ts";
 
 export interface PointFile {
   /** One list of points for each curve in the file. */

@@ -1,8 +1,8 @@
 /** Records a sim while anything steps it. */
 import * as z from "zod";
-import type { SceneData, SceneGeometry, Sim, WorldHealth } from "../index.ts";
 import { SceneError } from "../base/errors.ts";
 import { parseOptions, show } from "../base/validate.ts";
+import type { SceneData, SceneGeometry, Sim, WorldHealth } from "../index.ts";
 import { checkRecorded } from "../model/spec/limits.ts";
 import { drawnKeys, sizeOf, type RecordedFrame, type Recording } from "./recording.ts";
 
@@ -80,17 +80,16 @@ export async function start_recording(sim: Sim, options: RecordOptions = {}): Pr
   const first = Math.round(sim.t / sim.dt);
   let periods = 0;
 
-  function readKey(key: string): Float64Array {
-    const [{ data }, size] = [sim.array(key), sizeOf(shapes[key])];
-    const chosen = new Float64Array(worlds.length * size);
-    worlds.forEach((world, slot) => chosen.set(data.subarray(world * size, (world + 1) * size), slot * size));
-    return chosen;
+  function readChosenWorlds(): RecordedFrame["state"] {
+    const states = worlds.map((world) => new Map(Object.entries(sim.state(keys, { world }))));
+    const numbersOf = (key: string): number[] => states.map((state) => state.get(key)).flat(shapes[key].length);
+    return Object.fromEntries(keys.map((key) => [key, new Float64Array(numbersOf(key))]));
   }
 
   /** It reads everything at once. Only the contacts' arrival is waited for. */
   async function capture(): Promise<[RecordedFrame, WorldHealth[]]> {
     const time = (first + periods) * sim.dt;
-    const state = Object.fromEntries(keys.map((key) => [key, readKey(key)]));
+    const state = readChosenWorlds();
     const health = sim.health().worlds;
     const contacts = await Promise.all(worlds.map(async (world) => (given.contacts ? sim.contacts({ world }) : [])));
     return [{ time, state, contacts }, worlds.map((world) => health[world])];
@@ -130,11 +129,28 @@ function checkSize({ shapes, worlds }: Recording, frames: number): void {
   checkRecorded("record", numbers, { field: "seconds", fix: "record fewer seconds or worlds, or raise every." });
 }
 
+/** Adds a run to a recording that has its first frame. The back end takes the frames, so the run can be one job. */
+async function recordInBackend(sim: Sim, seconds: number, recording: Recording, every: number): Promise<Recording> {
+  const { worlds, shapes, frames } = recording;
+  const keys = Object.keys(shapes);
+  const run = await sim.run(seconds, { record: keys, record_worlds: worlds, every });
+  for (const time of run.t.slice(1)) frames.push({ time, state: {}, contacts: worlds.map(() => []) });
+  for (const key of keys) {
+    const [{ data }, size] = [run.array(key), worlds.length * sizeOf(shapes[key])];
+    for (let i = 1; i < frames.length; i++) frames[i].state[key] = data.slice(i * size, (i + 1) * size);
+  }
+  recording.health = asSaved(worlds.map((world) => run.meta.health.worlds[world]));
+  return recording;
+}
+
 /** Runs the sim for `seconds`, and records that. */
 export async function record(sim: Sim, seconds: number, options: RecordOptions = {}): Promise<Recording> {
   const recorder = await start_recording(sim, options);
+  const every = options.every ?? 1;
   try {
-    if (typeof seconds === "number") checkSize(recorder.recording, seconds / sim.dt / (options.every ?? 1));
+    if (typeof seconds === "number") checkSize(recorder.recording, seconds / sim.dt / every);
+    // Contacts and `on_frame` need the sim to pause at each frame. Nothing else does.
+    if (options.contacts === false && !options.on_frame) return await recordInBackend(sim, seconds, await recorder.stop(), every);
     await sim.run(seconds);
   } catch (error) {
     await recorder.stop().catch(() => undefined);

@@ -1,8 +1,8 @@
 /** A recording: a run's frames, with all that is needed to draw and explain them. */
-import type { Contact, RouteReport, SceneData, SceneGeometry, StateArray, WorldHealth } from "../index.ts";
 import { SceneError } from "../base/errors.ts";
 import { unknownName } from "../base/suggest.ts";
 import { show } from "../base/validate.ts";
+import type { Contact, RouteReport, SceneData, SceneGeometry, StateArray, WorldHealth } from "../index.ts";
 
 /** The recorded worlds at one moment. */
 export interface RecordedFrame {

@@ -1,10 +1,10 @@
 /** Recordings on disk. */
-import { locate, readBytes } from "../base/files.ts";
-import { MAX_RECORDING_BYTES } from "../model/spec/limits.ts";
-import { checkFileName } from "../base/save.ts";
 import { FeatureUnavailableError, SceneError } from "../base/errors.ts";
+import { locate, readBytes } from "../base/files.ts";
+import { checkFileName } from "../base/save.ts";
 import { quotedList } from "../base/suggest.ts";
 import { show } from "../base/validate.ts";
+import { MAX_RECORDING_BYTES } from "../model/spec/limits.ts";
 import { to_csv } from "./csv.ts";
 import { to_glb } from "./gltf.ts";
 import { to_html } from "./html.ts";

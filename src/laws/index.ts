@@ -5,7 +5,8 @@
  */
 import * as z from "zod";
 import { chooseDevice } from "../api/device.ts";
-import { DEFAULT_FLAGS, deviceVariable, resolveFlags, threadsVariable } from "../api/flags.ts";
+import { DEFAULT_FLAGS, deviceVariable, resolveFlags } from "../api/flags.ts";
+import { threadsVariable } from "../base/environment.ts";
 import type { FlagsInForce } from "../index.ts";
 import { parseOptions } from "../base/validate.ts";
 import { chooseLaws } from "./catalogue.ts";

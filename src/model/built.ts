@@ -1,9 +1,9 @@
 /** A world's built pose, worked out without a solver: what is read before the first step and right after a reset. */
 import { quatAt } from "../math/quat.ts";
 import { add, cross, lerp, subtract, vec3At, type Vec3 } from "../math/vec3.ts";
-import { compose, linkPoses, type Frame } from "./robot/kinematics.ts";
 import { Param } from "./params.ts";
 import { Body, Joint, type ReadoutLayout } from "./readout.ts";
+import { compose, linkPoses, type Frame } from "./robot/kinematics.ts";
 import type { Model } from "./types.ts";
 
 /** How far this world's `object` is from its nominal position. */

@@ -1,13 +1,13 @@
 /** From a scene's spec to its model. */
 import { UnknownNameError } from "../base/errors.ts";
+import { suggestNames } from "../base/suggest.ts";
 import { IDENTITY, quatAt } from "../math/quat.ts";
 import type { Vec3 } from "../math/vec3.ts";
 import { compose, linkPoses, type Frame } from "./robot/kinematics.ts";
-import { materialOf } from "./spec/materials.ts";
-import { suggestNames } from "../base/suggest.ts";
 import type { RobotDescription, RobotModel } from "./robot/robot.ts";
 import { compileRod } from "./rod/rod.ts";
 import { geometryOf, volumeOf, type Mesh } from "./shape/shapes.ts";
+import { materialOf } from "./spec/materials.ts";
 import { bodyKindOf, isShape, labelOf, orientationOf, positionOf, substepsOf } from "./spec/spec.ts";
 import type { AttachmentSpec, GroundSpec, RobotSpec, SceneSpec, ShapeSpec } from "./spec/spec.ts";
 import { WORLD, type AttachmentModel, type BodyKind, type Model } from "./types.ts";

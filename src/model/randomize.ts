@@ -1,14 +1,14 @@
 /** The values that differ between worlds: the public fields, their seeded draws, and the blocks that solvers read. */
 import { SceneError, UnknownNameError } from "../base/errors.ts";
+import { nearNames, quotedList } from "../base/suggest.ts";
 import { rotate } from "../math/quat.ts";
 import { seededRandom } from "../math/random.ts";
 import { add, subtract, vec3At } from "../math/vec3.ts";
-import { materialOf } from "./spec/materials.ts";
-import { nearNames, quotedList } from "../base/suggest.ts";
-import type { ParamField } from "./spec/options.ts";
 import { Param } from "./params.ts";
 import { rodProperties } from "./rod/rod.ts";
 import { volumeOf } from "./shape/shapes.ts";
+import { materialOf } from "./spec/materials.ts";
+import type { ParamField } from "./spec/options.ts";
 import { isShape, labelOf, objectNamed, positionOf, type ObjectSpec, type RodSpec, type SceneSpec } from "./spec/spec.ts";
 import type { Model } from "./types.ts";
 

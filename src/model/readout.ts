@@ -1,5 +1,4 @@
 /** The readout: everything readable of one world, as one flat array that back ends fill and state keys slice. */
-import type { Model } from "./types.ts";
 import { flatWrithe } from "../knots/gauss.ts";
 import type { Model } from "./types.ts";
 
@@ -66,7 +65,6 @@ export function readoutLayout(model: Model): ReadoutLayout {
  * A column names one readable number of a world. From 0 up it is an offset into the readout; below 0 it stands for a
  * rod's writhe, which is worked out only when it is read.
  */
-
 export function writheColumn(rod: number): number {
   return -1 - rod;
 }

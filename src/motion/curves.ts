@@ -1,8 +1,8 @@
 /** Bézier curves and C² splines in any number of dimensions. */
 import * as z from "zod";
 import { SceneError } from "../base/errors.ts";
-import { naturalSpline, splineAt } from "../math/spline.ts";
 import { parseOptions } from "../base/validate.ts";
+import { naturalSpline, splineAt } from "../math/spline.ts";
 import { rows, timedRows, transpose, type Rows } from "./inputs.ts";
 import { leastSquares } from "./least-squares.ts";
 

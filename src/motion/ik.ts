@@ -1,8 +1,8 @@
 /** Inverse kinematics of one pose, and of a path. */
 import * as z from "zod";
-import type { Kinematics } from "../index.ts";
 import { SceneError } from "../base/errors.ts";
 import { parseOptions } from "../base/validate.ts";
+import type { Kinematics } from "../index.ts";
 import { cross, distance, dot, lerp, norm, normalize, vec3At, type Vec3 } from "../math/vec3.ts";
 import { solveStep, toolPose, type IkProblem, type ToolPose } from "./ik-step.ts";
 import { vector, type Rows } from "./inputs.ts";

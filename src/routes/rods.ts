@@ -1,8 +1,8 @@
 /** Which solver steps a rod, and why. The first rule that matches decides. */
 import { SceneError } from "../base/errors.ts";
-import { MAX_CHAIN_LINKS } from "../model/spec/limits.ts";
 import type { RodRoute } from "../model/plan.ts";
 import { restBendOf, rodProperties, type RodProperties } from "../model/rod/rod.ts";
+import { MAX_CHAIN_LINKS } from "../model/spec/limits.ts";
 import { carrierOf, isRigid, labelOf, type RodSpec, type SceneSpec } from "../model/spec/spec.ts";
 import type { ResolvedFlags } from "./flags.ts";
 
@@ -12,6 +12,8 @@ const MOST_NEEDED_LINKS = 40;
 export interface RodDecision {
   route: RodRoute;
   reasons: string[];
+  /** Whether one of the reasons already says that the material yields. */
+  mentionsYield?: boolean;
 }
 
 /** Something a rod has and a chain cannot: the option, and a phrase for it. */
@@ -127,7 +129,7 @@ function automatic(spec: SceneSpec, rod: RodSpec, properties: RodProperties): Ro
     ...missingFromChain(rod).map(({ what }) => `a chain cannot simulate ${what}`),
     ...(needed > MOST_NEEDED_LINKS ? [`${sag}, over the chain's ${MOST_NEEDED_LINKS}`] : []),
   ];
-  if (reasons.length > 0) return { route: "rod_vbd", reasons };
+  if (reasons.length > 0) return { route: "rod_vbd", reasons, mentionsYield: Boolean(material.plastic) };
   return { route: "chain", reasons: [`the rod is free and elastic; ${sag}, within the chain's ${MOST_NEEDED_LINKS}`] };
 }
 
@@ -143,7 +145,7 @@ function choose(spec: SceneSpec, rod: RodSpec, properties: RodProperties, flags:
 
 export function routeRod(spec: SceneSpec, rod: RodSpec, flags: ResolvedFlags): RodDecision {
   const properties = rodProperties(spec, rod);
-  const { route, reasons } = choose(spec, rod, properties, flags);
+  const { route, reasons, mentionsYield } = choose(spec, rod, properties, flags);
   if (route === "chain") {
     checkChainLength(rod, properties);
     if (rod.clamp) reasons.push("link 0 welded to the world, for the clamp at the start");
@@ -151,7 +153,7 @@ export function routeRod(spec: SceneSpec, rod: RodSpec, flags: ResolvedFlags): R
     if (spec.randomize.some(({ name, field }) => name === rod.name && field === "EA")) {
       reasons.push("randomizing EA has no effect: a chain does not stretch");
     }
-  } else if (properties.material.plastic && !reasons.some((reason) => reason.includes(" yields "))) {
+  } else if (properties.material.plastic && !mentionsYield) {
     reasons.push(`${yieldPhrase(properties)}, so the rod can keep a bend`);
   }
   if ((rod.rest ?? "built") === "built" && restBendOf(rod, properties).some((bend) => bend !== 0)) {

@@ -18,8 +18,15 @@ export interface RouteReport {
   coupled_with?: string[];
 }
 
+type Device = "cpu" | "gpu";
+
 const SOLVERS = { chain: "mujoco", rod_vbd: "vbd", coupled: "vbd+mujoco", rigid: "mujoco", static: "none" } as const;
+const RIGID_STEPPERS = { cpu: "MuJoCo", gpu: "the GPU" } as const;
 const GRIP_FLAGS = ["chain_grip", "impratio", "stick_anchor"] as const;
+
+function solverOf(route: RouteReport["route"], device: Device): RouteReport["solver"] {
+  return device === "gpu" && route !== "static" ? "webgpu" : SOLVERS[route];
+}
 
 /** What the chain-grip rule and the anchor do for a rod or a shape that they cover. */
 function gripReasons({ inForce, setBy }: ResolvedFlags, cover: string): string[] {
@@ -52,23 +59,26 @@ function reportBody(
   spec: SceneSpec,
   object: Exclude<ObjectSpec, RodSpec>,
   flags: ResolvedFlags,
+  device: Device,
   assets?: Assets,
 ): RouteReport {
   const route = isRigid(carrierOf(spec, object.name) ?? object) ? "rigid" : "static";
   if (object.add === "robot") {
     const kind = object.kinematic
       ? "a kinematic robot: its joints follow their targets exactly"
-      : "a robot, which MuJoCo steps";
-    return { route, solver: SOLVERS[route], reasons: [kind, ...(assets?.robots.get(object.name)?.notes ?? [])] };
+      : `a robot, which ${RIGID_STEPPERS[device]} steps`;
+    const reasons = [kind, ...(assets?.robots.get(object.name)?.notes ?? [])];
+    if (device === "gpu") reasons.push("on the GPU its links collide with rods only");
+    return { route, solver: solverOf(route, device), reasons };
   }
   const kinds = {
     static: "a static shape, which never moves",
     kinematic: "a kinematic shape, which moves only as commanded",
-    free: "a free body, which MuJoCo steps",
+    free: `a free body, which ${RIGID_STEPPERS[device]} steps`,
     child: `fixed to ${isShape(object) ? object.parent : "the world"}, and moves with it`,
   };
   const grip = isMarked(object) ? gripReasons(flags, "marked stick_anchor") : [];
-  return { route, solver: SOLVERS[route], reasons: [kinds[bodyKindOf(object)], ...grip] };
+  return { route, solver: solverOf(route, device), reasons: [kinds[bodyKindOf(object)], ...grip] };
 }
 
 /**
@@ -78,7 +88,7 @@ function reportBody(
 export function routeScene(
   spec: SceneSpec,
   flags: ResolvedFlags,
-  { precise = false, assets }: { precise?: boolean; assets?: Assets } = {},
+  { precise = false, assets, device = "cpu" }: { precise?: boolean; assets?: Assets; device?: Device } = {},
 ): { routes: Record<string, RouteReport>; plan: Plan } {
   const rods = rodsOf(spec);
   const decisions = rods.map((rod) => routeRod(spec, rod, flags));
@@ -92,7 +102,7 @@ export function routeScene(
 
   function reportRod(rod: RodSpec): RouteReport {
     const { route, reasons } = decisions[rods.indexOf(rod)];
-    const report: RouteReport = { route, solver: SOLVERS[route], reasons };
+    const report: RouteReport = { route, solver: solverOf(route, device), reasons };
     if (route !== "chain") {
       if (movers.length > 0) report.coupled_with = [...movers];
       reasons.push(...unreachedFlags(flags, "the rod solver has static friction of its own"));
@@ -103,12 +113,13 @@ export function routeScene(
     } else {
       reasons.push(...unreachedFlags(flags, "the scene has no robot, free body or kinematic body to grip it"));
     }
+    if (device === "gpu" && route === "chain") reasons.push("on the GPU its links are inextensible segments in the rod solve");
     return report;
   }
 
   const reports = spec.objects.map((object) => [
     object.name,
-    object.add === "rod" ? reportRod(object) : reportBody(spec, object, flags, assets),
+    object.add === "rod" ? reportRod(object) : reportBody(spec, object, flags, device, assets),
   ]);
   const { chain_grip, impratio, stick_anchor } = flags.inForce;
   const chainGrip = rods.map((rod) => chain_grip && isChain(rod) && grippers.length > 0);

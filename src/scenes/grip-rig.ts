@@ -1,8 +1,8 @@
 /** The grip rig: a gripper squeezes the free end of a clamped cable, twists it and holds. */
 import * as z from "zod";
+import { parseOptions } from "../base/validate.ts";
 import { Scene, type RodRoute, type Sim } from "../index.ts";
 import { conjugate, multiply } from "../math/quat.ts";
-import { parseOptions } from "../base/validate.ts";
 
 /** The options of {@link grip_rig}. */
 export interface GripRigOptions {

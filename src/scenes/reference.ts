@@ -1,7 +1,7 @@
 /** Small scenes that other simulators can run too, so that cost and accuracy can be compared. */
 import * as z from "zod";
-import { Scene } from "../index.ts";
 import { parseOptions } from "../base/validate.ts";
+import { Scene } from "../index.ts";
 import { add, scale, type Vec3 } from "../math/vec3.ts";
 
 /** What can be varied in {@link cable_on_ground}, {@link cantilever} and {@link swinging_rope}. */

@@ -1,7 +1,7 @@
 /** The checkpoint file: a search's settings, and the results that it has so far. */
 import * as z from "zod";
-import { parseJson } from "../base/json.ts";
 import { SceneError } from "../base/errors.ts";
+import { parseJson } from "../base/json.ts";
 import { parseOptions, show } from "../base/validate.ts";
 import { anyNumber, toJson } from "./json.ts";
 import { nodeOnly } from "./node-only.ts";

@@ -1,7 +1,7 @@
 /** The cross-entropy method: draw candidates from a Gaussian, and move it to the best of them. */
 import * as z from "zod";
-import { seededRandom, type Random } from "../math/random.ts";
 import { parseOptions } from "../base/validate.ts";
+import { seededRandom, type Random } from "../math/random.ts";
 import { openJournal, type Journal } from "./checkpoint.ts";
 import { runnerOptions, withExecutor, type Evaluate } from "./executors/executor.ts";
 import { draw, firstGaussian, refit, type Gaussian } from "./gaussian.ts";

@@ -1,6 +1,6 @@
 /** The way to the parts of the search that need Node. The package's `browser` map leaves them out of bundles. */
-import { IN_NODE } from "../base/platform.ts";
 import { FeatureUnavailableError } from "../base/errors.ts";
+import { IN_NODE } from "../base/platform.ts";
 
 /** `what` names the feature in the error that a browser gets. */
 export async function nodeOnly(what: string): Promise<typeof import("./index.node.ts")> {

@@ -2,8 +2,8 @@
 import * as z from "zod";
 import { SceneError } from "../base/errors.ts";
 import { unknownName } from "../base/suggest.ts";
-import { seededRandom } from "../math/random.ts";
 import { parseOptions } from "../base/validate.ts";
+import { seededRandom } from "../math/random.ts";
 import { runnerOptions, withExecutor, type RunnerOptions } from "./executors/executor.ts";
 import { firstGaussian } from "./gaussian.ts";
 import { tally, type SuccessRate } from "./rate.ts";

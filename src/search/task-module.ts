@@ -1,7 +1,7 @@
 /** Tasks that other threads and machines can load. */
 import * as z from "zod";
-import { IN_NODE } from "../base/platform.ts";
 import { SceneError } from "../base/errors.ts";
+import { IN_NODE } from "../base/platform.ts";
 import { parseOptions } from "../base/validate.ts";
 import { nodeOnly } from "./node-only.ts";
 import { define_task, type Task } from "./task.ts";

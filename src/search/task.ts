@@ -1,8 +1,8 @@
 /** What a search optimises. */
 import * as z from "zod";
-import { build, type BuildOptions, type Scene, type Sim } from "../index.ts";
 import { SceneError } from "../base/errors.ts";
 import { parseOptions } from "../base/validate.ts";
+import { build, type BuildOptions, type Scene, type Sim } from "../index.ts";
 
 /** One number that a search varies. */
 export interface Parameter {

@@ -29,7 +29,7 @@ export interface Order {
 /** What to keep of a run. */
 export interface Recording {
   worlds: readonly number[];
-  /** The source of each number in a row (see `model/columns.ts`). */
+  /** The source of each number in a row (see `writheColumn` in `model/readout.ts`). */
   columns: Int32Array;
   /** The job's periods after which a frame is taken, increasing. 0 is the state before the first. */
   periods: readonly number[];

@@ -3,11 +3,10 @@ import { Raycaster, Vector2, Vector3 } from "three";
 import { OrbitControls } from "three/addons/controls/OrbitControls.js";
 import type { Recording } from "../io/recording.ts";
 import { add, type Vec3 } from "../math/vec3.ts";
-import { actionIn, Box, direction, Follower, shotOfBall } from "./camera.ts";
-import type { Ball, CameraName, Shot } from "./camera.ts";
-import type { Placement } from "./world-objects.ts";
+import { actionIn, Box, direction, Follower, shotOfBall, type Ball, type CameraName, type Shot } from "./camera.ts";
 import type { Stage } from "./stage.ts";
 import type { Ray, Viewpoint } from "./types.ts";
+import type { Placement } from "./world-objects.ts";
 
 /** The worlds of a grid stand this many times their own width apart. */
 const GRID_SPACING = 1.2;

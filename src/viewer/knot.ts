@@ -1,8 +1,8 @@
 /** Finds the knot in a frame. */
+import { AlloyError } from "../base/errors.ts";
 import { valuesOf, type RecordedFrame, type Recording } from "../io/recording.ts";
 import { arcLengths } from "../knots/curve.ts";
 import { analyze, type KnotAnalysis } from "../knots/index.ts";
-import { AlloyError } from "../base/errors.ts";
 import { vec3At, type Vec3 } from "../math/vec3.ts";
 
 export interface Knot {

@@ -1,5 +1,6 @@
 /** The script of a self-contained page. The build bundles it with three.js. */
 import * as z from "zod";
+import { fromBase64 } from "../base/base64.ts";
 import { from_npz } from "../io/npz.ts";
 import { element } from "./dom.ts";
 import { create_viewer } from "./index.ts";
@@ -8,8 +9,7 @@ import { create_viewer } from "./index.ts";
 z.config({ jitless: true });
 
 async function start(): Promise<void> {
-  const binary = atob(document.getElementById("recording")?.textContent ?? "");
-  const bytes = new Uint8Array(binary.length).map((_, i) => binary.charCodeAt(i));
+  const bytes = fromBase64(document.getElementById("recording")?.textContent ?? "");
   await create_viewer(document.body).show(from_npz(bytes, "this page's recording"));
 }
 

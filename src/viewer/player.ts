@@ -1,17 +1,17 @@
 /** The viewer itself: it keeps the time and the settings, and draws whenever something has changed. */
 import * as z from "zod";
+import { parseOptions } from "../base/validate.ts";
 import type { Sim } from "../index.ts";
 import { start_recording, type Recorder } from "../io/recorder.ts";
 import { checkRecording, frameAt, slotOf, type RecordedFrame, type Recording } from "../io/recording.ts";
 import { arcLengths } from "../knots/curve.ts";
-import { parseOptions } from "../base/validate.ts";
 import { add, lerp, type Vec3 } from "../math/vec3.ts";
 import { Bar } from "./bar.ts";
+import { Rig } from "./camera-controls.ts";
 import { element } from "./dom.ts";
 import { pointsOf } from "./knot.ts";
 import { momentAt } from "./moment.ts";
 import { Overlay, Panels } from "./panels.ts";
-import { Rig } from "./camera-controls.ts";
 import { Stage } from "./stage.ts";
 import { STYLE } from "./style.ts";
 import type { Ray, RodPlace, Viewer, ViewerSettings } from "./types.ts";

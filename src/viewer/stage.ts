@@ -1,14 +1,14 @@
 /** The renderer, the lights and the camera: all that turns a moment of a recording into a picture. */
 import { Color, DirectionalLight, Fog, HemisphereLight, MathUtils, NeutralToneMapping } from "three";
 import { PerspectiveCamera, Scene, Vector3, WebGLRenderer } from "three";
-import type { Recording } from "../io/recording.ts";
 import { FeatureUnavailableError } from "../base/errors.ts";
+import type { Recording } from "../io/recording.ts";
 import { normalize, type Vec3 } from "../math/vec3.ts";
 import { FIELD_OF_VIEW, type Ball, type Shot } from "./camera.ts";
-import { Cast, type Placement } from "./world-objects.ts";
 import { ColorScale } from "./colors.ts";
-import type { ColorMode } from "./types.ts";
 import { BACKGROUND } from "./surfaces.ts";
+import type { ColorMode } from "./types.ts";
+import { Cast, type Placement } from "./world-objects.ts";
 
 const SUN = new Vector3(...normalize([-0.3, -0.55, 1]));
 const SHADOW_TEXELS = 2048;

@@ -3,9 +3,9 @@ import { from_npz } from "../io/npz.ts";
 import { frameAt, type Recording } from "../io/recording.ts";
 import { element } from "./dom.ts";
 import { encodeGif, encodeMp4 } from "./encoders.ts";
-import { Director, filmTimes, type Film } from "./video-spec.ts";
 import { describeKnot, knotIn } from "./knot.ts";
 import { Stage } from "./stage.ts";
+import { Director, filmTimes, type Film } from "./video-spec.ts";
 
 const post = (name: string, body: BlobPart): Promise<Response> =>
   fetch(name, { method: "POST", body: new Blob([body]) });

@@ -3,8 +3,8 @@ import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { unzipSync } from "fflate";
 import { expect, test } from "vitest";
-import { SceneError, UnknownNameError } from "../../src/index.ts";
 import { decodeNumbers } from "../../src/base/npy.ts";
+import { SceneError, UnknownNameError } from "../../src/index.ts";
 import { clampedCable, refusal } from "../support/sims.ts";
 import { folderWith } from "./robots.ts";
 

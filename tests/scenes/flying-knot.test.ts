@@ -1,8 +1,8 @@
 import { describe, expect, test } from "vitest";
-import { distance } from "../../src/math/vec3.ts";
-import { seededRandom } from "../../src/math/random.ts";
-import { bezier } from "../../src/motion/index.ts";
 import { perturb } from "../../src/flying-knot/scene/trial.ts";
+import { seededRandom } from "../../src/math/random.ts";
+import { distance } from "../../src/math/vec3.ts";
+import { bezier } from "../../src/motion/index.ts";
 import { flying_knot, throw_command } from "../../src/scenes/index.ts";
 
 const near = (values, digits) => values.map((value) => expect.closeTo(value, digits));

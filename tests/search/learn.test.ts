@@ -1,8 +1,8 @@
 import { readFileSync } from "node:fs";
 import { expect, test } from "vitest";
+import { bestChange } from "../../src/flying-knot/learn/program.ts";
 import { SceneError } from "../../src/index.ts";
 import { learn, simulated_plant } from "../../src/search/index.ts";
-import { bestChange } from "../../src/flying-knot/learn/program.ts";
 import { quickOrFull } from "../support/index.ts";
 import { refusal } from "../support/sims.ts";
 

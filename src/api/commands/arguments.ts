@@ -1,9 +1,9 @@
 /** Reads a command's arguments: the worlds it acts on, and values that may be one for each world. */
 import * as z from "zod";
 import { SceneError } from "../../base/errors.ts";
+import { show } from "../../base/validate.ts";
 import { dotAt } from "../../math/flat.ts";
 import { fromRpy } from "../../math/quat.ts";
-import { show } from "../../base/validate.ts";
 import { vec3At, type Vec3 } from "../../math/vec3.ts";
 import type { Command, Order } from "../../solvers/backend.ts";
 import type { Names } from "../state/names.ts";

@@ -2,13 +2,13 @@
 import type * as z from "zod";
 import { SceneError } from "../../base/errors.ts";
 import { unknownName } from "../../base/suggest.ts";
-import { quatAt } from "../../math/quat.ts";
 import { parseOptions } from "../../base/validate.ts";
+import { quatAt } from "../../math/quat.ts";
 import type { Vec3 } from "../../math/vec3.ts";
 import type { BodyKind, RodModel } from "../../model/types.ts";
 import type { Wrench } from "../../solvers/commands.ts";
-import { Arguments, checkName, commandOptions, perWorld, type Request, type Varying } from "./arguments.ts";
 import type { Names } from "../state/names.ts";
+import { Arguments, checkName, commandOptions, perWorld, type Request, type Varying } from "./arguments.ts";
 
 const orientation = { quat_wxyz: perWorld, quat_xyzw: perWorld, rpy: perWorld };
 const wrenchOptions = commandOptions.extend({ force: perWorld, torque: perWorld, at: perWorld });

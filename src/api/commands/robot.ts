@@ -3,9 +3,9 @@ import * as z from "zod";
 import { parseOptions, show } from "../../base/validate.ts";
 import { withFollowers } from "../../model/robot/mimic.ts";
 import type { Command } from "../../solvers/backend.ts";
+import type { Names } from "../state/names.ts";
 import { Arguments, commandOptions, perWorld, type Request } from "./arguments.ts";
 import { readCommand } from "./body.ts";
-import type { Names } from "../state/names.ts";
 
 export const byName = z
   .record(z.string(), z.unknown())

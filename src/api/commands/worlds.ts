@@ -2,9 +2,9 @@
 import * as z from "zod";
 import { SceneError } from "../../base/errors.ts";
 import { parseOptions } from "../../base/validate.ts";
+import type { Runtime } from "../runtime.ts";
 import { Arguments, chosenWorlds, commandOptions } from "./arguments.ts";
 import { readCommand } from "./body.ts";
-import type { Runtime } from "../runtime.ts";
 
 const resetOptions = commandOptions.extend({ redraw: z.boolean().optional() });
 const paramValues = z

@@ -1,12 +1,9 @@
 /** Reads the files that a scene names. What does the reading loads only when a scene needs it. */
-import type { Assets } from "../../model/compile.ts";
-import type { SceneSpec } from "../../model/spec/spec.ts";
 import { BuildError } from "../../base/errors.ts";
 import { locate, readBytes } from "../../base/files.ts";
-import { convexHull } from "../../model/shape/hull.ts";
-import { parseMesh } from "../../model/shape/mesh-files.ts";
+import type { Assets } from "../../model/compile.ts";
 import { meshVolume, type Mesh } from "../../model/shape/shapes.ts";
-import { labelOf, type MeshSpec } from "../../model/spec/spec.ts";
+import { labelOf, type MeshSpec, type SceneSpec } from "../../model/spec/spec.ts";
 
 /** Loads the scene's robots and meshes. Those in `known`, from an earlier state of the same scene, are kept. */
 export async function loadAssets(spec: SceneSpec, known?: Assets): Promise<Assets> {
@@ -17,7 +14,6 @@ export async function loadAssets(spec: SceneSpec, known?: Assets): Promise<Asset
       const { describeRobot } = await import("../../solvers/mujoco/robot/describe.ts");
       robots.set(object.name, await describeRobot(object.name, object, spec.base));
     } else if (object.add === "mesh" && !meshes.has(object.name)) {
-      const { loadHull } = await import("./assets.ts");
       meshes.set(object.name, await loadHull(object, spec.base));
     }
   }
@@ -30,6 +26,7 @@ const SUSPECT_GROWTH = 1.5;
 async function readMesh(shape: MeshSpec, base?: string): Promise<Mesh> {
   const { path, vertices = [], faces = [] } = shape;
   if (path === undefined) return { vertices: Float64Array.from(vertices.flat()), faces: Int32Array.from(faces.flat()) };
+  const { parseMesh } = await import("../../model/shape/mesh-files.ts");
   try {
     const location = locate(path, base);
     return parseMesh(await readBytes(location), location);
@@ -39,7 +36,9 @@ async function readMesh(shape: MeshSpec, base?: string): Promise<Mesh> {
   }
 }
 
-export async function loadHull(shape: MeshSpec, base?: string): Promise<Mesh> {
+/** The convex hull that is simulated for a mesh. */
+async function loadHull(shape: MeshSpec, base?: string): Promise<Mesh> {
+  const { convexHull } = await import("../../model/shape/hull.ts");
   const { vertices, faces } = await readMesh(shape, base);
   const { scale = 1 } = shape;
   const scaled = vertices.map((value, i) => value * (typeof scale === "number" ? scale : scale[i % 3]));

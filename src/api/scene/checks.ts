@@ -1,12 +1,12 @@
 /** What a schema cannot see: options that exclude each other, names of other objects, and degenerate geometry. */
 import { FeatureUnavailableError, SceneError } from "../../base/errors.ts";
+import { show } from "../../base/validate.ts";
 import { distance, type Vec3 } from "../../math/vec3.ts";
-import { materialOf } from "../../model/spec/materials.ts";
 import { compileRod } from "../../model/rod/rod.ts";
+import { firstTetrahedron } from "../../model/shape/tetrahedron.ts";
+import { materialOf } from "../../model/spec/materials.ts";
 import { labelOf, objectNamed, ownerName } from "../../model/spec/spec.ts";
 import type { MeshSpec, ObjectSpec, RobotSpec, RodSpec, SceneSpec, ShapeSpec } from "../../model/spec/spec.ts";
-import { show } from "../../base/validate.ts";
-import { firstTetrahedron } from "../../model/shape/tetrahedron.ts";
 
 type Key<Spec> = Spec extends unknown ? keyof Spec & string : never;
 

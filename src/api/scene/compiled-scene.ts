@@ -3,8 +3,8 @@ import { compileModel, type Assets } from "../../model/compile.ts";
 import type { SceneSpec } from "../../model/spec/spec.ts";
 import type { Model } from "../../model/types.ts";
 import { Keys } from "../state/keys.ts";
-import { Mirror } from "../state/readout-cache.ts";
 import { Names, NotReadyError } from "../state/names.ts";
+import { Mirror } from "../state/readout-cache.ts";
 import { Variation } from "./randomizer.ts";
 
 export interface Stage {

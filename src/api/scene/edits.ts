@@ -1,9 +1,10 @@
 /** What each building method does to a spec. Each checks all of its input, and gives a new spec or throws. */
 import { FeatureUnavailableError, SceneError } from "../../base/errors.ts";
-import { MAX_OBJECTS, MAX_PARTS, MAX_SUBSTEPS } from "../../model/spec/limits.ts";
-import { deriveMaterial, takenMaterialNames } from "../../model/spec/materials.ts";
+import { parseOptions, show } from "../../base/validate.ts";
 import { areLinked, checkParamField, checkParamValue } from "../../model/randomize.ts";
 import { rodProperties } from "../../model/rod/rod.ts";
+import { MAX_OBJECTS, MAX_PARTS, MAX_SUBSTEPS } from "../../model/spec/limits.ts";
+import { deriveMaterial, takenMaterialNames } from "../../model/spec/materials.ts";
 import { labelOf, objectNamed, ownerName, substepsOf } from "../../model/spec/spec.ts";
 import type { AttachmentSpec, ObjectSpec, RodSpec, SceneSpec } from "../../model/spec/spec.ts";
 import { checkAskedChain } from "../../routes/rods.ts";
@@ -11,7 +12,6 @@ import { checkBody, checkObject } from "./checks.ts";
 import { filesAsBytes, filesAsText } from "./schemas.ts";
 import * as schemas from "./schemas.ts";
 import { checkStarts, splitStarts } from "./starts.ts";
-import { parseOptions, show } from "../../base/validate.ts";
 
 function checkName(kind: string, name: unknown, taken: string[]): asserts name is string {
   const refuse = (problem: string, fix: string): never => {

@@ -1,8 +1,8 @@
 /** `Scene.save` and `Scene.load`. */
-import { parseOptions } from "../../base/validate.ts";
 import { locate, readBytes } from "../../base/files.ts";
-import type { ObjectSpec, SceneSpec } from "../../model/spec/spec.ts";
 import { checkFileName, writeFileAt } from "../../base/save.ts";
+import { parseOptions } from "../../base/validate.ts";
+import type { ObjectSpec, SceneSpec } from "../../model/spec/spec.ts";
 import { withSceneOptions } from "./edits.ts";
 import { readScene, writeScene } from "./scene-file.ts";
 import { sceneOptions } from "./schemas.ts";

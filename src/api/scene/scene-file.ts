@@ -1,14 +1,13 @@
 /** The scene file. Reading one replays the building methods, so a file is checked exactly as a script is. */
 import * as z from "zod";
 import { SceneError } from "../../base/errors.ts";
+import { readableJson } from "../../base/json.ts";
+import { isOptions, parseOptions, show } from "../../base/validate.ts";
 import type { SceneOptions } from "../../model/spec/options.ts";
 import { EMPTY_SPEC, type ObjectSpec, type SceneSpec } from "../../model/spec/spec.ts";
 import { withAttachment, withFriction, withMaterial, withObject, withRandomize, withSceneOptions } from "./edits.ts";
-import { filesAsText } from "./schemas.ts";
-import { objectOptions, sceneOptions } from "./schemas.ts";
+import { filesAsText, objectOptions, sceneOptions } from "./schemas.ts";
 import { joinStarts } from "./starts.ts";
-import { readableJson } from "../../base/json.ts";
-import { isOptions, parseOptions, show } from "../../base/validate.ts";
 
 const FORMAT = "alloy-rods.scene/";
 export const SCENE_SCHEMA = `${FORMAT}1`;

@@ -3,20 +3,13 @@ import type { Vec3 } from "../../math/vec3.ts";
 import type { SceneOptions } from "../../model/spec/options.ts";
 import { EMPTY_SPEC, type SceneSpec } from "../../model/spec/spec.ts";
 import { routeScene, type RouteReport } from "../../routes/router.ts";
-import { build, type BuildOptions } from "../build.ts";
+import { createSim, type BuildOptions } from "../create-sim.ts";
+import { resolveFlags, type Flags } from "../flags.ts";
+import type { Sim } from "../sim.ts";
 import { SceneBuilder } from "./builder.ts";
 import { withSceneOptions } from "./edits.ts";
-import { resolveFlags, type Flags } from "../flags.ts";
 import { loadScene, saveScene } from "./scene-disk.ts";
-import {
-  readRecipe,
-  readScene,
-  writeScene,
-  type FromJsonOptions,
-  type SceneData,
-  type SceneRecipe,
-} from "./scene-file.ts";
-import type { Sim } from "../sim.ts";
+import { readRecipe, readScene, writeScene, type FromJsonOptions, type SceneData, type SceneRecipe } from "./scene-file.ts";
 
 /** A scene at a glance. */
 export interface SceneSummary {
@@ -141,7 +134,7 @@ export class Scene extends SceneBuilder {
 
   /** The same as `build(scene, options)`. */
   build(options?: BuildOptions): Promise<Sim> {
-    return build(this, options);
+    return createSim(() => specOf(this), options);
   }
 
   /** Writes the scene file, with its relative paths rewritten to start there, and gives `path`. It needs Node. */

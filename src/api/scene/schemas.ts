@@ -1,7 +1,8 @@
 /** The schemas of the building options. A description is both an error's fix and the JSON Schema's help text. */
 import * as z from "zod";
-import { MAX_SEGMENTS, MAX_WORLDS } from "../../model/spec/limits.ts";
+import { fromBase64, toBase64 } from "../../base/base64.ts";
 import { PARAM_FIELDS } from "../../model/randomize.ts";
+import { MAX_SEGMENTS, MAX_WORLDS } from "../../model/spec/limits.ts";
 
 /** Sizes stay in a range whose fourth powers and ratios neither overflow nor vanish. */
 const size = z.number().positive().min(1e-9).max(1e9);
@@ -255,10 +256,6 @@ export const randomizeRule = z.strictObject({
   ...randomizeOptions.shape,
 });
 
-/** A robot's `files` hold bytes in a spec, and `{ base64 }` in their place in a scene file and for the schema. */
-
-const CHUNK = 8192;
-
 function mapFiles<Options>(options: Options, convert: (file: unknown) => unknown): Options {
   const files = (options as { files?: unknown } | null)?.files;
   if (Object.prototype.toString.call(files) !== "[object Object]") return options;
@@ -266,26 +263,21 @@ function mapFiles<Options>(options: Options, convert: (file: unknown) => unknown
   return { ...options, files: Object.fromEntries(converted) };
 }
 
+/** A robot's `files` hold bytes in a spec, and `{ base64 }` in their place in a scene file and for the schema. */
 export function filesAsText<Options>(options: Options): Options {
   return mapFiles(options, (file) => {
     let bytes: Uint8Array;
     if (ArrayBuffer.isView(file)) bytes = new Uint8Array(file.buffer, file.byteOffset, file.byteLength);
     else if (file instanceof ArrayBuffer) bytes = new Uint8Array(file);
     else return file;
-    let binary = "";
-    for (let i = 0; i < bytes.length; i += CHUNK) {
-      binary += String.fromCharCode.apply(null, bytes.subarray(i, i + CHUNK) as unknown as number[]);
-    }
-    return { base64: btoa(binary) };
+    return { base64: toBase64(bytes) };
   });
 }
 
+/** The inverse of {@link filesAsText}. */
 export function filesAsBytes<Options>(options: Options): Options {
   return mapFiles(options, (file) => {
     if (typeof file === "string") return file;
-    const binary = atob((file as { base64: string }).base64);
-    const bytes = new Uint8Array(binary.length);
-    for (let i = 0; i < bytes.length; i++) bytes[i] = binary.charCodeAt(i);
-    return bytes;
+    return fromBase64((file as { base64: string }).base64);
   });
 }

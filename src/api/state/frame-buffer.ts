@@ -1,7 +1,6 @@
 /** Gathers a run's frames from the jobs that make it up. */
-import { readColumns } from "../../model/readout.ts";
+import { Header, readColumns } from "../../model/readout.ts";
 import { checkRecorded } from "../../model/spec/limits.ts";
-import { Header } from "../../model/readout.ts";
 import type { Recording } from "../../solvers/backend.ts";
 import type { StateKey } from "./keys.ts";
 import type { Mirror } from "./readout-cache.ts";

@@ -1,8 +1,8 @@
 /** `sim.geometry()`. */
 import { IDENTITY, multiply, rotate } from "../../math/quat.ts";
 import { add } from "../../math/vec3.ts";
-import { meshSolid, primitiveSolid, type SceneGeometry, type ShapeGeometry, type Solid } from "../../model/shape/geometry.ts";
 import type { RobotModel } from "../../model/robot/robot.ts";
+import { meshSolid, primitiveSolid, type SceneGeometry, type ShapeGeometry, type Solid } from "../../model/shape/geometry.ts";
 import type { RobotSpec, SceneSpec } from "../../model/spec/spec.ts";
 import type { Geometry } from "../../model/types.ts";
 import type { Stage } from "../scene/compiled-scene.ts";

@@ -1,7 +1,6 @@
 /** State keys: which numbers of a readout each one stands for. */
 import { unknownName } from "../../base/suggest.ts";
-import { writheColumn } from "../../model/readout.ts";
-import { Body, Header, Joint, type ReadoutLayout } from "../../model/readout.ts";
+import { Body, Header, Joint, writheColumn, type ReadoutLayout } from "../../model/readout.ts";
 import { checkName } from "../commands/arguments.ts";
 import type { Names } from "./names.ts";
 

@@ -1,8 +1,8 @@
 /** A robot's kinematics for users: poses and Jacobians at any joint positions, without touching the state. */
 import { SceneError } from "../../base/errors.ts";
 import { unknownName } from "../../base/suggest.ts";
-import { toWxyz, type Quat } from "../../math/quat.ts";
 import { plainCopy, show } from "../../base/validate.ts";
+import { toWxyz, type Quat } from "../../math/quat.ts";
 import type { Vec3 } from "../../math/vec3.ts";
 import { jointTorques } from "../../model/robot/dynamics.ts";
 import { Chain } from "../../model/robot/kinematics.ts";

@@ -1,10 +1,10 @@
 /** The calling thread's copy of every world's readout, which shows resets and moves before a back end has seen them. */
 import { Flag } from "../../health/flags.ts";
-import { builtReadout, frameAt, placeChildren, shiftOf, writeAtRest } from "../../model/built.ts";
-import { afterJoints, compose, invert, type Frame } from "../../model/robot/kinematics.ts";
-import { distance, add } from "../../math/vec3.ts";
 import { IDENTITY } from "../../math/quat.ts";
+import { add, distance } from "../../math/vec3.ts";
+import { builtReadout, frameAt, placeChildren, shiftOf, writeAtRest } from "../../model/built.ts";
 import { Body, Header, Joint, readoutLayout, type ReadoutLayout } from "../../model/readout.ts";
+import { afterJoints, compose, invert, type Frame } from "../../model/robot/kinematics.ts";
 import type { RobotModel } from "../../model/robot/robot.ts";
 import type { Model } from "../../model/types.ts";
 import type { Backend, Command, Order } from "../../solvers/backend.ts";

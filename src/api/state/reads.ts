@@ -5,10 +5,10 @@ import { isOptions, parseOptions, plainCopy } from "../../base/validate.ts";
 import { norm, normalize } from "../../math/vec3.ts";
 import { readColumns } from "../../model/readout.ts";
 import { Arguments, checkName, checkWorld } from "../commands/arguments.ts";
-import type { StateKey } from "./keys.ts";
-import type { Mirror } from "./readout-cache.ts";
-import { castRay, type RayHit } from "./pick.ts";
 import { assertMeshLoaded, type Stage } from "../scene/compiled-scene.ts";
+import type { StateKey } from "./keys.ts";
+import { castRay, type RayHit } from "./pick.ts";
+import type { Mirror } from "./readout-cache.ts";
 import { nest, type Nested, type StateArray } from "./state.ts";
 import { worldOption } from "./trajectory.ts";
 

@@ -1,9 +1,9 @@
 /** A trajectory as an .npz file. It loads only when one is saved. */
 import { zipSync } from "fflate";
 import { SceneError } from "../../base/errors.ts";
-import { show } from "../../base/validate.ts";
 import { encodeNumbers } from "../../base/npy.ts";
 import { checkFileName, writeFileAt } from "../../base/save.ts";
+import { show } from "../../base/validate.ts";
 import type { StateArray } from "./state.ts";
 
 export async function saveArrays(path: string, arrays: () => [key: string, array: StateArray][]): Promise<string> {

@@ -1,15 +1,15 @@
 /** What `run` returns. */
 import * as z from "zod";
-import type { Health } from "../../health/report.ts";
 import { checkCalls, type Signatures } from "../../base/calls.ts";
 import { SceneError, UnknownNameError } from "../../base/errors.ts";
 import { suggestNames } from "../../base/suggest.ts";
 import { parseOptions, show } from "../../base/validate.ts";
+import type { Health } from "../../health/report.ts";
 import { Header } from "../../model/readout.ts";
-import { Frames } from "./trajectory-base.ts";
-import type { Keys, StateKey } from "./keys.ts";
 import type { Recorder } from "./frame-buffer.ts";
+import type { Keys, StateKey } from "./keys.ts";
 import { nest, type State, type StateArray, type WorldState } from "./state.ts";
+import { Frames } from "./trajectory-base.ts";
 
 /** Facts about a run. */
 export interface TrajectoryMeta {

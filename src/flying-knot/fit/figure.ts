@@ -2,8 +2,8 @@
 import * as z from "zod";
 import { SceneError } from "../../base/errors.ts";
 import { quotedList } from "../../base/suggest.ts";
-import { shapePreservingSpline, splineAt } from "../../math/spline.ts";
 import { parseOptions } from "../../base/validate.ts";
+import { shapePreservingSpline, splineAt } from "../../math/spline.ts";
 import { vec3At } from "../../math/vec3.ts";
 import { calibrate, findAxes, type Axis, type Scale } from "./axes.ts";
 import { paint, readPicture, writePicture, type Picture, type Rgb } from "./picture.ts";

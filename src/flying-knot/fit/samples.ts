@@ -4,8 +4,7 @@ import { SceneError } from "../../base/errors.ts";
 import { parseOptions } from "../../base/validate.ts";
 import { add, distance, vec3At, type Vec3 } from "../../math/vec3.ts";
 import { bezier, fit_bezier } from "../../motion/index.ts";
-import { throwOptions } from "../scene/command.ts";
-import { throw_command } from "../scene/command.ts";
+import { throw_command, throwOptions } from "../scene/command.ts";
 import type { ThrowCommand, ThrowOptions } from "../scene/types.ts";
 
 /** Where a hand was, and when. */

@@ -1,10 +1,10 @@
 /** Reads a path from a table of t, x, y and z, as people and their programs save one. */
 import * as z from "zod";
-import { isFailedNumber, isNumber, readNumbers, readRows, type Row } from "../../io/table.ts";
-import { decodeText } from "../../base/text.ts";
 import { SceneError } from "../../base/errors.ts";
 import { quotedList } from "../../base/suggest.ts";
+import { decodeText } from "../../base/text.ts";
 import { parseOptions } from "../../base/validate.ts";
+import { isFailedNumber, isNumber, readNumbers, readRows, type Row } from "../../io/table.ts";
 import { vec3At } from "../../math/vec3.ts";
 import { columnsOf, isHeader, LENGTH_UNITS, QUANTITIES, TIME_UNITS, unitIn, unitsOf } from "./headings.ts";
 import type { PathSamples } from "./samples.ts";

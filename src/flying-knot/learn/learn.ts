@@ -1,13 +1,12 @@
 /** Task-level iterative learning, after Suresh and Atkeson (arXiv:2602.21302). */
 import * as z from "zod";
-import { seededRandom } from "../../math/random.ts";
 import { parseOptions } from "../../base/validate.ts";
-import { throwOptions } from "../scene/command.ts";
-import { armKinematics } from "../scene/rig.ts";
-import { throw_command } from "../scene/command.ts";
-import type { ThrowCommand, ThrowOptions } from "../scene/types.ts";
+import { seededRandom } from "../../math/random.ts";
 import { runnerOptions } from "../../search/executors/executor.ts";
 import { callback } from "../../search/task.ts";
+import { throw_command, throwOptions } from "../scene/command.ts";
+import { armKinematics } from "../scene/rig.ts";
+import type { ThrowCommand, ThrowOptions } from "../scene/types.ts";
 import { ArmThrow, type JointLimits } from "./arm-throw.ts";
 import { checkSpan, MARKERS, markersAt, plantResultSchema, readDemonstration } from "./markers.ts";
 import type { Demonstration, MarkerTrack } from "./markers.ts";

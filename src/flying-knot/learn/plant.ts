@@ -1,12 +1,12 @@
 /** The simulated plant, and demonstrations recorded on it. */
+import { SimulationError } from "../../base/errors.ts";
 import type { Sim } from "../../index.ts";
 import { knot_type } from "../../knots/index.ts";
-import { SimulationError } from "../../base/errors.ts";
 import { seededRandom } from "../../math/random.ts";
 import { distance, lerp, type Vec3 } from "../../math/vec3.ts";
-import { perturb } from "../scene/trial.ts";
-import { flying_knot } from "../scene/flying-knot.ts";
 import { throw_command } from "../scene/command.ts";
+import { flying_knot } from "../scene/flying-knot.ts";
+import { perturb } from "../scene/trial.ts";
 import type { ThrowCommand, ThrowOptions } from "../scene/types.ts";
 import { DEMONSTRATION_FORMAT, MARKERS, type Demonstration, type MarkerTrack } from "./markers.ts";
 

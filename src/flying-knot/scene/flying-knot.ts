@@ -1,9 +1,9 @@
 /** The flying knot: one throw ties an overhand knot in a weighted rope. */
 import * as z from "zod";
+import { parseOptions } from "../../base/validate.ts";
 import { build, type BuildOptions, type Sim } from "../../index.ts";
 import { seededRandom } from "../../math/random.ts";
-import { parseOptions } from "../../base/validate.ts";
-import { ArmMeter, armKeys, arraysOf, combine, type ArmReport } from "./arm-meter.ts";
+import { armKeys, ArmMeter, arraysOf, combine, type ArmReport } from "./arm-meter.ts";
 import { secondsOf, throw_command, throwOptions } from "./command.ts";
 import { createRig, launch } from "./rig.ts";
 import { judge, perturb, type KnotTrial } from "./trial.ts";

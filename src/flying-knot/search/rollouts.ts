@@ -2,13 +2,13 @@
 import { build, type Kinematics, type Sim } from "../../index.ts";
 import { knot_type } from "../../knots/index.ts";
 import { cubic_spline } from "../../motion/index.ts";
-import { ArmMeter, armKeys, arraysOf } from "../scene/arm-meter.ts";
+import type { EvaluateContext, Outcome } from "../../search/task.ts";
+import { armKeys, ArmMeter, arraysOf } from "../scene/arm-meter.ts";
 import { secondsOf } from "../scene/command.ts";
 import type { Samples } from "../scene/plan.ts";
 import { createRig, launch } from "../scene/rig.ts";
 import { judge } from "../scene/trial.ts";
 import type { ThrowCommand } from "../scene/types.ts";
-import type { EvaluateContext, Outcome } from "../../search/task.ts";
 
 /** What a throw may ask of the arm. One that asks more loses score, and is no success. */
 export interface ArmLimits {

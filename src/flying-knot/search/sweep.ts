@@ -1,11 +1,10 @@
 /** A flying knot's trial as a task whose parameters are the scene's, for sweeps. */
 import { seededRandom } from "../../math/random.ts";
-import { DEMONSTRATION_SECONDS, REFERENCE_SEGMENTS } from "../scene/command.ts";
-import { perturb } from "../scene/trial.ts";
-import { throw_command } from "../scene/command.ts";
-import type { ThrowCommand, ThrowData, ThrowOptions } from "../scene/types.ts";
 import { ownTask, type TaskFamily, type TaskModule } from "../../search/task-module.ts";
 import type { Candidate, EvaluateContext, Outcome, Parameter, Params, Task } from "../../search/task.ts";
+import { DEMONSTRATION_SECONDS, REFERENCE_SEGMENTS, throw_command } from "../scene/command.ts";
+import { perturb } from "../scene/trial.ts";
+import type { ThrowCommand, ThrowData, ThrowOptions } from "../scene/types.ts";
 import { scoreThrows } from "./rollouts.ts";
 
 /** The share of a parameter's value by which a search would first vary it. */

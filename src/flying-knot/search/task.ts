@@ -1,13 +1,12 @@
 /** The search for a flying knot's throw, as a task. */
 import * as z from "zod";
-import { seededRandom } from "../../math/random.ts";
 import { parseOptions } from "../../base/validate.ts";
-import { throwOptions } from "../scene/command.ts";
-import { perturb, tiesOf } from "../scene/trial.ts";
-import { throw_command } from "../scene/command.ts";
-import type { ThrowCinch, ThrowCommand, ThrowOptions } from "../scene/types.ts";
+import { seededRandom } from "../../math/random.ts";
 import { ownTask, type TaskFamily, type TaskModule } from "../../search/task-module.ts";
 import type { Candidate, EvaluateContext, Outcome, Parameter, Params, Task } from "../../search/task.ts";
+import { throw_command, throwOptions } from "../scene/command.ts";
+import { perturb, tiesOf } from "../scene/trial.ts";
+import type { ThrowCinch, ThrowCommand, ThrowOptions } from "../scene/types.ts";
 import { scoreThrows, type ArmLimits } from "./rollouts.ts";
 
 /** Options of {@link throw_search}. The limits bind a throw whose arm holds the rope by a pivot. */

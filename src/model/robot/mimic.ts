@@ -1,6 +1,6 @@
 /** Joints that follow other joints. */
-import type { Mimic } from "./robot.ts";
 import type { Model } from "../types.ts";
+import type { Mimic } from "./robot.ts";
 
 /** Where a follower is when its leader has moved by `x`, both counted from their references. */
 export function mimicValue({ coefficients }: Mimic, x: number): number {

@@ -1,13 +1,5 @@
 /** The geometry of a rod: where its nodes go, its twist-free frames, and its bends. */
-import {
-  conjugate,
-  fromRotationVector,
-  multiply,
-  normalizeQuat,
-  rotate,
-  shortestArc,
-  type Quat,
-} from "../../math/quat.ts";
+import { conjugate, fromRotationVector, multiply, normalizeQuat, rotate, shortestArc, type Quat } from "../../math/quat.ts";
 import { distance, lerp, normalize, subtract, type Vec3 } from "../../math/vec3.ts";
 
 const Z_AXIS: Vec3 = [0, 0, 1];

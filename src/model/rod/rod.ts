@@ -2,22 +2,13 @@
 import { SceneError } from "../../base/errors.ts";
 import { conjugate, rotate, type Quat } from "../../math/quat.ts";
 import { add, distance, dot, normalize, perpendicular, scale, type Vec3 } from "../../math/vec3.ts";
-import {
-  arcLength,
-  chords,
-  jointBends,
-  nodeShares,
-  resample,
-  seamTwistOf,
-  spun,
-  tangentsOf,
-  twistFreeFrames,
-} from "./discretise.ts";
 import { MAX_CHAIN_LINKS } from "../spec/limits.ts";
 import { materialOf, type Material } from "../spec/materials.ts";
-import { sectionsAlong, type Along } from "./sections.ts";
 import { labelOf, positionOf, type RodSpec, type SceneSpec } from "../spec/spec.ts";
 import type { RodModel } from "../types.ts";
+import { jointLengths } from "./arc.ts";
+import { arcLength, chords, jointBends, nodeShares, resample, seamTwistOf, spun, tangentsOf, twistFreeFrames } from "./discretise.ts";
+import { sectionsAlong, type Along } from "./sections.ts";
 
 /** Routes and segment counts use this whatever the scene's gravity is, so that they describe the rod alone. */
 const STANDARD_GRAVITY = 9.81;
@@ -170,14 +161,14 @@ function dampingTimes(
   return [twiceRatio / axialMode, twiceRatio / bendingMode];
 }
 
-/** Shares a twist among the joints as a steady torque would. */
+/** Spreads a twist among the joints as a steady torque would. */
 function spreadTwist(rod: RodSpec, restLength: Float64Array, GJ: Float64Array): Float64Array {
   const count = restLength.length;
-  const give = (i: number): number => (restLength[i] * (!rod.closed && (i === 0 || i === count - 1) ? 1 : 0.5)) / GJ[i];
-  const gives = Float64Array.from(
-    { length: rod.closed ? count : count - 1 },
-    (_, i) => give(i) + give((i + 1) % count),
-  );
+  const closed = rod.closed ?? false;
+  const gives = Float64Array.from({ length: closed ? count : count - 1 }, (_, i) => {
+    const [before, after] = jointLengths({ restLength, closed }, i + 1);
+    return before / GJ[i] + after / GJ[(i + 1) % count];
+  });
   const total = gives.reduce((sum, value) => sum + value);
   return gives.map((value) => ((rod.twist ?? 0) * value) / total);
 }

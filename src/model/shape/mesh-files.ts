@@ -1,6 +1,6 @@
 /** Reads the triangles of OBJ and STL files. */
-import { decode } from "../../base/text.ts";
 import { BuildError } from "../../base/errors.ts";
+import { decode } from "../../base/text.ts";
 import type { Mesh } from "./shapes.ts";
 
 const STL_HEADER_BYTES = 84;

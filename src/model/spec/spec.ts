@@ -3,11 +3,11 @@
  * A spec is never changed. Each building method makes a new one, so a refused call leaves nothing behind.
  */
 import { UnknownNameError } from "../../base/errors.ts";
+import { suggestNames } from "../../base/suggest.ts";
 import { fromRpy, fromWxyz, IDENTITY, normalizeQuat, quatAt, type Quat } from "../../math/quat.ts";
 import type { Vec3 } from "../../math/vec3.ts";
-import { suggestNames } from "../../base/suggest.ts";
-import type * as Options from "./options.ts";
 import type { BodyKind } from "../types.ts";
+import type * as Options from "./options.ts";
 
 /** `Base` with the members of `Narrowed` in place of its own. */
 type With<Base, Narrowed> = Omit<Base, keyof Narrowed> & Narrowed;

@@ -1,8 +1,8 @@
 /** Where rollouts run. */
 import * as z from "zod";
 import { SceneError } from "../../base/errors.ts";
-import { parseOptions } from "../../base/validate.ts";
 import { IN_NODE } from "../../base/platform.ts";
+import { parseOptions } from "../../base/validate.ts";
 import { nodeOnly } from "../node-only.ts";
 import type { LoadedTask, TaskAddress } from "../task-module.ts";
 import { callback, evaluateAll, type Candidate, type EvaluateContext, type Outcome } from "../task.ts";

@@ -1,7 +1,8 @@
 /** Threads that each load a task's module and score one batch at a time. */
 import { availableParallelism } from "node:os";
 import { Worker } from "node:worker_threads";
-import { SceneError, SimulationError } from "../../base/errors.ts";
+import { threadsVariable } from "../../base/environment.ts";
+import { SimulationError } from "../../base/errors.ts";
 import { workerCode } from "../../base/worker-code.node.ts";
 import type { TaskAddress } from "../task-module.ts";
 import type { Candidate, Outcome } from "../task.ts";
@@ -9,12 +10,9 @@ import type { Dispatcher } from "./executor.ts";
 import { outcomesOf } from "./job.ts";
 import type { Request } from "./thread.node.ts";
 
+/** `ALLOY_THREADS`, or the cores available. */
 export function defaultThreads(): number {
-  const text = process.env.ALLOY_THREADS?.trim();
-  if (!text) return availableParallelism();
-  if (/^0*[1-9]\d*$/.test(text)) return Number(text);
-  const details = { field: "ALLOY_THREADS", fix: "set it to a number of threads, or unset it." };
-  throw new SceneError(`ALLOY_THREADS must be a whole number above 0, got "${text}".`, details);
+  return threadsVariable() ?? availableParallelism();
 }
 
 interface Call {

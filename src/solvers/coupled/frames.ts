@@ -2,7 +2,7 @@
 import { FeatureUnavailableError } from "../../base/errors.ts";
 import { POSE_QUAT, POSE_SIZE, productInto, toWorld } from "../../math/flat.ts";
 import { convexHull } from "../../model/shape/hull.ts";
-import { fixedFriction, pairFriction, Param } from "../../model/params.ts";
+import { pairFriction, robotFriction } from "../../model/params.ts";
 import { WORLD, type Geometry } from "../../model/types.ts";
 import { cross, dot, scale, subtract, vec3At, type Vec3 } from "../../math/vec3.ts";
 import type { System } from "../mujoco/system.ts";
@@ -113,7 +113,7 @@ export class Frames {
     const friction = (rod: number, params: Float64Array): number => {
       const other = model.rods[rod].object;
       if (!ofRobot) return pairFriction(model, params, other, object);
-      return fixedFriction(model, other, object) ?? Math.max(ownFriction, params[Param.SIZE * other + Param.FRICTION]);
+      return robotFriction(model, params, other, object, ownFriction);
     };
     const name = ids.bodyLabel[arrays.geom_bodyid[geom]];
     return new Collider(geometryOf(this.system, geom), { name, frame, group: this.groupOf(frame), friction });

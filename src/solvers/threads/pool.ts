@@ -3,8 +3,8 @@ import { SimulationError } from "../../base/errors.ts";
 import type { Backend, Job, Order, Outcome, Recording, SavedWorld, Setup } from "../backend.ts";
 import type { Contact } from "../engine.ts";
 import type { Reply } from "./service.ts";
-import { Share } from "./worker-shard.ts";
 import type { Spawn } from "./thread.ts";
+import { Share } from "./worker-shard.ts";
 
 export class PoolBackend implements Backend {
   private readonly shares: Share[] = [];

@@ -1,15 +1,15 @@
 /** The back end that steps worlds on a GPU, one invocation each. Between commands nothing leaves the device. */
-import { Flag } from "../../health/flags.ts";
 import { SimulationError } from "../../base/errors.ts";
+import { Flag } from "../../health/flags.ts";
 import { Header } from "../../model/readout.ts";
 import type { Backend, Command, Job, Order, Outcome, Recording, SavedWorld, Setup, WorldEvent } from "../backend.ts";
 import type { Contact } from "../engine.ts";
-import { drawBlueprint, type Blueprint } from "./layout.ts";
+import { Machine } from "./buffers.ts";
 import { Commander, copyMoment, type World } from "./command-writer.ts";
 import { listContacts } from "./contacts.ts";
 import { openGpu } from "./device.ts";
 import { InputTable } from "./input-table.ts";
-import { Machine } from "./buffers.ts";
+import { drawBlueprint, type Blueprint } from "./layout.ts";
 
 /** A recording comes back from the device in parcels of about this many numbers. */
 const PARCEL_NUMBERS = 2 ** 23;

@@ -1,7 +1,7 @@
 /** One sim's buffers on the device, and the dispatches that work on them. */
 import { BuildError, SimulationError } from "../../base/errors.ts";
-import type { Blueprint } from "./layout.ts";
 import type { Gpu } from "./device.ts";
+import type { Blueprint } from "./layout.ts";
 import { BINDINGS, KERNELS, lanesOf, pipelinesOf, type Binding, type Kernel, type Pipelines } from "./pipelines.ts";
 import { packScene } from "./scene-table.ts";
 

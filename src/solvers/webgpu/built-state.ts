@@ -2,8 +2,8 @@
 import { quatAt } from "../../math/quat.ts";
 import { builtReadout, frameAt } from "../../model/built.ts";
 import { Body, Joint as JointReadout } from "../../model/readout.ts";
-import type { Blueprint, PlacedHold } from "./layout.ts";
 import { takeHold, type Grip } from "./grips.ts";
+import type { Blueprint, PlacedHold } from "./layout.ts";
 import { Block, Head, Joint, Kept } from "./records.ts";
 import { Slots, split } from "./slots.ts";
 import { BLOCK, NONE } from "./tree.ts";

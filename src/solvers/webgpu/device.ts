@@ -1,6 +1,6 @@
 /** Finds the adapter and opens its device, which all sims of a thread share until it is lost. */
-import { IN_NODE } from "../../base/platform.ts";
 import { BuildError } from "../../base/errors.ts";
+import { IN_NODE } from "../../base/platform.ts";
 
 export interface Gpu {
   readonly device: GPUDevice;

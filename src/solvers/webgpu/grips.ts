@@ -2,8 +2,8 @@
 import { IDENTITY } from "../../math/quat.ts";
 import { lerp, vec3At, type Vec3 } from "../../math/vec3.ts";
 import { frameAt } from "../../model/built.ts";
-import { compose, invert, type Frame } from "../../model/robot/kinematics.ts";
 import { Body } from "../../model/readout.ts";
+import { compose, invert, type Frame } from "../../model/robot/kinematics.ts";
 import { Collider } from "../rod/contact/collider.ts";
 import { probe, Probe } from "../rod/contact/probe.ts";
 import { weldedNodes } from "../rod/hold.ts";

@@ -1,8 +1,8 @@
 /** Compiles the shaders. They hold nothing of a scene, so one compilation serves every sim on a device. */
+import { BuildError } from "../../base/errors.ts";
 import { WGSL } from "../../generated/shaders.ts";
 import { DEGRADING, Flag } from "../../health/flags.ts";
 import { FAIL_OVERLAP, START_OVERLAP, WARN_OVERLAP, WORK_SLACK } from "../../health/monitor.ts";
-import { BuildError } from "../../base/errors.ts";
 import { Body, Header, Joint } from "../../model/readout.ts";
 import type { Gpu } from "./device.ts";
 import * as Records from "./records.ts";

@@ -1,8 +1,8 @@
 /** What can touch on the GPU, and by which law. */
 import { norm, type Vec3 } from "../../math/vec3.ts";
-import type { Frame } from "../../model/robot/kinematics.ts";
-import { fixedFriction, pairFriction, Param } from "../../model/params.ts";
+import { pairFriction, robotFriction } from "../../model/params.ts";
 import type { Plan } from "../../model/plan.ts";
+import type { Frame } from "../../model/robot/kinematics.ts";
 import type { Geometry, Model, ShapeModel } from "../../model/types.ts";
 import { gripSoftness, restingSoftness, type Softness } from "../mujoco/compose/softness.ts";
 import type { RobotShape } from "./dynamics.ts";
@@ -112,7 +112,7 @@ export function pairLaws(
   const against = (object: number, { object: other, friction }: Surface): number =>
     friction === undefined
       ? pairFriction(model, params, object, other)
-      : (fixedFriction(model, object, other) ?? Math.max(friction, params[Param.SIZE * object + Param.FRICTION]));
+      : robotFriction(model, params, object, other, friction);
   const rodRows = model.rods.flatMap(({ object, restitution }, rod) => [
     ...model.rods.map((other, partner) => {
       const mu = pairFriction(model, params, object, other.object);

@@ -8,6 +8,7 @@
  */
 import { conjugate, multiply, quatAt, rotate, toWxyz } from "../../../math/quat.ts";
 import { lerp, subtract, vec3At, type Vec3 } from "../../../math/vec3.ts";
+import { jointLengths } from "../../../model/rod/arc.ts";
 import type { RodModel } from "../../../model/types.ts";
 import { tag } from "../xml.ts";
 import { segmentName } from "./names.ts";
@@ -27,8 +28,7 @@ const midpoint = ({ nodes }: RodModel, i: number): Vec3 => lerp(vec3At(nodes, 3 
 
 /** The three hinges between segments i - 1 and i. */
 function hinges(rod: RodModel, i: number): string[] {
-  const before = rod.restLength[i - 1] * (i === 1 ? 1 : 0.5);
-  const after = rod.restLength[i] * (i === rod.segments - 1 ? 1 : 0.5);
+  const [before, after] = jointLengths(rod, i);
   const inSeries = (values: Float64Array): number => 1 / (before / values[i - 1] + after / values[i]);
   const armature = Math.min(ARMATURE, ARMATURE_PER_LINK_INERTIA * rod.massPerLength[i] * (before + after) ** 3);
   const pos = [0, 0, -rod.restLength[i] / 2];

@@ -1,6 +1,6 @@
 /** Decides which joints get servos, and their gains. */
-import type { ServoOptions } from "../../../model/spec/options.ts";
 import type { Mimic } from "../../../model/robot/robot.ts";
+import type { ServoOptions } from "../../../model/spec/options.ts";
 import { JointType } from "../wasm/enums.ts";
 import type { Instance } from "../wasm/instance.ts";
 import { actuatorsOn, isServo, mimicsOf } from "./mechanism.ts";

@@ -1,8 +1,8 @@
 /** The built-in xArm7 with a handle. Its figures are UFactory's, and its ranges and torques Suresh and Atkeson's. */
 import type { Element } from "@xmldom/xmldom";
+import { locate } from "../../../base/files.ts";
 import { fromRpy, toWxyz } from "../../../math/quat.ts";
 import type { Vec3 } from "../../../math/vec3.ts";
-import { locate } from "../../../base/files.ts";
 import type { ServoOptions } from "../../../model/spec/options.ts";
 import { restingSoftness } from "../compose/softness.ts";
 import { append, children, descendants, parseXml, remove, tag } from "../xml.ts";

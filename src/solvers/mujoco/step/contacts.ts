@@ -4,7 +4,7 @@
  * MuJoCo mixes these from two geoms by fixed rules. Under the discrete integrator it builds a contact's reference and
  * regularisation in the second half of the step, so writing to the contact between the halves is exact.
  */
-import { fixedFriction, pairFriction, Param } from "../../../model/params.ts";
+import { fixedFriction, pairFriction, robotFriction } from "../../../model/params.ts";
 import { GLIDE_MARGIN, gripSoftness, unruledSoftness, type Softness } from "../compose/softness.ts";
 import type { System } from "../system.ts";
 import { Raw, RawInt } from "../wasm/contact.ts";
@@ -104,9 +104,9 @@ export class ContactRule {
     } else if (this.#isRobot[a] && this.#isRobot[b]) {
       friction = fixedFriction(model, a, b);
     } else {
-      const robots = arrays.geom_friction[3 * (this.#isRobot[a] ? first : second)];
-      const others = params[Param.SIZE * (this.#isRobot[a] ? b : a) + Param.FRICTION];
-      friction = fixedFriction(model, a, b) ?? Math.max(robots, others);
+      const robotFirst = this.#isRobot[a];
+      const geomFriction = arrays.geom_friction[3 * (robotFirst ? first : second)];
+      friction = robotFriction(model, params, robotFirst ? b : a, robotFirst ? a : b, geomFriction);
     }
     if (friction === undefined) return;
     const at = Raw.SIZE * contact + Raw.FRICTION;

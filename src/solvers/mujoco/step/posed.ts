@@ -7,8 +7,8 @@
  * After the step they are put exactly there. The load is what their contacts put on them in the last step. Left out, it
  * would give them a little speed within every step, and a body that rests on one under a steady push would creep.
  */
-import { mimicValue, modelMimics } from "../../../model/robot/mimic.ts";
 import { Body } from "../../../model/readout.ts";
+import { mimicValue, modelMimics } from "../../../model/robot/mimic.ts";
 import type { Mimic } from "../../../model/robot/robot.ts";
 import { Clock, Target, TargetMode } from "../../engine.ts";
 import { POSED_INERTIA } from "../compose/tune.ts";

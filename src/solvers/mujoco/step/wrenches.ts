@@ -1,16 +1,8 @@
 /** Held wrenches on chain rods and on the bodies that MuJoCo moves. */
-import type { RodModel } from "../../../model/types.ts";
+import { locate } from "../../../model/rod/arc.ts";
 import type { Wrench } from "../../commands.ts";
 import type { ChainIds } from "../compose/ids.ts";
 import { PointWrench, type System } from "../system.ts";
-
-/** The segment at a share of the arc length, and how far along it from its midpoint. */
-export function locate({ restLength, length, segments }: RodModel, at: number): { segment: number; offset: number } {
-  let rest = at * length;
-  let segment = 0;
-  while (segment < segments - 1 && rest > restLength[segment]) rest -= restLength[segment++];
-  return { segment, offset: rest - restLength[segment] / 2 };
-}
 
 export class Wrenches {
   readonly #system: System;
@@ -74,7 +66,8 @@ export class Wrenches {
     }
     const chain = this.#chains.get(index);
     if (!chain) return -1;
-    const { segment, offset } = locate(model.rods[index], at);
+    const [segment, fraction] = locate(model.rods[index], at);
+    const offset = (fraction - 0.5) * model.rods[index].restLength[segment];
     const body = chain.firstBody + segment;
     for (let k = 0; k < 3; k++) point[k] = arrays.xpos[3 * body + k] + offset * arrays.xmat[9 * body + 3 * k + 2];
     return body;
