@@ -47,7 +47,9 @@ function layerRules(folder, level) {
   return [
     restrict([`src/${folder}/**/*.ts`], folder === "cli" ? [MUJOCO] : [MUJOCO, NODE_ONLY]),
     restrict([`src/${folder}/**/*.node.ts`], [MUJOCO]),
-    ...(RE_EXPORTERS.includes(folder) ? [restrict([`src/${folder}/index.ts`], [MUJOCO, NODE_ONLY], "flying-knot")] : []),
+    ...(RE_EXPORTERS.includes(folder)
+      ? [restrict([`src/${folder}/index.ts`], [MUJOCO, NODE_ONLY], "flying-knot")]
+      : []),
     ...(folder === "solvers"
       ? [restrict(["src/solvers/mujoco/**/*.ts"], [NODE_ONLY]), restrict(["src/solvers/mujoco/**/*.node.ts"], [])]
       : []),
@@ -71,7 +73,10 @@ export default defineConfig(
       "no-restricted-syntax": [
         "error",
         // A constructor has no # form.
-        { selector: "[accessibility='private']:not([kind='constructor'])", message: "Write a private member as #name." },
+        {
+          selector: "[accessibility='private']:not([kind='constructor'])",
+          message: "Write a private member as #name.",
+        },
       ],
     },
   },

@@ -29,7 +29,7 @@ export interface BuildOptions extends SceneOptions {
 }
 
 /** More workers than this only use up memory. */
-const MOST_THREADS = 256;
+const MAX_THREADS = 256;
 
 export const buildOptions = sceneOptions.extend({
   seed: z.int().describe("a whole number, for example 7").optional(),
@@ -46,7 +46,7 @@ export async function createSim(readSpec: () => SceneSpec, options: unknown): Pr
   const spec = withSceneOptions(readSpec(), overrides, "build");
   const runtime = new Runtime(spec, {
     seed,
-    threads: threads && Math.min(threads, MOST_THREADS),
+    threads: threads && Math.min(threads, MAX_THREADS),
     precise: profile === "precision",
     flags: resolveFlags(flags ?? undefined),
     device: await chooseDevice(device ?? "cpu", given.device ? "device" : "ALLOY_DEVICE", spec.worlds),

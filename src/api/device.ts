@@ -5,7 +5,7 @@ import type { Backend, Setup } from "../solvers/backend.ts";
 import { createCpuBackend } from "../solvers/threads/backend.ts";
 
 /** A GPU steps each world far more slowly than a CPU core does, so `"auto"` takes it only for this many. */
-const FEWEST_GPU_WORLDS = 1024;
+const MIN_GPU_WORLDS = 1024;
 
 export interface DeviceChoice {
   device: "cpu" | "gpu";
@@ -27,10 +27,10 @@ export async function chooseDevice(
   if (asked === "cpu") return { device: "cpu" };
   const chooser = field === "device" ? 'device "auto"' : `${field}=auto`;
   const chose = (device: "cpu" | "gpu", why: string): DeviceChoice => ({ device, auto: { chooser, why } });
-  if (asked === "auto" && worlds < FEWEST_GPU_WORLDS) {
+  if (asked === "auto" && worlds < MIN_GPU_WORLDS) {
     return chose(
       "cpu",
-      `it takes a GPU from ${FEWEST_GPU_WORLDS} worlds on, and there ${worlds === 1 ? "is" : "are"} ${worlds}`,
+      `it takes a GPU from ${MIN_GPU_WORLDS} worlds on, and there ${worlds === 1 ? "is" : "are"} ${worlds}`,
     );
   }
   try {
@@ -65,5 +65,6 @@ export async function createBackend(
 /** Adds to every route's reasons why `"auto"` chose the device that it did. */
 export function noteDevice(routes: Record<string, RouteReport>, { device, auto }: DeviceChoice): void {
   if (!auto) return;
-  for (const { reasons } of Object.values(routes)) reasons.push(`${auto.chooser} chose the ${device.toUpperCase()}: ${auto.why}`);
+  for (const { reasons } of Object.values(routes))
+    reasons.push(`${auto.chooser} chose the ${device.toUpperCase()}: ${auto.why}`);
 }

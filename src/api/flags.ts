@@ -8,7 +8,7 @@ import type { FlagsInForce, ResolvedFlags } from "../routes/flags.ts";
 
 /** When the stick anchor lets go and takes hold again. */
 export interface StickAnchorOptions {
-  /** A sliding pair sticks again under this share of its friction limit. @defaultValue 1 */
+  /** A sliding pair sticks again under this fraction of its friction limit. @defaultValue 1 */
   restick?: number;
   /** How many partners one link anchors at a time. @defaultValue 4 */
   partners?: number;

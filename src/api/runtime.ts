@@ -5,14 +5,14 @@ import type { Plan } from "../model/plan.ts";
 import type { SceneSpec } from "../model/spec/spec.ts";
 import type { ResolvedFlags } from "../routes/flags.ts";
 import { routeScene, type RouteReport } from "../routes/router.ts";
-import type { Backend, Order } from "../solvers/backend.ts";
-import { Turns } from "./call-queue.ts";
+import type { Backend, WorldsCommand } from "../solvers/backend.ts";
+import { CallQueue } from "./call-queue.ts";
 import type { Request } from "./commands/arguments.ts";
 import { Journal, type Entry } from "./commands/journal.ts";
 import { createBackend, noteDevice, type DeviceChoice } from "./device.ts";
 import { Listeners } from "./listeners.ts";
 import { loadAssets } from "./scene/assets.ts";
-import { createStage, type Stage } from "./scene/compiled-scene.ts";
+import { compileScene, type CompiledScene } from "./scene/compiled-scene.ts";
 import { NotReadyError } from "./state/names.ts";
 
 /** `build`'s options, with the environment's variables and the defaults filled in. */
@@ -33,7 +33,7 @@ export class Runtime {
   /** Every world's index. */
   readonly worlds: readonly number[];
   readonly events = new Listeners();
-  readonly turns = new Turns();
+  readonly queue = new CallQueue();
   spec: SceneSpec;
   /** The device of the scene as last compiled. */
   choice: DeviceChoice;
@@ -46,201 +46,206 @@ export class Runtime {
   /** Why the worlds' states cannot be trusted until the next full reset or restore. */
   fault: unknown;
 
-  private staged: Stage | undefined;
-  private assets: Assets | undefined;
+  #lastCompiled: CompiledScene | undefined;
+  #assets: Assets | undefined;
   /** The back end of the present scene. Nothing until `ready`. */
-  private compiled: Backend | undefined;
+  #liveBackend: Backend | undefined;
   /** Orders that the back end has not been given. */
-  private orders: Order[] = [];
-  private readonly journal: Journal;
+  #commands: WorldsCommand[] = [];
+  readonly #journal: Journal;
   /** A command that was taken before its robot was loaded, and turned out wrong. */
-  private lateRefusal: unknown;
+  #lateRefusal: unknown;
   /** A 1 for each world that has been stepped since its last reset. */
-  private readonly stepped: Uint8Array;
-  private editable = true;
+  readonly #stepped: Uint8Array;
+  #editable = true;
 
   constructor(spec: SceneSpec, settings: Settings) {
     this.spec = spec;
     this.settings = settings;
     this.choice = settings.device;
     this.worlds = Array.from({ length: spec.worlds }, (_, world) => world);
-    this.journal = new Journal(spec.worlds);
-    this.stepped = new Uint8Array(spec.worlds);
+    this.#journal = new Journal(spec.worlds);
+    this.#stepped = new Uint8Array(spec.worlds);
   }
 
-  get stage(): Stage {
-    if (this.staged?.spec === this.spec && this.staged.assets === this.assets) return this.staged;
-    const stage = (this.staged = createStage(this.spec, this.assets, this.settings.seed, this.staged));
-    this.orders = [];
-    this.replay();
-    return stage;
+  get compiled(): CompiledScene {
+    if (this.#lastCompiled?.spec === this.spec && this.#lastCompiled.assets === this.#assets) return this.#lastCompiled;
+    const compiled = (this.#lastCompiled = compileScene(
+      this.spec,
+      this.#assets,
+      this.settings.seed,
+      this.#lastCompiled,
+    ));
+    this.#commands = [];
+    this.#replay();
+    return compiled;
   }
 
   /** The back end, once `ready` has resolved. */
   get backend(): Backend {
-    if (this.compiled) return this.compiled;
+    if (this.#liveBackend) return this.#liveBackend;
     throw new SimulationError("the sim has not been compiled.", { fix: "await sim.ready() first." });
   }
 
   /** Whether `ready` has nothing to do before a step. */
   get isReady(): boolean {
-    return this.compiled !== undefined && this.lateRefusal === undefined;
+    return this.#liveBackend !== undefined && this.#lateRefusal === undefined;
   }
 
   route(): { routes: Record<string, RouteReport>; plan: Plan } {
     const { flags, precise } = this.settings;
-    const routed = routeScene(this.spec, flags, { precise, assets: this.assets, device: this.choice.device });
+    const routed = routeScene(this.spec, flags, { precise, assets: this.#assets, device: this.choice.device });
     noteDevice(routed.routes, this.choice);
     return routed;
   }
 
   edit(method: string, change: (spec: SceneSpec) => SceneSpec): void {
-    this.turns.assertIdle(method);
-    if (!this.editable) {
+    this.queue.assertIdle(method);
+    if (!this.#editable) {
       throw new SimulationError(`${method}: the scene cannot change once it has been stepped.`, {
         fix: "call sim.reset() first, or add everything before the first step.",
       });
     }
     this.spec = change(this.spec);
     this.announced.routes = false;
-    this.release();
+    this.#release();
   }
 
   /** Reads files and compiles. The caller holds the turn. */
   async ready(): Promise<void> {
-    if (!this.compiled) await this.compile(await loadAssets(this.spec, this.assets));
-    const refusal = this.lateRefusal;
-    this.lateRefusal = undefined;
+    if (!this.#liveBackend) await this.#compile(await loadAssets(this.spec, this.#assets));
+    const refusal = this.#lateRefusal;
+    this.#lateRefusal = undefined;
     if (refusal) throw refusal;
   }
 
   /** Has the back end apply the waiting commands without stepping, so that energy and health are up to date. */
   async sync(): Promise<void> {
-    if (this.orders.length === 0 || !this.compiled) return;
+    if (this.#commands.length === 0 || !this.#liveBackend) return;
     const { backend } = this;
-    backend.command(this.orders.splice(0));
+    backend.command(this.#commands.splice(0));
     await backend.advance({ periods: 0, gripEvents: false });
-    this.stage.mirror.refreshHeaders(backend);
+    this.compiled.cache.refreshHeaders(backend);
   }
 
   /** Checks a command's names now. It applies at once, or after the call in flight. */
   submit(method: string, request: Request): void {
-    this.turns.assertOpen(method);
-    const { names } = this.stage;
-    const orders = this.resolve(request);
-    this.turns.whenIdle(() => {
-      const current = this.stage.names === names;
-      const entry = this.journal.add(request);
-      if (current) this.enqueue(orders);
-      else this.give(entry);
+    this.queue.assertOpen(method);
+    const { names } = this.compiled;
+    const commands = this.#resolve(request);
+    this.queue.whenIdle(() => {
+      const current = this.compiled.names === names;
+      const entry = this.#journal.add(request);
+      if (current) this.enqueue(commands);
+      else this.#give(entry);
     });
   }
 
   /** Queues orders for the back end, and shows what they move at once. */
-  enqueue(orders: readonly Order[]): void {
-    for (const order of orders) {
-      this.orders.push(order);
-      this.stage.mirror.show(order);
+  enqueue(commands: readonly WorldsCommand[]): void {
+    for (const addressed of commands) {
+      this.#commands.push(addressed);
+      this.compiled.cache.show(addressed);
     }
   }
 
   /** Hands the back end what waits for it, before it steps or is restored. From here on no world is fresh. */
-  depart(): void {
-    if (this.orders.length > 0) this.backend.command(this.orders.splice(0));
-    this.journal.clear();
-    this.stepped.fill(1);
-    this.editable = false;
+  flushCommands(): void {
+    if (this.#commands.length > 0) this.backend.command(this.#commands.splice(0));
+    this.#journal.clear();
+    this.#stepped.fill(1);
+    this.#editable = false;
   }
 
   /** Without `worlds` it is a full reset. */
   reset(worlds: readonly number[] | undefined, redraw: boolean): void {
-    const { variation } = this.stage;
+    const { randomizer } = this.compiled;
     for (const world of worlds ?? this.worlds) {
-      variation.reset(world, redraw);
-      this.journal.drop(world);
-      this.restart(world);
+      randomizer.reset(world, redraw);
+      this.#journal.drop(world);
+      this.#restart(world);
     }
     if (worlds) return;
-    this.journal.clear();
+    this.#journal.clear();
     this.periods = 0;
-    this.editable = true;
+    this.#editable = true;
     this.announced.failure = false;
-    this.fault = this.lateRefusal = undefined;
+    this.fault = this.#lateRefusal = undefined;
   }
 
   /** Puts new parameters in force in those of `worlds` that have not been stepped since their reset. */
   applyParams(worlds: readonly number[]): void {
-    const fresh = new Set(worlds.filter((world) => !this.stepped[world]));
-    for (const world of fresh) this.restart(world);
-    if (fresh.size > 0) this.replay(fresh);
+    const fresh = new Set(worlds.filter((world) => !this.#stepped[world]));
+    for (const world of fresh) this.#restart(world);
+    if (fresh.size > 0) this.#replay(fresh);
   }
 
   close(): void {
-    this.turns.closed = true;
-    this.release();
+    this.queue.closed = true;
+    this.#release();
     this.events.removeAllListeners();
   }
 
-  private async compile(assets: Assets): Promise<void> {
+  async #compile(assets: Assets): Promise<void> {
     const { plan } = this.route();
-    const stage = createStage(this.spec, assets, this.settings.seed, this.staged);
-    const { model, mirror } = stage;
+    const compiled = compileScene(this.spec, assets, this.settings.seed, this.#lastCompiled);
+    const { model, cache } = compiled;
     const { device, threads } = this.settings;
-    const [backend, choice] = await createBackend(device, { model, plan, params: [...mirror.params] }, threads);
+    const [backend, choice] = await createBackend(device, { model, plan, params: [...cache.params] }, threads);
     try {
       await backend.advance({ periods: 0, gripEvents: false });
-      this.turns.assertOpen("ready");
+      this.queue.assertOpen("ready");
     } catch (error) {
       backend.close();
       throw error;
     }
-    mirror.complete(backend);
+    cache.complete(backend);
     abandoned.register(this, backend, backend);
-    this.compiled = backend;
+    this.#liveBackend = backend;
     this.choice = choice;
-    this.assets = assets;
-    this.staged = stage;
-    this.orders = [];
-    this.replay();
+    this.#assets = assets;
+    this.#lastCompiled = compiled;
+    this.#commands = [];
+    this.#replay();
   }
 
-  private release(): void {
-    const backend = this.compiled;
-    this.compiled = undefined;
+  #release(): void {
+    const backend = this.#liveBackend;
+    this.#liveBackend = undefined;
     if (backend) abandoned.unregister(backend);
     backend?.close();
   }
 
-  private restart(world: number): void {
-    const { mirror, variation } = this.stage;
-    this.orders.push(mirror.reset(world, variation.table.resolve(world)));
-    this.stepped[world] = 0;
+  #restart(world: number): void {
+    const { cache, randomizer } = this.compiled;
+    this.#commands.push(cache.reset(world, randomizer.table.resolve(world)));
+    this.#stepped[world] = 0;
   }
 
   /** A request's orders, or none while its robot is not loaded. */
-  private resolve(request: Request): Order[] {
+  #resolve(request: Request): WorldsCommand[] {
     try {
-      return request.orders(this.stage.names);
+      return request.commands(this.compiled.names);
     } catch (error) {
       if (error instanceof NotReadyError) return [];
       throw error;
     }
   }
 
-  private replay(only?: Set<number>): void {
-    for (const entry of this.journal.list(only)) this.give(entry, only);
+  #replay(only?: Set<number>): void {
+    for (const entry of this.#journal.list(only)) this.#give(entry, only);
   }
 
   /** Queues a command of the journal, or strikes it out if it does not hold in the present scene. */
-  private give(entry: Entry, only?: Set<number>): void {
-    const wanted = (world: number): boolean => this.journal.holdsIn(entry, world) && (only?.has(world) ?? true);
+  #give(entry: Entry, only?: Set<number>): void {
+    const wanted = (world: number): boolean => this.#journal.holdsIn(entry, world) && (only?.has(world) ?? true);
     try {
-      for (const { worlds, command } of this.resolve(entry.request)) {
+      for (const { worlds, command } of this.#resolve(entry.request)) {
         if (worlds.some(wanted)) this.enqueue([{ worlds: worlds.filter(wanted), command }]);
       }
     } catch (error) {
-      this.lateRefusal ??= error;
-      this.journal.remove(entry);
+      this.#lateRefusal ??= error;
+      this.#journal.remove(entry);
     }
   }
 }

@@ -29,7 +29,7 @@ export interface WrenchOptions extends CommandOptions {
   force?: PerWorld<ArrayLike<number>>;
   /** In N m. @defaultValue none */
   torque?: PerWorld<ArrayLike<number>>;
-  /** Where on a rod: an end, or a share of its arc length. @defaultValue "end" */
+  /** Where on a rod: an end, or a fraction of its arc length. @defaultValue "end" */
   at?: PerWorld<"start" | "end" | number>;
 }
 
@@ -89,7 +89,7 @@ export interface TargetOptions extends CommandOptions {
 export interface SetAttachmentOptions extends CommandOptions {
   /** Whether it holds. One that becomes active without an `offset` holds the rod where it then is. */
   active?: PerWorld<boolean>;
-  /** Where on the rod: an end, or a share of its arc length. */
+  /** Where on the rod: an end, or a fraction of its arc length. */
   at?: PerWorld<"start" | "end" | number>;
   /** The held point in the body's frame, in metres. */
   offset?: PerWorld<ArrayLike<number>>;

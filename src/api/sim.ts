@@ -86,7 +86,7 @@ export class Sim extends SceneBuilder {
   /** Use `build`. @internal */
   constructor(runtime: Runtime) {
     super();
-    if (!runtime?.turns)
+    if (!runtime?.queue)
       throw new SceneError("a Sim is not made with new.", { fix: "write const sim = await build()." });
     this.#runtime = runtime;
   }
@@ -133,7 +133,7 @@ export class Sim extends SceneBuilder {
 
   /** The names that commands and state keys use. */
   names(): SimNames {
-    return this.#runtime.stage.names.list();
+    return this.#runtime.compiled.names.list();
   }
 
   /** Its scene, as the text of a scene file. */
@@ -144,13 +144,13 @@ export class Sim extends SceneBuilder {
   /** What there is to draw: rods' radii, shapes, and robots' links with their visual meshes. */
   async geometry(): Promise<SceneGeometry> {
     if (!this.#runtime.isReady) await this.ready();
-    return geometryOf(this.#runtime.stage);
+    return geometryOf(this.#runtime.compiled);
   }
 
   /** Reads files, loads what is needed and compiles what was added. Whatever steps calls it. */
   ready(): Promise<void> {
     const runtime = this.#runtime;
-    return runtime.turns.take("ready", false, () => runtime.ready().then(() => runtime.sync()));
+    return runtime.queue.take("ready", false, () => runtime.ready().then(() => runtime.sync()));
   }
 
   /** Advances `n` control periods. */
@@ -179,12 +179,12 @@ export class Sim extends SceneBuilder {
 
   /** Each world's value of every randomized field, by `<name>.<field>`. */
   randomized(): Record<string, number[]> {
-    return readRandomized(this.#runtime.stage);
+    return readRandomized(this.#runtime.compiled);
   }
 
   /** Each world's value of one of `randomize`'s fields, including a change that waits for a reset. */
   params(name: string, field: ParamField): number[] {
-    return readParams(this.#runtime.stage, name, field);
+    return readParams(this.#runtime.compiled, name, field);
   }
 
   /** Sets `randomize`'s fields. A world that has been stepped takes them at its next reset, and any other at once. */
@@ -228,10 +228,10 @@ export class Sim extends SceneBuilder {
 
   /** A robot's forward kinematics, on its mount in one world. */
   kinematics(robot: string, options?: Options.WorldOption): Kinematics {
-    const { names, mirror } = this.#runtime.stage;
+    const { names, cache } = this.#runtime.compiled;
     const model = names.robot(checkName(robot, "kinematics", "robot"));
-    const mount = mirror.mount(chosenWorld(this.worlds, options, "kinematics") ?? 0, model);
-    return kinematicsOf({ ...model, ...mount }, this.#runtime.stage.model.gravity);
+    const mount = cache.mount(chosenWorld(this.worlds, options, "kinematics") ?? 0, model);
+    return kinematicsOf({ ...model, ...mount }, this.#runtime.compiled.model.gravity);
   }
 
   /** Holds a force and a torque on a rod, a segment or a body. It replaces the one with the same name and `at`. */
@@ -277,22 +277,22 @@ export class Sim extends SceneBuilder {
   /** Every world's state, the world axis first: `t`, and the keys of `names`. Without them, of everything. */
   state(names?: string | readonly string[], options?: { world?: undefined }): State;
   state(names?: unknown, options?: unknown): unknown {
-    return readState(this.#runtime.stage, names, options);
+    return readState(this.#runtime.compiled, names, options);
   }
 
   /** One state key's value in one world. */
   get<Key extends string>(key: Key, options?: Options.WorldOption): StateValue<Key> {
-    return readValue(this.#runtime.stage, key, options) as StateValue<Key>;
+    return readValue(this.#runtime.compiled, key, options) as StateValue<Key>;
   }
 
   /** One state key's values in every world, the world axis first. */
   array(key: string, options?: Options.ArrayOptions): StateArray {
-    return readArray(this.#runtime.stage, key, options);
+    return readArray(this.#runtime.compiled, key, options);
   }
 
   /** The first rod or shape that a ray meets from outside. Robots are not tested. */
   pick(origin: ArrayLike<number>, direction: ArrayLike<number>, options?: Options.WorldOption): RayHit | undefined {
-    return pick(this.#runtime.stage, origin, direction, options);
+    return pick(this.#runtime.compiled, origin, direction, options);
   }
 
   /** One world's contacts in its last physics step. Called by a `step` listener, it gives those of that period. */
@@ -300,7 +300,7 @@ export class Sim extends SceneBuilder {
     const runtime = this.#runtime;
     const world = chosenWorld(this.worlds, options, "contacts") ?? 0;
     if (runtime.betweenPeriods) return runtime.backend.contacts(world);
-    return runtime.turns.take("contacts", false, async () => {
+    return runtime.queue.take("contacts", false, async () => {
       await runtime.ready();
       await runtime.sync();
       return runtime.backend.contacts(world);
@@ -309,12 +309,12 @@ export class Sim extends SceneBuilder {
 
   /** Every world's flags and severity. */
   health(): Health {
-    return healthOf(this.#runtime.stage.mirror.readouts);
+    return healthOf(this.#runtime.compiled.cache.readouts);
   }
 
   /** Everything that went wrong since each world's reset, with fixes. */
   check(): Check {
-    return checkOf(this.#runtime.stage.mirror.readouts);
+    return checkOf(this.#runtime.compiled.cache.readouts);
   }
 
   /** Listens for an event. Listeners run in order, on the calling thread, before the call that caused it resolves. */

@@ -5,9 +5,9 @@ import { show } from "../base/validate.ts";
 import { SOLVER_VERSION } from "../generated/version.ts";
 import type { SavedWorld } from "../solvers/backend.ts";
 import type { Runtime } from "./runtime.ts";
-import type { Stage } from "./scene/compiled-scene.ts";
-import type { SavedVariation } from "./scene/randomizer.ts";
-import type { SavedMirror } from "./state/readout-cache.ts";
+import type { CompiledScene } from "./scene/compiled-scene.ts";
+import type { SavedRandomizer } from "./scene/randomizer.ts";
+import type { SavedReadouts } from "./state/readout-cache.ts";
 
 const SCHEMA = "alloy-rods.snapshot/1";
 
@@ -34,33 +34,33 @@ export interface Snapshot {
 interface Contents {
   periods: number;
   worlds: SavedWorld[];
-  mirror: SavedMirror;
-  variation: SavedVariation;
+  cache: SavedReadouts;
+  randomizer: SavedRandomizer;
 }
 
-const sceneDigests = new WeakMap<Stage, string>();
+const sceneDigests = new WeakMap<CompiledScene, string>();
 
 function sceneDigest(runtime: Runtime): string {
-  const { stage } = runtime;
+  const { compiled } = runtime;
   const known =
-    sceneDigests.get(stage) ?? digest([SOLVER_VERSION, stage.model, runtime.route().plan, runtime.choice.device]);
-  sceneDigests.set(stage, known);
+    sceneDigests.get(compiled) ?? digest([SOLVER_VERSION, compiled.model, runtime.route().plan, runtime.choice.device]);
+  sceneDigests.set(compiled, known);
   return known;
 }
 
 export function snapshot(runtime: Runtime): Promise<Snapshot> {
-  return runtime.turns.take("snapshot", false, async () => {
+  return runtime.queue.take("snapshot", false, async () => {
     await runtime.ready();
     if (runtime.fault) throw runtime.fault;
     await runtime.sync();
-    const { periods, stage } = runtime;
+    const { periods, compiled } = runtime;
     const worlds = await runtime.backend.save();
-    const data: Contents = { periods, worlds, mirror: stage.mirror.save(), variation: stage.variation.save() };
+    const data: Contents = { periods, worlds, cache: compiled.cache.save(), randomizer: compiled.randomizer.save() };
     return {
       schema: SCHEMA,
       version: SOLVER_VERSION,
       scene: sceneDigest(runtime),
-      t: periods * stage.model.dt,
+      t: periods * compiled.model.dt,
       checksum: digest(data),
       data,
     };
@@ -70,7 +70,7 @@ export function snapshot(runtime: Runtime): Promise<Snapshot> {
 export function restore(runtime: Runtime, saved: Snapshot): Promise<void> {
   const refuse = (problem: string, fix: string): SimulationError =>
     new SimulationError(`restore: ${problem}.`, { field: "snapshot", fix });
-  return runtime.turns.take("restore", true, async () => {
+  return runtime.queue.take("restore", true, async () => {
     if (saved?.schema !== SCHEMA) {
       const problem = `this is no snapshot of the format "${SCHEMA}", got ${show(saved?.schema ?? saved)}`;
       throw refuse(problem, "give the result of await sim.snapshot(), from this version of the library.");
@@ -94,11 +94,11 @@ export function restore(runtime: Runtime, saved: Snapshot): Promise<void> {
         "keep a snapshot unchanged; store it with v8.serialize or structuredClone, not as JSON.",
       );
     }
-    const { periods, worlds, mirror, variation } = saved.data as Contents;
-    runtime.depart();
+    const { periods, worlds, cache, randomizer } = saved.data as Contents;
+    runtime.flushCommands();
     await runtime.backend.restore(worlds);
-    runtime.stage.mirror.restore(mirror);
-    runtime.stage.variation.restore(variation);
+    runtime.compiled.cache.restore(cache);
+    runtime.compiled.randomizer.restore(randomizer);
     runtime.periods = periods;
     runtime.fault = undefined;
   });

@@ -9,27 +9,22 @@ import type { Outcome, WorldEvent } from "../solvers/backend.ts";
 import { checkWorlds, worldList } from "./commands/arguments.ts";
 import { byName, runTargetsRequest } from "./commands/robot.ts";
 import type { Runtime } from "./runtime.ts";
-import { Recorder } from "./state/frame-buffer.ts";
+import { FrameBuffer } from "./state/frame-buffer.ts";
 import { RecordedTrajectory, type Trajectory, type TrajectoryKeys } from "./state/trajectory.ts";
 
 const PROGRESS_REPORTS = 100;
 /** How long, in milliseconds, a run that can be aborted or watched keeps the event loop waiting. */
 const SLICE_MS = 20;
-const MOST_WORLDS_NAMED = 8;
+const MAX_WORLDS_NAMED = 8;
 
 /** The caller holds the turn, and the runtime is ready. */
-async function advance(
-  runtime: Runtime,
-  total: number,
-  recorder?: Recorder,
-  signal?: AbortSignal,
-): Promise<void> {
-  const { backend, events, stage, settings } = runtime;
+async function advance(runtime: Runtime, total: number, buffer?: FrameBuffer, signal?: AbortSignal): Promise<void> {
+  const { backend, events, compiled, settings } = runtime;
   if (runtime.fault) throw runtime.fault;
   if (settings.precise) throwIfInvalid(runtime);
   if (total === 0) return;
   events.deliver(() => announceRoutes(runtime));
-  runtime.depart();
+  runtime.flushCommands();
   const reportEvery = Math.ceil(total / PROGRESS_REPORTS);
   const pacer = new Pacer();
   for (let done = 0; done < total;) {
@@ -40,16 +35,16 @@ async function advance(
     const gripEvents = events.listenerCount("stick") + events.listenerCount("slip") > 0;
     let outcome: Outcome;
     try {
-      outcome = await backend.advance({ periods, recording: recorder?.part(done, periods), gripEvents });
+      outcome = await backend.advance({ periods, recording: buffer?.part(done, periods), gripEvents });
     } catch (error) {
       throw (runtime.fault = stepFailure(error));
     }
-    runtime.turns.assertOpen("step");
+    runtime.queue.assertOpen("step");
     const before = runtime.periods;
-    backend.read(stage.mirror.data);
+    backend.read(compiled.cache.data);
     runtime.periods += periods;
     done += periods;
-    recorder?.add(outcome.frames);
+    buffer?.add(outcome.frames);
     events.deliver(() => {
       if (outcome.events.length > 0) announce(runtime, outcome.events, before);
       if (events.listenerCount("step") > 0) announceStep(runtime);
@@ -58,7 +53,7 @@ async function advance(
     if (settings.precise) throwIfInvalid(runtime);
     if (done === total) return;
     await pacer.pause(periods);
-    runtime.turns.assertOpen("step");
+    runtime.queue.assertOpen("step");
     signal?.throwIfAborted();
   }
 }
@@ -66,18 +61,18 @@ async function advance(
 /** Finds how many periods fill a slice of time, and lets timers and input run between slices. */
 class Pacer {
   periods = 1;
-  private jobStart: number | undefined;
-  private sliceStart: number | undefined;
+  #jobStart: number | undefined;
+  #sliceStart: number | undefined;
 
   async pause(periods: number): Promise<void> {
     const now = performance.now();
-    const fitting = this.jobStart === undefined ? 1 : Math.floor((periods * SLICE_MS) / (now - this.jobStart + 1e-3));
+    const fitting = this.#jobStart === undefined ? 1 : Math.floor((periods * SLICE_MS) / (now - this.#jobStart + 1e-3));
     this.periods = Math.max(1, Math.min(2 * this.periods, fitting));
-    if (now - (this.sliceStart ??= now) > SLICE_MS / 2) {
+    if (now - (this.#sliceStart ??= now) > SLICE_MS / 2) {
       await nextTask();
-      this.sliceStart = performance.now();
+      this.#sliceStart = performance.now();
     }
-    this.jobStart = performance.now();
+    this.#jobStart = performance.now();
   }
 }
 
@@ -101,7 +96,7 @@ function stepFailure(error: unknown): SimulationError {
 function announceStep(runtime: Runtime): void {
   runtime.betweenPeriods = true;
   try {
-    runtime.events.emit("step", { t: runtime.periods * runtime.stage.model.dt });
+    runtime.events.emit("step", { t: runtime.periods * runtime.compiled.model.dt });
   } finally {
     runtime.betweenPeriods = false;
   }
@@ -119,7 +114,7 @@ function announceRoutes(runtime: Runtime): void {
 /** Emits a job's events in order of time, and of worlds at one time. `start` is the period at which it began. */
 function announce(runtime: Runtime, happened: WorldEvent[], start: number): void {
   const { events, announced } = runtime;
-  const { dt, substeps } = runtime.stage.model;
+  const { dt, substeps } = runtime.compiled.model;
   let unheard = false;
   for (const event of happened.sort((a, b) => a.step - b.step)) {
     const { world } = event;
@@ -139,13 +134,13 @@ function announce(runtime: Runtime, happened: WorldEvent[], start: number): void
   }
 }
 
-function invalidWorlds({ stage, worlds }: Runtime): SimulationError | undefined {
-  const { readouts } = stage.mirror;
+function invalidWorlds({ compiled, worlds }: Runtime): SimulationError | undefined {
+  const { readouts } = compiled.cache;
   const invalid = worlds.filter((world) => severityOf(readouts[world][Header.FLAGS]) === "INVALID");
   if (invalid.length === 0) return undefined;
   const [first, ...others] = invalid;
   const { problem, fixes } = worldHealth(readouts[first]);
-  const listed = `${others.slice(0, MOST_WORLDS_NAMED).join(", ")}${others.length > MOST_WORLDS_NAMED ? " ..." : ""}`;
+  const listed = `${others.slice(0, MAX_WORLDS_NAMED).join(", ")}${others.length > MAX_WORLDS_NAMED ? " ..." : ""}`;
   const when = Number(readouts[first][Header.TIME].toPrecision(6));
   const message = `world ${first} is INVALID after t = ${when} s. ${problem}.${others.length > 0 ? ` Also INVALID: ${listed}.` : ""}`;
   return new SimulationError(message, { fix: fixes.join(" Then ") });
@@ -157,10 +152,10 @@ function throwIfInvalid(runtime: Runtime): void {
 }
 
 /** Two years at a control period of 0.03 s. Counts of periods then stay small integers. */
-const MOST_PERIODS = 2 ** 31 - 1;
+const MAX_PERIODS = 2 ** 31 - 1;
 
-/** The share of a time that rounding it to whole periods may change without a warning. */
-const MOST_ROUNDING = 0.03;
+/** The fraction of a time that rounding it to whole periods may change without a warning. */
+const MAX_ROUNDING = 0.03;
 
 const runOptions = z.strictObject({
   record: z
@@ -175,8 +170,8 @@ const runOptions = z.strictObject({
 
 function periodsIn(runtime: Runtime, seconds: number, method: string): number {
   const periods = typeof seconds === "number" && seconds >= 0 ? Math.round(seconds / runtime.spec.dt) : NaN;
-  if (periods <= MOST_PERIODS) return periods;
-  throw new SceneError(`${method}: seconds must be from 0 to ${MOST_PERIODS} periods, got ${show(seconds)}.`, {
+  if (periods <= MAX_PERIODS) return periods;
+  throw new SceneError(`${method}: seconds must be from 0 to ${MAX_PERIODS} periods, got ${show(seconds)}.`, {
     field: "seconds",
     fix: `give the simulated time in seconds, for example sim.${method}(2).`,
   });
@@ -185,7 +180,7 @@ function periodsIn(runtime: Runtime, seconds: number, method: string): number {
 /** Says once for each sim that a call takes another time than it was given. */
 function noteRounding({ announced, spec: { dt } }: Runtime, seconds: number, periods: number, method: string): void {
   // The second bound lets through what is left of subtracting two equal times.
-  if (announced.rounding || Math.abs(periods * dt - seconds) <= Math.max(MOST_ROUNDING * seconds, 1e-6 * dt)) return;
+  if (announced.rounding || Math.abs(periods * dt - seconds) <= Math.max(MAX_ROUNDING * seconds, 1e-6 * dt)) return;
   announced.rounding = true;
   const [asked, taken] = [seconds, periods * dt].map((time) => Number(time.toPrecision(6)));
   console.warn(
@@ -195,9 +190,9 @@ function noteRounding({ announced, spec: { dt } }: Runtime, seconds: number, per
 }
 
 export function step(runtime: Runtime, n: number): Promise<void> {
-  return runtime.turns.take("step", true, async () => {
-    if (!Number.isInteger(n) || n < 0 || n > MOST_PERIODS) {
-      throw new SceneError(`step: n must be a whole number from 0 to ${MOST_PERIODS}, got ${show(n)}.`, {
+  return runtime.queue.take("step", true, async () => {
+    if (!Number.isInteger(n) || n < 0 || n > MAX_PERIODS) {
+      throw new SceneError(`step: n must be a whole number from 0 to ${MAX_PERIODS}, got ${show(n)}.`, {
         field: "n",
         fix: "give a count of control periods, or call sim.run(seconds).",
       });
@@ -208,14 +203,14 @@ export function step(runtime: Runtime, n: number): Promise<void> {
 }
 
 export function settle(runtime: Runtime, seconds: number): Promise<void> {
-  return runtime.turns.take("settle", true, async () => {
+  return runtime.queue.take("settle", true, async () => {
     const periods = periodsIn(runtime, seconds, "settle");
     await runtime.ready();
     noteRounding(runtime, seconds, periods, "settle");
     await advance(runtime, periods);
-    runtime.depart();
+    runtime.flushCommands();
     runtime.enqueue([{ worlds: runtime.worlds, command: { kind: "settle" } }]);
-    runtime.stage.mirror.settle();
+    runtime.compiled.cache.settle();
   });
 }
 
@@ -224,33 +219,33 @@ export async function run(runtime: Runtime, seconds: number, options: unknown): 
   const { record = [], record_worlds, every = 1, targets = {}, signal } = parseOptions(runOptions, options, "run");
   const worlds = checkWorlds(record_worlds, runtime.worlds, "run", "record_worlds");
   const request = runTargetsRequest(runtime.worlds, targets, total);
-  return runtime.turns.take("run", true, async () => {
+  return runtime.queue.take("run", true, async () => {
     signal?.throwIfAborted();
     await runtime.ready();
-    const { model, names, keys, mirror } = runtime.stage;
-    const orders = request.orders(names);
+    const { model, names, keys, cache } = runtime.compiled;
+    const commands = request.commands(names);
     const recorded = keys.select(record === "all" ? record : [record].flat(), "record");
     if (recorded.length > 1) await runtime.sync();
-    const recorder = new Recorder(mirror, recorded, worlds, total, every);
+    const buffer = new FrameBuffer(cache, recorded, worlds, total, every);
     const [first, started] = [runtime.periods, performance.now()];
     noteRounding(runtime, seconds, total, "run");
-    runtime.enqueue(orders);
+    runtime.enqueue(commands);
     try {
-      await advance(runtime, total, recorder, signal);
+      await advance(runtime, total, buffer, signal);
     } catch (error) {
-      if (orders.length > 0) runtime.enqueue([{ worlds: runtime.worlds, command: { kind: "stopRamps" } }]);
+      if (commands.length > 0) runtime.enqueue([{ worlds: runtime.worlds, command: { kind: "stopRamps" } }]);
       throw error;
     }
-    const t = recorder.periods.map((period) => (first + period) * model.dt);
-    const ends = worlds.map((world) => mirror.readouts[world][Header.TIME]);
-    const trajectory = new RecordedTrajectory(recorder, keys, t, ends, {
+    const t = buffer.periods.map((period) => (first + period) * model.dt);
+    const ends = worlds.map((world) => cache.readouts[world][Header.TIME]);
+    const trajectory = new RecordedTrajectory(buffer, keys, t, ends, {
       dt: model.dt,
       worlds: worlds.length,
       record_worlds: [...worlds],
       wall_s: (performance.now() - started) / 1000,
       periods: total,
       physics_steps: total * model.substeps,
-      health: healthOf(mirror.readouts),
+      health: healthOf(cache.readouts),
     });
     return trajectory as RecordedTrajectory & TrajectoryKeys;
   });

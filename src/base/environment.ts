@@ -31,4 +31,3 @@ export function threadsVariable(): number | undefined {
     decimal("a whole number above 0", (value) => Number.isSafeInteger(value) && value > 0),
   );
 }
-

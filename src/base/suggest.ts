@@ -1,15 +1,15 @@
 /** Suggestions for a misspelt name. */
 import { UnknownNameError } from "./errors.ts";
 
-const MOST_SUGGESTED = 3;
-const MOST_LISTED = 12;
+const MAX_SUGGESTED = 3;
+const MAX_LISTED = 12;
 /** Longer names are compared by their start, which bounds the work. */
-const MOST_COMPARED = 80;
+const MAX_COMPARED = 80;
 
 /** Drops case and separators, so that `halfExtents` and `half-extents` both match `half_extents`. */
 function bare(name: string): string {
   return name
-    .slice(0, MOST_COMPARED)
+    .slice(0, MAX_COMPARED)
     .toLowerCase()
     .replace(/[\s_-]/g, "");
 }
@@ -46,7 +46,7 @@ export function nearNames(name: string, known: Iterable<string>): string[] {
   if (best === Infinity) return [];
   return scored
     .filter(({ score }) => score === best)
-    .slice(0, MOST_SUGGESTED)
+    .slice(0, MAX_SUGGESTED)
     .map(({ candidate }) => candidate);
 }
 
@@ -62,8 +62,8 @@ export function suggestNames(name: string, known: Iterable<string>, otherwise = 
   const near = nearNames(name, names);
   if (near.length > 0) return `did you mean ${quotedList(near)}?`;
   if (names.length === 0) return otherwise;
-  const rest = names.length > MOST_LISTED ? ` (or one of ${names.length - MOST_LISTED} more)` : "";
-  return `use ${quotedList(names.slice(0, MOST_LISTED))}${rest}.`;
+  const rest = names.length > MAX_LISTED ? ` (or one of ${names.length - MAX_LISTED} more)` : "";
+  return `use ${quotedList(names.slice(0, MAX_LISTED))}${rest}.`;
 }
 
 /** The error for a `kind` of thing ("rod", "state key") called `name` that is not among `known`. */

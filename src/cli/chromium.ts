@@ -1,11 +1,11 @@
-/** Has a headless Chromium draw a film. The page fetches its work from a loopback server and posts the result back. */
+/** Has a headless Chromium draw a video. The page fetches its work from a loopback server and posts the result back. */
 import { spawn } from "node:child_process";
 import { randomUUID } from "node:crypto";
 import { accessSync, constants, mkdtempSync, rmSync, statSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { delimiter, join } from "node:path";
 import { BuildError, SimulationError } from "../base/errors.ts";
-import type { Film } from "../viewer/video-spec.ts";
+import type { VideoSpec } from "../viewer/video-spec.ts";
 import { showProgress } from "./command.ts";
 import { page, plain, serve, type Answers } from "./serve.ts";
 
@@ -92,10 +92,10 @@ async function browse<Result>(browser: string, url: string, outcome: Promise<Res
   }
 }
 
-/** The bytes of the film's file. `files` holds each clip's recording. */
-export async function shoot(browser: string, film: Film, files: Uint8Array[]): Promise<Uint8Array> {
+/** The bytes of the video's file. `files` holds each clip's recording. */
+export async function shoot(browser: string, videoSpec: VideoSpec, files: Uint8Array[]): Promise<Uint8Array> {
   const { SCRIPT } = await import("../generated/video-page.ts");
-  // Only the browser that is told this folder can read the film or post a result.
+  // Only the browser that is told this folder can read the recordings or post a result.
   const folder = `/${randomUUID()}/`;
   const answers: Answers = {};
   let watchdog: NodeJS.Timeout | undefined;
@@ -111,7 +111,7 @@ export async function shoot(browser: string, film: Film, files: Uint8Array[]): P
     }
   });
   answers[`GET ${folder}`] = () => page(`<!doctype html><link rel="icon" href="data:,"><script>${SCRIPT}</script>`);
-  answers[`GET ${folder}film.json`] = () => plain(JSON.stringify(film));
+  answers[`GET ${folder}video.json`] = () => plain(JSON.stringify(videoSpec));
   files.forEach((body, clip) => (answers[`GET ${folder}${clip}.npz`] = () => ({ type: "application/zip", body })));
   const server = await serve(answers);
   try {

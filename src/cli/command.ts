@@ -68,10 +68,10 @@ export function columns(rows: string[][]): string[] {
   );
 }
 
-/** Shows the share of the work that is done on a terminal's last line. Without a share it clears that line. */
-export function showProgress(share?: number): void {
+/** Shows the fraction of the work that is done on a terminal's last line. Without a share it clears that line. */
+export function showProgress(fraction?: number): void {
   if (process.stderr.isTTY)
-    process.stderr.write(`\r\x1b[K${share === undefined ? "" : `${Math.floor(100 * share)} %`}`);
+    process.stderr.write(`\r\x1b[K${fraction === undefined ? "" : `${Math.floor(100 * fraction)} %`}`);
 }
 
 /** Such as "19 of 20 (76–99 %)", with the rate's confidence interval. */

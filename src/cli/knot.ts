@@ -4,7 +4,17 @@ import { SceneError } from "../base/errors.ts";
 import { readableJson } from "../base/json.ts";
 import type { BuildOptions } from "../index.ts";
 import type { ArmReport, KnotResult, KnotTrial, ThrowCommand } from "../scenes/index.ts";
-import { count, defineCommand, deviceOption, ExitCode, print, remark, showProgress, threadsOption, whole } from "./command.ts";
+import {
+  count,
+  defineCommand,
+  deviceOption,
+  ExitCode,
+  print,
+  remark,
+  showProgress,
+  threadsOption,
+  whole,
+} from "./command.ts";
 import { extensionOf, recordingOption, recordOut, writeOut } from "./output.ts";
 import { throwOptionsOf, withThrowFlags, type ThrowFlags } from "./throws.ts";
 
@@ -17,7 +27,7 @@ export interface KnotFlags extends ThrowFlags, Pick<BuildOptions, "threads" | "d
   out?: string;
 }
 
-const MOST_FAILURES_SHOWN = 10;
+const MAX_FAILURES_SHOWN = 10;
 
 function describeTrial({
   knotted,
@@ -55,10 +65,10 @@ function describe(command: ThrowCommand, { successes, simulated_s, trials, arm }
     trial.knotted ? [] : [`         trial ${i}: ${describeTrial(trial)}`],
   );
   const more =
-    failures.length > MOST_FAILURES_SHOWN ? [`         and ${failures.length - MOST_FAILURES_SHOWN} more`] : [];
+    failures.length > MAX_FAILURES_SHOWN ? [`         and ${failures.length - MAX_FAILURES_SHOWN} more`] : [];
   const tally = [
     `Result:  ${successes} of ${trials.length} trials tied an overhand knot (3_1)`,
-    ...failures.slice(0, MOST_FAILURES_SHOWN),
+    ...failures.slice(0, MAX_FAILURES_SHOWN),
     ...more,
   ];
   const simulated = `${trials.length > 1 ? `${trials.length} × ` : ""}${simulated_s.toFixed(2)} s`;

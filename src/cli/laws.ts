@@ -1,7 +1,16 @@
 /** `alloy-rods laws`: runs the library's laws as acceptance tests. */
 import { Option } from "commander";
 import type { LawInfo, LawReport, LawResult } from "../laws/index.ts";
-import { columns, defineCommand, deviceOption, ExitCode, print, showProgress, whole, type JsonOption } from "./command.ts";
+import {
+  columns,
+  defineCommand,
+  deviceOption,
+  ExitCode,
+  print,
+  showProgress,
+  whole,
+  type JsonOption,
+} from "./command.ts";
 import { writablePath } from "./paths.ts";
 
 interface LawsOptions extends JsonOption {

@@ -2,7 +2,18 @@
 import { Option } from "commander";
 import { readableJson } from "../base/json.ts";
 import type { Demonstration, LearnOptions } from "../search/index.ts";
-import { columns, commandLine, count, defineCommand, ExitCode, listOf, positive, print, remark, whole } from "./command.ts";
+import {
+  columns,
+  commandLine,
+  count,
+  defineCommand,
+  ExitCode,
+  listOf,
+  positive,
+  print,
+  remark,
+  whole,
+} from "./command.ts";
 import type { JsonOption } from "./command.ts";
 import { untilInterrupted } from "./executors.ts";
 import { outOption, writeOut } from "./output.ts";

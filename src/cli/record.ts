@@ -3,7 +3,7 @@ import { basename, resolve } from "node:path";
 import { InvalidArgumentError, Option } from "commander";
 import { SceneError } from "../base/errors.ts";
 import type { Recording } from "../io/index.ts";
-import type { Film } from "../viewer/video-spec.ts";
+import type { VideoSpec } from "../viewer/video-spec.ts";
 import { findChromium, shoot } from "./chromium.ts";
 import { anyNumber, count, defineCommand, ExitCode, parser, positive, print, remark, whole } from "./command.ts";
 import { printCommand, withKnotFlags } from "./knot.ts";
@@ -11,9 +11,9 @@ import { extensionOf } from "./output.ts";
 import { writablePath } from "./paths.ts";
 import { recordingOf, USUAL_SECONDS, type SourceFlags } from "./sources.ts";
 
-type Look = Pick<Film, "camera" | "slowmo" | "zoom" | "azimuth" | "elevation" | "color" | "captions">;
+type Look = Pick<VideoSpec, "camera" | "slowmo" | "zoom" | "azimuth" | "elevation" | "color" | "captions">;
 
-interface RecordFlags extends SourceFlags, Look, Partial<Pick<Film, "start" | "end" | "fps" | "contacts">> {
+interface RecordFlags extends SourceFlags, Look, Partial<Pick<VideoSpec, "start" | "end" | "fps" | "contacts">> {
   from?: string;
   compare?: string[];
   size?: [number, number];
@@ -32,8 +32,8 @@ interface ClipReport {
 }
 
 const USUAL = { mp4: { size: [1280, 720], fps: 30 }, gif: { size: [640, 360], fps: 20 } };
-const MOST_PICTURES = 20_000;
-const MOST_GIF_RATE = 50;
+const MAX_PICTURES = 20_000;
+const MAX_GIF_RATE = 50;
 
 function pictureSize(text: string): [number, number] {
   const [width, height] = (/^(\d+)[x×](\d+)$/i.exec(text.trim()) ?? []).slice(1).map(Number);
@@ -52,7 +52,7 @@ function sourcesOf({ compare, from, command }: RecordFlags): (string | undefined
   return refuse("compare", `takes 2 presets or files, got ${compare.length}`, fix);
 }
 
-function filmOf(path: string, flags: RecordFlags, recordings: Recording[], clips: Film["clips"]): Film {
+function filmOf(path: string, flags: RecordFlags, recordings: Recording[], clips: VideoSpec["clips"]): VideoSpec {
   const format = extensionOf(path) === "gif" ? "gif" : "mp4";
   const first = Math.min(...recordings.map(({ frames }) => frames[0].time));
   const last = Math.max(...recordings.map(({ frames }) => frames[frames.length - 1].time));
@@ -62,12 +62,12 @@ function filmOf(path: string, flags: RecordFlags, recordings: Recording[], clips
     const run = `${first.toFixed(2)} to ${last.toFixed(2)} s`;
     refuse("start", `must be before --end, within the run's ${run}`, "give both in simulated seconds.");
   }
-  if (format === "gif" && fps > MOST_GIF_RATE) {
-    refuse("fps", `must be at most ${MOST_GIF_RATE} for a GIF, got ${fps}`, "lower it, or write an .mp4.");
+  if (format === "gif" && fps > MAX_GIF_RATE) {
+    refuse("fps", `must be at most ${MAX_GIF_RATE} for a GIF, got ${fps}`, "lower it, or write an .mp4.");
   }
   const { camera, slowmo, zoom, azimuth, elevation, color, captions } = flags;
-  if ((end - start) * fps * slowmo > MOST_PICTURES) {
-    refuse("slowmo", `and --fps ask for over ${MOST_PICTURES} pictures`, "lower them, or narrow --start and --end.");
+  if ((end - start) * fps * slowmo > MAX_PICTURES) {
+    refuse("slowmo", `and --fps ask for over ${MAX_PICTURES} pictures`, "lower them, or narrow --start and --end.");
   }
   const look = { camera, slowmo, zoom, azimuth, elevation, color, contacts, captions };
   return { format, clips, width, height, fps, start, end, ...look };
@@ -88,7 +88,7 @@ async function run(file: string | undefined, flags: RecordFlags): Promise<void> 
   if (flags.printCommand) return printCommand({ ...flags, out: undefined });
   const [path, sources] = [file ?? flags.out ?? "knot.mp4", sourcesOf(flags)];
   const browser = findChromium();
-  const [{ to_npz }, { slotOf }, { writeWhole }, { Director, filmTimes }, { knotIn }] = await Promise.all([
+  const [{ to_npz }, { slotOf }, { writeWhole }, { Director, videoTimes }, { knotIn }] = await Promise.all([
     import("../io/index.ts"),
     import("../io/recording.ts"),
     import("../base/files.node.ts"),
@@ -104,15 +104,15 @@ async function run(file: string | undefined, flags: RecordFlags): Promise<void> 
       slot: slotOf(recording, flags.world, "record"),
     };
   });
-  const film = filmOf(path, flags, recordings, clips);
-  const director = new Director(film, recordings);
+  const videoSpec = filmOf(path, flags, recordings, clips);
+  const director = new Director(videoSpec, recordings);
   const misses: string[] = [];
   const reports = recordings.map((recording, clip): ClipReport => {
     const { label, slot } = clips[clip];
     const { knot_type, knot_position = null } =
       knotIn(recording, recording.frames[recording.frames.length - 1], slot)?.analysis ?? {};
-    const { share, time } = director.reach(clip);
-    const report = { source: sources[clip], knot_type: knot_type?.name ?? "0_1", knot_position, frame_reach: share };
+    const { fraction, time } = director.reach(clip);
+    const report = { source: sources[clip], knot_type: knot_type?.name ?? "0_1", knot_position, frame_reach: fraction };
     const failed = recording.health[slot].severity === "INVALID";
     if (failed) process.exitCode = ExitCode.FAILED;
     if (failed) remark(`${label || "The run"} failed, and is shown until it froze: ${recording.health[slot].problem}`);
@@ -123,11 +123,11 @@ async function run(file: string | undefined, flags: RecordFlags): Promise<void> 
     process.exitCode = ExitCode.FAILED;
     return print(flags, { ok: false, misses, clips: reports }, [`No video was made: ${misses.join("; ")}.`]);
   }
-  const frames = filmTimes(film).length;
-  remark(`Drawing ${frames} pictures of ${film.width}x${film.height} with ${browser} ...`);
-  const bytes = await shoot(browser, film, recordings.map(to_npz));
+  const frames = videoTimes(videoSpec).length;
+  remark(`Drawing ${frames} pictures of ${videoSpec.width}x${videoSpec.height} with ${browser} ...`);
+  const bytes = await shoot(browser, videoSpec, recordings.map(to_npz));
   await writeWhole(path, bytes);
-  const seconds = frames / film.fps;
+  const seconds = frames / videoSpec.fps;
   print(flags, { ok: !process.exitCode, file: resolve(path), frames, seconds, bytes: bytes.length, clips: reports }, [
     `Wrote ${resolve(path)}: ${seconds.toFixed(1)} s, ${(bytes.length / 1e6).toFixed(2)} MB`,
     ...reports.map(({ knot_type, knot_position, frame_reach }, clip) => {

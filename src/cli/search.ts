@@ -30,7 +30,7 @@ interface SearchFlags extends ThrowFlags, ExecutorFlags {
   out?: string;
 }
 
-/** A throw that ties this share of this many re-runs ends the search. */
+/** A throw that ties this fraction of this many re-runs ends the search. */
 const [THROW_RATE, THROW_TRIALS] = [0.98, 80];
 
 function searchOptionsOf(flags: SearchFlags, signal: AbortSignal): SearchOptions {

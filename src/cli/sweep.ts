@@ -16,7 +16,7 @@ interface SweepFlags extends ThrowFlags, ExecutorFlags {
   out?: string[];
 }
 
-const MOST_VALUES = 1000;
+const MAX_VALUES = 1000;
 /** Without `--grid`, the throw's own time scale and tip mass are multiplied by these. */
 const USUAL_FACTORS = { time_scale: [0.9, 0.95, 1, 1.05, 1.1], tip_mass: [0.6, 1, 1.4] };
 
@@ -28,10 +28,10 @@ function addAxis(text: string, grid: Grid = {}): Grid {
   const isRange = list.includes(":");
   const values = list.split(isRange ? ":" : ",").map((part) => (part.trim() ? Number(part) : NaN));
   const [from, to, steps] = values;
-  const isSoundRange = values.length === 3 && Number.isInteger(steps) && steps >= 2 && steps <= MOST_VALUES;
+  const isSoundRange = values.length === 3 && Number.isInteger(steps) && steps >= 2 && steps <= MAX_VALUES;
   if (!values.every(Number.isFinite) || (isRange && !isSoundRange)) {
     throw new InvalidArgumentError(
-      `It must be name=a,b,c or name=from:to:count, with a count from 2 to ${MOST_VALUES}.`,
+      `It must be name=a,b,c or name=from:to:count, with a count from 2 to ${MAX_VALUES}.`,
     );
   }
   if (Object.hasOwn(grid, name)) throw new InvalidArgumentError(`The grid already has ${name}.`);

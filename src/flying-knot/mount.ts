@@ -65,7 +65,7 @@ const mountOptions = z
 const WORKSPACE_SAMPLES = 2000;
 /** Random poses fall a little short of the full reach. */
 const REACH_MARGIN = 1.03;
-const MOST_CANDIDATES = 1e6;
+const MAX_CANDIDATES = 1e6;
 
 /** A shell that holds the tool's workspace, from random poses. Its centre is that of the box around them. */
 function workspace(kinematics: Kinematics, { link, offset = [0, 0, 0] }: IkPathOptions) {
@@ -94,9 +94,9 @@ function grid(path: Vec3[], centre: Vec3, outer: number, spacing: number): Vec3[
   const [low, high] = [subtract(corner(path, Math.max), centre), subtract(corner(path, Math.min), centre)];
   const firsts = low.map((x) => Math.ceil((x - outer) / spacing));
   const counts = high.map((x, k) => Math.max(0, Math.floor((x + outer) / spacing) - firsts[k] + 1));
-  if (counts[0] * counts[1] * counts[2] > MOST_CANDIDATES) {
+  if (counts[0] * counts[1] * counts[2] > MAX_CANDIDATES) {
     const details = { field: "spacing", fix: "use a wider spacing, then pass candidates around the best mount." };
-    throw new SceneError(`search_mount: a spacing of ${spacing} m gives over ${MOST_CANDIDATES} mounts.`, details);
+    throw new SceneError(`search_mount: a spacing of ${spacing} m gives over ${MAX_CANDIDATES} mounts.`, details);
   }
   const [xs, ys, zs] = counts.map((length, k) =>
     Array.from({ length }, (_, i) => Number(((firsts[k] + i) * spacing).toFixed(9))),

@@ -2,10 +2,10 @@
 import { Header } from "../model/readout.ts";
 import type { Model } from "../model/types.ts";
 import { DEGRADING, Flag } from "./flags.ts";
-import { Vital } from "./vitals.ts";
+import { Diagnostic } from "./vitals.ts";
 
 /** Offsets into a world's health record. It begins as the readout's header, whose time it leaves alone. */
-export const Chart = {
+export const HealthRecord = {
   ...Header,
   /** The energy in play after the last period, or infinity when the next gain is not to be judged. */
   ENERGY_SCALE: Header.SIZE,
@@ -14,7 +14,7 @@ export const Chart = {
   SIZE: Header.SIZE + 2,
 } as const;
 
-/** Overlaps as shares of the thinner part's radius. */
+/** Overlaps as fractions of the thinner part's radius. */
 export const START_OVERLAP = 0.1;
 export const WARN_OVERLAP = 0.5;
 /** A centre line built exactly on a surface is at 1, and rounding must not decide its fate. */
@@ -28,7 +28,7 @@ const ROBOT_MASS = 1;
 
 export class Monitor {
   /** The solver's report, which the caller fills before each judgement. */
-  readonly vitals = new Float64Array(Vital.SIZE);
+  readonly vitals = new Float64Array(Diagnostic.SIZE);
   /** In joules. */
   readonly harmlessGain: number;
 
@@ -42,63 +42,63 @@ export class Monitor {
   }
 
   /** Starts a clean record. Only the `built` state can raise `START_PEN`, which then stays until the next reset. */
-  start(chart: Float64Array, built: boolean): void {
-    chart.fill(0);
-    this.keep(chart);
-    chart[Chart.PEAK_PENETRATION] = chart[Chart.PENETRATION];
-    if (built && this.vitals[Vital.PENETRATION_RATIO] > START_OVERLAP) {
-      chart[Chart.FLAGS] = chart[Chart.SEEN_FLAGS] = Flag.START_PEN;
-      this.rebase(chart);
+  start(health: Float64Array, built: boolean): void {
+    health.fill(0);
+    this.#keep(health);
+    health[HealthRecord.PEAK_PENETRATION] = health[HealthRecord.PENETRATION];
+    if (built && this.vitals[Diagnostic.PENETRATION_RATIO] > START_OVERLAP) {
+      health[HealthRecord.FLAGS] = health[HealthRecord.SEEN_FLAGS] = Flag.START_PEN;
+      this.rebase(health);
     }
   }
 
   /** Takes in a state that a command changed at once. The strain it leaves is nobody's work, so one period goes free. */
-  rebase(chart: Float64Array): void {
-    this.keep(chart);
-    chart[Chart.ENERGY_SCALE] = Infinity;
+  rebase(health: Float64Array): void {
+    this.#keep(health);
+    health[HealthRecord.ENERGY_SCALE] = Infinity;
   }
 
   /** Judges one period, and says whether its state is good. If not, the record keeps the last good energy. */
-  judge(chart: Float64Array): boolean {
+  judge(health: Float64Array): boolean {
     const { vitals } = this;
-    let flags = this.faults(chart) | (chart[Chart.FLAGS] & Flag.START_PEN);
+    let flags = this.#faults(health) | (health[HealthRecord.FLAGS] & Flag.START_PEN);
     const good = (flags & ~DEGRADING) === 0;
-    if (good) this.keep(chart);
+    if (good) this.#keep(health);
     else flags |= Flag.LATCHED;
-    if (vitals[Vital.PEAK_PENETRATION] > chart[Chart.PEAK_PENETRATION]) {
-      chart[Chart.PEAK_PENETRATION] = vitals[Vital.PEAK_PENETRATION];
+    if (vitals[Diagnostic.PEAK_PENETRATION] > health[HealthRecord.PEAK_PENETRATION]) {
+      health[HealthRecord.PEAK_PENETRATION] = vitals[Diagnostic.PEAK_PENETRATION];
     }
-    chart[Chart.FLAGS] = flags;
-    chart[Chart.SEEN_FLAGS] |= flags;
+    health[HealthRecord.FLAGS] = flags;
+    health[HealthRecord.SEEN_FLAGS] |= flags;
     return good;
   }
 
-  private keep(chart: Float64Array): void {
-    chart[Chart.ENERGY] = this.vitals[Vital.ENERGY];
-    chart[Chart.WORK] = this.vitals[Vital.WORK];
-    chart[Chart.ENERGY_SCALE] = this.vitals[Vital.ENERGY_SCALE];
-    chart[Chart.PENETRATION] = this.vitals[Vital.PENETRATION];
+  #keep(health: Float64Array): void {
+    health[HealthRecord.ENERGY] = this.vitals[Diagnostic.ENERGY];
+    health[HealthRecord.WORK] = this.vitals[Diagnostic.WORK];
+    health[HealthRecord.ENERGY_SCALE] = this.vitals[Diagnostic.ENERGY_SCALE];
+    health[HealthRecord.PENETRATION] = this.vitals[Diagnostic.PENETRATION];
   }
 
-  private faults(chart: Float64Array): number {
+  #faults(health: Float64Array): number {
     const { vitals } = this;
     let flags = 0;
-    if (vitals[Vital.NONFINITE_Q] > 0) flags |= Flag.NONFINITE_Q;
-    if (vitals[Vital.NONFINITE_QD] > 0) flags |= Flag.NONFINITE_QD;
+    if (vitals[Diagnostic.NONFINITE_Q] > 0) flags |= Flag.NONFINITE_Q;
+    if (vitals[Diagnostic.NONFINITE_QD] > 0) flags |= Flag.NONFINITE_QD;
     // The other figures of a state that is not finite mean nothing.
     if (flags) return flags;
-    if (vitals[Vital.PENETRATION_RATIO] > WARN_OVERLAP) flags |= Flag.PEN_WARN;
-    if (vitals[Vital.PENETRATION_RATIO] > FAIL_OVERLAP) flags |= Flag.PEN_FAIL;
-    if (vitals[Vital.TUNNEL] > 0) flags |= Flag.TUNNEL;
-    if (vitals[Vital.SPEED_RATIO] > 1) flags |= Flag.SPEED_FAIL;
-    if (vitals[Vital.JOINT_RATIO] > 1) flags |= Flag.JOINT_FAIL;
-    if (vitals[Vital.UNCONVERGED] > 0) flags |= Flag.UNCONVERGED;
-    if (vitals[Vital.CONTACT_OVERFLOW] > 0) flags |= Flag.CONTACT_OVERFLOW;
+    if (vitals[Diagnostic.PENETRATION_RATIO] > WARN_OVERLAP) flags |= Flag.PEN_WARN;
+    if (vitals[Diagnostic.PENETRATION_RATIO] > FAIL_OVERLAP) flags |= Flag.PEN_FAIL;
+    if (vitals[Diagnostic.TUNNEL] > 0) flags |= Flag.TUNNEL;
+    if (vitals[Diagnostic.SPEED_RATIO] > 1) flags |= Flag.SPEED_FAIL;
+    if (vitals[Diagnostic.JOINT_RATIO] > 1) flags |= Flag.JOINT_FAIL;
+    if (vitals[Diagnostic.UNCONVERGED] > 0) flags |= Flag.UNCONVERGED;
+    if (vitals[Diagnostic.CONTACT_OVERFLOW] > 0) flags |= Flag.CONTACT_OVERFLOW;
 
     // The scale is the one from before the period: a blow-up inflates the new one.
-    const work = vitals[Vital.WORK] - chart[Chart.WORK];
-    const gain = vitals[Vital.ENERGY] - chart[Chart.ENERGY] - work;
-    const allowed = Math.abs(chart[Chart.ENERGY_SCALE]) + WORK_SLACK * Math.abs(work) + this.harmlessGain;
+    const work = vitals[Diagnostic.WORK] - health[HealthRecord.WORK];
+    const gain = vitals[Diagnostic.ENERGY] - health[HealthRecord.ENERGY] - work;
+    const allowed = Math.abs(health[HealthRecord.ENERGY_SCALE]) + WORK_SLACK * Math.abs(work) + this.harmlessGain;
     if (gain > allowed || !Number.isFinite(gain)) flags |= Flag.ENERGY_JUMP;
     return flags;
   }

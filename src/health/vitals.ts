@@ -1,5 +1,5 @@
 /** What every solver reports of a world after each control period. The health checks see nothing else. */
-export const Vital = {
+export const Diagnostic = {
   /** Mechanical energy: kinetic, gravitational and elastic, contacts included. */
   ENERGY: 0,
   /** Work done since the built state by wrenches, servos, kinematic bodies, attachments and the stick anchor. */
@@ -15,7 +15,7 @@ export const Vital = {
   PENETRATION: 4,
   /** The deepest overlap at any step of the period, in metres. */
   PEAK_PENETRATION: 5,
-  /** The largest overlap of the period as a share of the thinner part's radius. */
+  /** The largest overlap of the period as a fraction of the thinner part's radius. */
   PENETRATION_RATIO: 6,
   /** The worst joint's gap or stretch over what that joint may have. */
   JOINT_RATIO: 7,

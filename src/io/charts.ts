@@ -13,7 +13,7 @@ type Plotter = (recording: Recording, slot: number) => Series[];
 /** Writhe costs the square of a rod's segments, so a long recording's is sampled at about this many frames. */
 const WRITHE_SAMPLES = 600;
 /** A contact is a grip once it has lasted through this many frames. */
-const LEAST_GRIP_FRAMES = 3;
+const MIN_GRIP_FRAMES = 3;
 const MILLI = 1000;
 
 const timesOf = (frames: RecordedFrame[]): number[] => frames.map(({ time }) => time);
@@ -71,7 +71,7 @@ function longestGrip({ frames, shapes }: Recording, rod: string, slot: number): 
   const pose = (frame: RecordedFrame, body: string): string =>
     [".pos", ".quat_xyzw"].map((key) => valuesOf(frame, body + key, slot)).join();
   const moved = (body: string): boolean => pose(frames[0], body) !== pose(frames[frames.length - 1], body);
-  const held = [...grips.values()].filter((grip) => grip.frames.size >= LEAST_GRIP_FRAMES && moved(grip.body));
+  const held = [...grips.values()].filter((grip) => grip.frames.size >= MIN_GRIP_FRAMES && moved(grip.body));
   return held.sort((a, b) => b.frames.size - a.frames.size).at(0);
 }
 

@@ -34,7 +34,7 @@ interface Ring {
   /** -1 or 1 for the point that closes an end, and otherwise 0. */
   cap: number;
   bones: [number, number];
-  share: number;
+  fraction: number;
 }
 
 function ringsOf({ radius }: RodGeometry, arcs: number[]): Ring[] {
@@ -50,7 +50,7 @@ function ringsOf({ radius }: RodGeometry, arcs: number[]): Ring[] {
         radius: size,
         cap: 0,
         bones: [bone, shared ? neighbour : 0],
-        share: shared ? Math.abs(along - 0.5) : 0,
+        fraction: shared ? Math.abs(along - 0.5) : 0,
       };
     }),
   );
@@ -140,7 +140,7 @@ class Exporter {
       rings.flatMap((ring) => angles.flatMap((angle) => values(ring, Math.cos(angle), Math.sin(angle))));
     const positions = new Float32Array(each(({ radius, z }, x, y) => [radius * x, radius * y, z]));
     const normals = new Float32Array(each(({ cap }, x, y) => (cap === 0 ? [x, y, 0] : [0, 0, cap])));
-    const weights = new Float32Array(each(({ share }) => [1 - share, share, 0, 0]));
+    const weights = new Float32Array(each(({ fraction }) => [1 - fraction, fraction, 0, 0]));
     return this.#primitive({ positions, normals }, color)
       .setAttribute("JOINTS_0", this.#accessor("VEC4", new Uint16Array(each(({ bones }) => [...bones, 0, 0]))))
       .setAttribute("WEIGHTS_0", this.#accessor("VEC4", weights))

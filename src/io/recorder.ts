@@ -150,7 +150,8 @@ export async function record(sim: Sim, seconds: number, options: RecordOptions =
   try {
     if (typeof seconds === "number") checkSize(recorder.recording, seconds / sim.dt / every);
     // Contacts and `on_frame` need the sim to pause at each frame. Nothing else does.
-    if (options.contacts === false && !options.on_frame) return await recordInBackend(sim, seconds, await recorder.stop(), every);
+    if (options.contacts === false && !options.on_frame)
+      return await recordInBackend(sim, seconds, await recorder.stop(), every);
     await sim.run(seconds);
   } catch (error) {
     await recorder.stop().catch(() => undefined);

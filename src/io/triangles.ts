@@ -75,12 +75,12 @@ export function tubeFaces(rings: number, sides: number): number[] {
   });
 }
 
-/** Turns a profile about z. Each of its points is a share of the half widths, and a height. */
-function lathe(profile: [share: number, z: number][], [x, y]: Vec3): Triangles {
-  const vertices = profile.flatMap(([share, z]) =>
+/** Turns a profile about z. Each of its points is a fraction of the half widths, and a height. */
+function lathe(profile: [fraction: number, z: number][], [x, y]: Vec3): Triangles {
+  const vertices = profile.flatMap(([fraction, z]) =>
     Array.from({ length: SIDES + 1 }, (_, side): Vec3 => {
       const angle = (2 * Math.PI * (side % SIDES)) / SIDES;
-      return [x * share * Math.cos(angle), y * share * Math.sin(angle), z];
+      return [x * fraction * Math.cos(angle), y * fraction * Math.sin(angle), z];
     }),
   );
   return shade(vertices, tubeFaces(profile.length, SIDES));
@@ -92,7 +92,7 @@ function rounded(cap: number, reach: number): [number, number][] {
     const angle = ((Math.PI / 2) * i) / QUARTER_STEPS;
     return [i === QUARTER_STEPS ? 0 : Math.cos(angle), reach - cap + cap * Math.sin(angle)];
   });
-  return [...top.map(([share, z]): [number, number] => [share, -z]).reverse(), ...top];
+  return [...top.map(([fraction, z]): [number, number] => [fraction, -z]).reverse(), ...top];
 }
 
 function boxCorners(half: Vec3): Vec3[] {

@@ -20,7 +20,7 @@ export interface Curve {
   size: number;
 }
 
-/** Points nearer than this share of the curve's size are one point. */
+/** Points nearer than this fraction of the curve's size are one point. */
 export const COINCIDENT = 1e-10;
 
 /** Products of four lengths must stay finite. */

@@ -4,7 +4,7 @@ import { add, cross, dot, normalize, perpendicular, scale, subtract, type Vec3 }
 import { DIRECTIONS } from "./closure.ts";
 import { side } from "./simplify.ts";
 
-/** `over` and `under` are places along the curve: a segment's index plus the share of that segment. */
+/** `over` and `under` are places along the curve: a segment's index plus the fraction of that segment. */
 export interface Crossing {
   over: number;
   under: number;

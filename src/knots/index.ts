@@ -34,7 +34,7 @@ export interface KnotAnalysis {
   knot_type: KnotType;
   /** See {@link knot_position}. */
   knot_position: number | null;
-  /** Where the knot starts and ends, as shares of the arc length. It is `null` on a ring or without a knot. */
+  /** Where the knot starts and ends, as fractions of the arc length. It is `null` on a ring or without a knot. */
   knot_span: [number, number] | null;
 }
 
@@ -97,7 +97,7 @@ export function knot_type(points: Points, options?: CurveOptions): KnotType {
   return typeOf(readCurve(points, options));
 }
 
-/** The middle of the knot as a share of the arc length, from 0 at the first point to 1. It is `null` without a knot. */
+/** The middle of the knot as a fraction of the arc length, from 0 at the first point to 1. It is `null` without a knot. */
 export function knot_position(points: Points): number | null {
   const curve = readCurve(points);
   return middle(spanOf(curve, typeOf(curve)));

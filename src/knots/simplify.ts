@@ -14,7 +14,7 @@ export function side(a: Vec3, b: Vec3, c: Vec3, d: Vec3): number {
 function segmentDistance(a: Vec3, b: Vec3, c: Vec3, d: Vec3): number {
   const [u, v, w] = [subtract(b, a), subtract(d, c), subtract(a, c)];
   const [uu, uv, vv, uw, vw] = [dot(u, u), dot(u, v), dot(v, v), dot(u, w), dot(v, w)];
-  const clamp = (share: number): number => Math.min(1, Math.max(0, share || 0));
+  const clamp = (fraction: number): number => Math.min(1, Math.max(0, fraction || 0));
   const t = clamp((uv * clamp((uv * vw - vv * uw) / (uu * vv - uv * uv)) + vw) / vv);
   return distance(add(a, scale(u, clamp((uv * t - uw) / uu))), add(c, scale(v, t)));
 }

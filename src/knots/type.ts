@@ -72,7 +72,7 @@ export function typeOf(curve: Curve): KnotType {
   return classify(curve.points, curve.closed, curve.size);
 }
 
-/** The shares of the arc length between which the knot lies: how far each end can be cut back with the type unchanged. */
+/** The fractions of the arc length between which the knot lies: how far each end can be cut back with the type unchanged. */
 export function spanOf({ points, closed, size }: Curve, type: KnotType): [number, number] | null {
   if (closed || type.name === "0_1") return null;
   const keepsType = (first: number, last: number): boolean =>

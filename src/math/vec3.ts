@@ -20,9 +20,9 @@ export function scale(a: Vec3, factor: number): Vec3 {
   return [a[0] * factor, a[1] * factor, a[2] * factor];
 }
 
-/** The point `share` of the way from `a` to `b`. */
-export function lerp(a: Vec3, b: Vec3, share: number): Vec3 {
-  return add(a, scale(subtract(b, a), share));
+/** The point `fraction` of the way from `a` to `b`. */
+export function lerp(a: Vec3, b: Vec3, fraction: number): Vec3 {
+  return add(a, scale(subtract(b, a), fraction));
 }
 
 export function dot(a: Vec3, b: Vec3): number {

@@ -33,6 +33,12 @@ export function pairFriction(model: Model, params: Float64Array, a: number, b: n
  * The friction between a rod or shape and a geom of a robot: `set_friction`'s, else the larger of the object's own and
  * the geom's, which is MuJoCo's rule for two geoms.
  */
-export function robotFriction(model: Model, params: Float64Array, object: number, robot: number, geomFriction: number): number {
+export function robotFriction(
+  model: Model,
+  params: Float64Array,
+  object: number,
+  robot: number,
+  geomFriction: number,
+): number {
   return fixedFriction(model, object, robot) ?? Math.max(geomFriction, params[object * Param.SIZE + Param.FRICTION]);
 }

@@ -5,7 +5,7 @@ export type RodRoute = "chain" | "rod_vbd" | "coupled";
 
 /** When the stick anchor lets go and takes hold again. */
 export interface AnchorSettings {
-  /** A sliding pair sticks again under this share of its friction limit. */
+  /** A sliding pair sticks again under this fraction of its friction limit. */
   restick: number;
   /** How many partners one link anchors at a time. */
   partners: number;

@@ -9,7 +9,15 @@ import { rodProperties } from "./rod/rod.ts";
 import { volumeOf } from "./shape/shapes.ts";
 import { materialOf } from "./spec/materials.ts";
 import type { ParamField } from "./spec/options.ts";
-import { isShape, labelOf, objectNamed, positionOf, type ObjectSpec, type RodSpec, type SceneSpec } from "./spec/spec.ts";
+import {
+  isShape,
+  labelOf,
+  objectNamed,
+  positionOf,
+  type ObjectSpec,
+  type RodSpec,
+  type SceneSpec,
+} from "./spec/spec.ts";
 import type { Model } from "./types.ts";
 
 /** Offsets into an object's public values. */

@@ -76,7 +76,7 @@ export interface RodModel {
   clampEnd: boolean;
   selfContact: boolean;
   closed: boolean;
-  /** The total twist it starts with, and each joint's share of it. */
+  /** The total twist it starts with, and each joint's fraction of it. */
   twist: number;
   builtTwist: Float64Array;
   /** Frames carried round a ring come back turned by this much, which is no twist of the material. */
@@ -131,7 +131,7 @@ export interface ShapeModel {
 export interface AttachmentModel {
   name: string;
   rod: number;
-  /** The share of the arc length, from 0 at the start to 1 at the end. */
+  /** The fraction of the arc length, from 0 at the start to 1 at the end. */
   at: number;
   /** A body's index, or {@link WORLD}. */
   body: number;

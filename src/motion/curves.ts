@@ -44,12 +44,12 @@ const bezierArguments = z.strictObject({
 });
 const fitOptions = z.strictObject({ count: z.int().min(2).max(16).default(8) });
 
-/** The weight of each of `count` control points at `share` of the way: Bernstein's polynomials. */
-function bernstein(count: number, share: number): number[] {
+/** The weight of each of `count` control points at `fraction` of the way: Bernstein's polynomials. */
+function bernstein(count: number, fraction: number): number[] {
   const weights = new Array<number>(count).fill(0).fill(1, 0, 1);
   for (let degree = 1; degree < count; degree++) {
-    for (let i = degree; i > 0; i--) weights[i] += share * (weights[i - 1] - weights[i]);
-    weights[0] *= 1 - share;
+    for (let i = degree; i > 0; i--) weights[i] += fraction * (weights[i - 1] - weights[i]);
+    weights[0] *= 1 - fraction;
   }
   return weights;
 }

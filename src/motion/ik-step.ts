@@ -24,10 +24,10 @@ export interface ToolPose {
 
 /** Stiff enough to turn a redundant arm away from a limit, and too soft to cost a millimetre. */
 const LIMIT_WEIGHT = 0.03;
-const MOST_ITERATIONS = 200;
+const MAX_ITERATIONS = 200;
 /** The solve ends when no joint would move further than this. */
 const SETTLED = 1e-6;
-/** It also ends when the objective changes by less than this share, as it does at a target out of reach. */
+/** It also ends when the objective changes by less than this fraction, as it does at a target out of reach. */
 const STALLED = 1e-8;
 /** The most that one iteration turns a joint, in radians. A longer stride could reach another branch. */
 const LONGEST_STRIDE = 0.3;
@@ -100,7 +100,7 @@ export function solveStep(problem: IkProblem, target: ToolPose, start: number[],
   let best = evaluate(problem, target, start, start, anchor);
   let linear: number[][] | undefined;
   let damping = 1e-6;
-  for (let iteration = 0; iteration < MOST_ITERATIONS; iteration++) {
+  for (let iteration = 0; iteration < MAX_ITERATIONS; iteration++) {
     const { q, misses, pull, cost } = best;
     const columns = (linear ??= linearise(problem, best));
     // A joint that presses against its limit sits this iteration out.
@@ -109,8 +109,8 @@ export function solveStep(problem: IkProblem, target: ToolPose, start: number[],
     const stride = leastSquares(columns, misses, stiffness, pull);
     const longest = stride.reduce((most, turn) => Math.max(most, Math.abs(turn)), 0);
     if (longest < SETTLED) break;
-    const share = Math.min(1, LONGEST_STRIDE / longest);
-    const moved = q.map((value, j) => Math.min(Math.max(value + share * stride[j], limits[j][0]), limits[j][1]));
+    const fraction = Math.min(1, LONGEST_STRIDE / longest);
+    const moved = q.map((value, j) => Math.min(Math.max(value + fraction * stride[j], limits[j][0]), limits[j][1]));
     const next = evaluate(problem, target, moved, start, anchor);
     if (next.cost < cost) [best, linear, damping] = [next, undefined, Math.max(damping / 3, 1e-9)];
     else damping *= 8;

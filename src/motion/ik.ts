@@ -85,7 +85,7 @@ const matchedPath = pathOptions.refine(({ positions, axes = positions }) => axes
 });
 
 /** Bounds the work for a target that is far out of reach. */
-const MOST_STEPS = 200;
+const MAX_STEPS = 200;
 /** Most robots are singular with their joints at 0, so the default start is this many radians from there. */
 const DEFAULT_BEND = 0.3;
 
@@ -124,7 +124,7 @@ function followTargets(kinematics: Kinematics, given: z.output<typeof settings>,
   return targets.map((target, index) => {
     const swing = target.axis && from.axis ? distance(target.axis, from.axis) * given.axis_weight : 0;
     const steps = Math.min(
-      MOST_STEPS,
+      MAX_STEPS,
       Math.ceil(Math.max(swing, distance(from.position, target.position)) / given.max_step),
     );
     for (let step = 1; step < steps; step++) {

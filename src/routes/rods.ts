@@ -7,7 +7,7 @@ import { carrierOf, isRigid, labelOf, type RodSpec, type SceneSpec } from "../mo
 import type { ResolvedFlags } from "./flags.ts";
 
 /** A rod that needs more links than this, with joints one bending length apart, is cheaper on `rod_vbd`. */
-const MOST_NEEDED_LINKS = 40;
+const MAX_NEEDED_LINKS = 40;
 
 export interface RodDecision {
   route: RodRoute;
@@ -127,10 +127,10 @@ function automatic(spec: SceneSpec, rod: RodSpec, properties: RodProperties): Ro
     ...attachments.map(({ what }) => `${what} needs the rod solver`),
     ...(material.plastic ? [`${yieldPhrase(properties)}, and a chain stays elastic`] : []),
     ...missingFromChain(rod).map(({ what }) => `a chain cannot simulate ${what}`),
-    ...(needed > MOST_NEEDED_LINKS ? [`${sag}, over the chain's ${MOST_NEEDED_LINKS}`] : []),
+    ...(needed > MAX_NEEDED_LINKS ? [`${sag}, over the chain's ${MAX_NEEDED_LINKS}`] : []),
   ];
   if (reasons.length > 0) return { route: "rod_vbd", reasons, mentionsYield: Boolean(material.plastic) };
-  return { route: "chain", reasons: [`the rod is free and elastic; ${sag}, within the chain's ${MOST_NEEDED_LINKS}`] };
+  return { route: "chain", reasons: [`the rod is free and elastic; ${sag}, within the chain's ${MAX_NEEDED_LINKS}`] };
 }
 
 function choose(spec: SceneSpec, rod: RodSpec, properties: RodProperties, flags: ResolvedFlags): RodDecision {

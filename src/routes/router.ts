@@ -113,7 +113,8 @@ export function routeScene(
     } else {
       reasons.push(...unreachedFlags(flags, "the scene has no robot, free body or kinematic body to grip it"));
     }
-    if (device === "gpu" && route === "chain") reasons.push("on the GPU its links are inextensible segments in the rod solve");
+    if (device === "gpu" && route === "chain")
+      reasons.push("on the GPU its links are inextensible segments in the rod solve");
     return report;
   }
 

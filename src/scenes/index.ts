@@ -5,7 +5,12 @@
  */
 export type { ArmReport } from "../flying-knot/scene/arm-meter.ts";
 export { throw_command, throw_presets } from "../flying-knot/scene/command.ts";
-export { flying_knot, type FlyingKnot, type FlyingKnotOptions, type KnotResult } from "../flying-knot/scene/flying-knot.ts";
+export {
+  flying_knot,
+  type FlyingKnot,
+  type FlyingKnotOptions,
+  type KnotResult,
+} from "../flying-knot/scene/flying-knot.ts";
 export { paper_ropes, type PaperRope } from "../flying-knot/scene/ropes.ts";
 export type { KnotTrial } from "../flying-knot/scene/trial.ts";
 export type * from "../flying-knot/scene/types.ts";

@@ -30,8 +30,8 @@ const searchOptions = runnerOptions
 type Settings = Omit<z.output<typeof searchOptions>, "on_progress" | "on_rerun"> &
   Pick<SearchOptions, "on_progress" | "on_rerun">;
 
-/** If success is the goal, a mean is worth a re-run once this share of its generation succeeds. */
-const PROMISING_SHARE = 0.5;
+/** If success is the goal, a mean is worth a re-run once this fraction of its generation succeeds. */
+const PROMISING_FRACTION = 0.5;
 /** Candidates' seeds start below this, and re-runs' at twice as much. */
 const SEED_RANGE = 2 ** 30;
 
@@ -67,7 +67,7 @@ class Search {
       const { successes, best_score } = await this.#advance(stage);
       const promising =
         this.#task.goal === "success"
-          ? successes >= PROMISING_SHARE * population
+          ? successes >= PROMISING_FRACTION * population
           : best_score > rank(best?.score ?? NaN);
       if (left === 0 || (trials > 0 && promising)) best = await this.#challenge(stage, best, left === 0);
     }

@@ -8,8 +8,8 @@ export interface Gaussian {
   sigma: Params;
 }
 
-/** The elite is this share of a generation, or, if success is the goal, all that succeed when they are more. */
-const ELITE_SHARE = 1 / 6;
+/** The elite is this fraction of a generation, or, if success is the goal, all that succeed when they are more. */
+const ELITE_FRACTION = 1 / 6;
 /** How far the standard deviations move to the elite's in one generation. */
 const SIGMA_RATE = 0.4;
 /** If success is the goal and has been found, they also narrow by this factor until WANTED_SUCCESS succeed. */
@@ -46,7 +46,7 @@ export function draw(task: Task, { params, sigma }: Gaussian, population: number
 export function refit(task: Task, { params, sigma }: Gaussian, scored: (Outcome & { values: Params })[]): Gaussian {
   const ranked = scored.filter(({ score }) => !Number.isNaN(score)).sort((a, b) => b.score - a.score);
   const winners = ranked.filter(({ success }) => success);
-  const least = Math.max(2, Math.round(ELITE_SHARE * scored.length));
+  const least = Math.max(2, Math.round(ELITE_FRACTION * scored.length));
   const found = task.goal === "success" ? winners.length : 0;
   const elite = found >= least ? winners : ranked.slice(0, least);
   if (elite.length === 0) return { params, sigma };

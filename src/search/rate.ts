@@ -3,7 +3,7 @@ import * as z from "zod";
 import { parseOptions } from "../base/validate.ts";
 import type { Outcome } from "./task.ts";
 
-/** A share of successes. */
+/** A fraction of successes. */
 export interface SuccessRate {
   /** How many trials succeeded. */
   successes: number;

@@ -51,7 +51,7 @@ export interface SearchOptions<Name extends string = string> extends RunnerOptio
    * With 0 the result is the last mean, re-run once. @defaultValue 0
    */
   trials?: number;
-  /** A stage ends once this share of a re-run's `trials` succeed. A re-run that cannot may stop early. @defaultValue every generation runs */
+  /** A stage ends once this fraction of a re-run's `trials` succeed. A re-run that cannot may stop early. @defaultValue every generation runs */
   target_rate?: number;
   /** A file that is replaced after every generation and re-run. If it exists, the search resumes from it. Node only. */
   checkpoint?: string;

@@ -38,7 +38,7 @@ export interface SweepResult {
   cells: SweepCell[];
 }
 
-const MOST_ROLLOUTS = 1e6;
+const MAX_ROLLOUTS = 1e6;
 
 const sweepOptions = runnerOptions.extend({
   grid: z
@@ -67,9 +67,9 @@ function checkGrid({ params }: Task, grid: Record<string, number[]>, repeats: nu
     throw new SceneError(`sweep: ${name} must be ${bound}, got ${outside}.`, details);
   }
   const rollouts = Object.values(grid).reduce((product, { length }) => product * length, repeats);
-  if (rollouts > MOST_ROLLOUTS) {
+  if (rollouts > MAX_ROLLOUTS) {
     const details = { field: "grid", fix: "try fewer values, or fewer repeats." };
-    throw new SceneError(`sweep: the grid needs ${rollouts} rollouts, and the most is ${MOST_ROLLOUTS}.`, details);
+    throw new SceneError(`sweep: the grid needs ${rollouts} rollouts, and the most is ${MAX_ROLLOUTS}.`, details);
   }
 }
 

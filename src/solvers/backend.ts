@@ -12,22 +12,23 @@ export interface Setup {
   params: Float64Array[];
 }
 
-/** Commands that act on a world as a whole. */
-export type WorldCommand =
+/** Commands that reset a world, or choose the state that it resets to. */
+export type ResetCommand =
   /** Goes back to the settled state with these parameters; `built` forgets that state and goes back to the built one. */
   | { kind: "reset"; params: Float64Array; built: boolean }
   /** Makes the present state the one that `reset` goes back to. */
   | { kind: "settle" };
 
-export type Command = EngineCommand | InputCommand | WorldCommand;
+export type Command = EngineCommand | InputCommand | ResetCommand;
 
-export interface Order {
+/** A command, and the worlds that it is for. */
+export interface WorldsCommand {
   worlds: readonly number[];
   command: Command;
 }
 
-/** What to keep of a run. */
-export interface Recording {
+/** The frames that a job is to record. */
+export interface FrameRequest {
   worlds: readonly number[];
   /** The source of each number in a row (see `writheColumn` in `model/readout.ts`). */
   columns: Int32Array;
@@ -38,7 +39,7 @@ export interface Recording {
 export interface Job {
   /** Control periods to advance. With 0 it only applies the queued commands. */
   periods: number;
-  recording?: Recording;
+  recording?: FrameRequest;
   /** Whether to report `stick` and `slip`. */
   gripEvents: boolean;
 }
@@ -61,7 +62,7 @@ export type SavedWorld = object;
 /** Callers await every result, and make one call at a time. */
 export interface Backend {
   /** Queues commands. They apply, in order, at the start of the next `advance`. */
-  command(orders: readonly Order[]): void;
+  command(commands: readonly WorldsCommand[]): void;
   advance(job: Job): Outcome | Promise<Outcome>;
   /** Copies every world's readout (see `model/readout.ts`), as of the last `advance`, into `out`. */
   read(out: Float64Array): void;

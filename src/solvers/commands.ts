@@ -6,7 +6,7 @@ import type { Vec3 } from "../math/vec3.ts";
 export interface Wrench {
   on: "rod" | "body";
   index: number;
-  /** On a rod, the share of its arc length. */
+  /** On a rod, the fraction of its arc length. */
   at: number;
   force: Vec3;
   torque: Vec3;

@@ -22,7 +22,7 @@ function grid(count: number, [width, depth]: Vec3): Placement[] {
   });
 }
 
-export class Rig {
+export class CameraControls {
   placements: Placement[] = [];
   readonly #stage: Stage;
   readonly #controls: OrbitControls;
@@ -63,7 +63,7 @@ export class Rig {
     const size = 2 * this.action.radius;
     this.#azimuth = this.#box.azimuth;
     if (slot === undefined) this.#place(grid(recording.worlds.length, this.#box.size));
-    this.#stage.cast(recording, this.placements, Math.max(size, this.action.radius));
+    this.#stage.worldObjects(recording, this.placements, Math.max(size, this.action.radius));
   }
 
   /** Choosing a camera drops the user's panning and zooming. A grid of worlds is always seen from the side. */

@@ -33,11 +33,11 @@ export class ColorScale {
   /** The legend: a title, a CSS gradient, and the values at its start, middle and end. */
   get legend(): { title: string; gradient: string; marks: string[] } {
     const { label, unit } = QUANTITIES[this.#mode];
-    const shares = this.#mode === "twist" ? [-1, 0, 1] : [0, 1 / 4, 1];
+    const fractions = this.#mode === "twist" ? [-1, 0, 1] : [0, 1 / 4, 1];
     return {
       title: unit ? `${label} (${unit})` : label,
       gradient: `linear-gradient(to right, ${this.#stops.join()})`,
-      marks: shares.map((share) => String(Number((share * this.#most).toPrecision(2)))),
+      marks: fractions.map((fraction) => String(Number((fraction * this.#most).toPrecision(2)))),
     };
   }
 

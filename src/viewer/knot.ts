@@ -26,7 +26,7 @@ function search({ geometry }: Recording, frame: RecordedFrame, slot: number): Kn
       const analysis = analyze(closed ? all.slice(0, -1) : all, { closed });
       if (analysis.knot_type.name === "0_1") continue;
       const arcs = arcLengths(all);
-      const [from, to] = (analysis.knot_span ?? [0, 1]).map((share) => share * arcs[arcs.length - 1]);
+      const [from, to] = (analysis.knot_span ?? [0, 1]).map((fraction) => fraction * arcs[arcs.length - 1]);
       const nodes: Knot["nodes"] = [
         arcs.findLastIndex((arc) => arc <= from),
         arcs.findLastIndex((arc) => arc < to) + 2,

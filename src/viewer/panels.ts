@@ -8,7 +8,7 @@ import { describeKnot, knotIn } from "./knot.ts";
 
 const PLOT_SIZE = { width: 320, height: 140 };
 /** Finding a knot in each of more worlds than this would hold up the picture. */
-const MOST_WORLDS_JUDGED = 16;
+const MAX_WORLDS_JUDGED = 16;
 
 const section = (title: string, body: HTMLElement): HTMLElement =>
   element("details", { open: "" }, element("summary", {}, title), body);
@@ -89,7 +89,7 @@ export class Overlay {
   }
 
   showVerdict(recording: Recording, frame: RecordedFrame, slots: number[]): void {
-    const judged = slots.length > MOST_WORLDS_JUDGED ? [] : slots;
+    const judged = slots.length > MAX_WORLDS_JUDGED ? [] : slots;
     const knots = judged.flatMap((slot) => knotIn(recording, frame, slot) ?? []);
     const tally = `A knot in ${knots.length} of ${slots.length} worlds`;
     setText(this.#verdict, knots.length === 0 ? "" : slots.length > 1 ? tally : describeKnot(knots[0]));

@@ -7,7 +7,7 @@ import { checkRecording, frameAt, slotOf, type RecordedFrame, type Recording } f
 import { arcLengths } from "../knots/curve.ts";
 import { add, lerp, type Vec3 } from "../math/vec3.ts";
 import { Bar } from "./bar.ts";
-import { Rig } from "./camera-controls.ts";
+import { CameraControls } from "./camera-controls.ts";
 import { element } from "./dom.ts";
 import { pointsOf } from "./knot.ts";
 import { momentAt } from "./moment.ts";
@@ -57,7 +57,7 @@ export class Player implements Viewer {
   playing = false;
   readonly #host = element("div");
   readonly #stage: Stage;
-  readonly #rig: Rig;
+  readonly #cameraControls: CameraControls;
   readonly #bar = new Bar(this);
   readonly #panels = new Panels();
   readonly #overlay = new Overlay();
@@ -77,7 +77,7 @@ export class Player implements Viewer {
     const panels = parent.clientWidth >= PANELS_FROM_WIDTH;
     this.#settings = { camera: "side", color: "rod", contacts: false, speed: 1, loop: true, panels, ...given };
     this.#stage = new Stage();
-    this.#rig = new Rig(this.#stage, () => (this.#stale.picture = true));
+    this.#cameraControls = new CameraControls(this.#stage, () => (this.#stale.picture = true));
     const canvas = Object.assign(this.#stage.renderer.domElement, {
       tabIndex: 0,
       role: "application",
@@ -148,16 +148,16 @@ export class Player implements Viewer {
   }
 
   ray(x: number, y: number): Ray {
-    return this.#rig.ray(x, y);
+    return this.#cameraControls.ray(x, y);
   }
 
   project(point: Vec3): [x: number, y: number] {
-    return this.#rig.project(point);
+    return this.#cameraControls.project(point);
   }
 
   pick(x: number, y: number): RodPlace | undefined {
     if (!this.#recording) return undefined;
-    const [{ slot, offset }] = this.#rig.placements;
+    const [{ slot, offset }] = this.#cameraControls.placements;
     const { read } = momentAt(this.#recording, slot, this.time);
     let nearest: { pixels: number; place?: RodPlace } = { pixels: PICK_PIXELS };
     for (const { name } of this.#recording.geometry.rods) {
@@ -165,11 +165,11 @@ export class Player implements Viewer {
       const [arcs, seen] = [arcLengths(points), points.map((point) => this.project(add(point, offset)))];
       seen.slice(1).forEach(([toX, toY], i) => {
         const [dx, dy, px, py] = [toX - seen[i][0], toY - seen[i][1], x - seen[i][0], y - seen[i][1]];
-        const share = Math.max(0, Math.min(1, (px * dx + py * dy) / (dx * dx + dy * dy) || 0));
-        const pixels = Math.hypot(px - share * dx, py - share * dy);
-        const at = Math.min(1, (arcs[i] + share * (arcs[i + 1] - arcs[i])) / arcs[arcs.length - 1]);
+        const fraction = Math.max(0, Math.min(1, (px * dx + py * dy) / (dx * dx + dy * dy) || 0));
+        const pixels = Math.hypot(px - fraction * dx, py - fraction * dy);
+        const at = Math.min(1, (arcs[i] + fraction * (arcs[i + 1] - arcs[i])) / arcs[arcs.length - 1]);
         if (pixels < nearest.pixels)
-          nearest = { pixels, place: { name, at, pos: lerp(points[i], points[i + 1], share) } };
+          nearest = { pixels, place: { name, at, pos: lerp(points[i], points[i + 1], fraction) } };
       });
     }
     return nearest.place;
@@ -182,7 +182,7 @@ export class Player implements Viewer {
     void this.#recorder?.stop().catch(() => undefined);
     [this.#recording, this.playing] = [undefined, false];
     this.#resizes.disconnect();
-    this.#rig.dispose();
+    this.#cameraControls.dispose();
     this.#stage.dispose();
     this.#host.remove();
   }
@@ -212,9 +212,11 @@ export class Player implements Viewer {
   #apply(changed: object): void {
     const [recording, { world, color, camera, viewpoint, panels }] = [this.#recording, this.#settings];
     if (recording) {
-      if ("world" in changed) this.#rig.open(recording, world === "all" ? undefined : slotOf(recording, world, "show"));
+      if ("world" in changed)
+        this.#cameraControls.open(recording, world === "all" ? undefined : slotOf(recording, world, "show"));
       if ("color" in changed) this.#stage.color(recording, color);
-      if (["world", "camera", "viewpoint"].some((key) => key in changed)) this.#rig.choose(camera, viewpoint);
+      if (["world", "camera", "viewpoint"].some((key) => key in changed))
+        this.#cameraControls.choose(camera, viewpoint);
     }
     this.#panels.root.hidden = !panels;
     this.#bar.showSettings(this.#settings, recording);
@@ -255,15 +257,15 @@ export class Player implements Viewer {
     if (clock.drew) this.#draw();
     if (!this.#stale.panels || now - clock.panels < PANEL_PERIOD) return;
     [this.#stale.panels, clock.panels] = [false, now];
-    const slots = this.#rig.placements.map(({ slot }) => slot);
+    const slots = this.#cameraControls.placements.map(({ slot }) => slot);
     this.#overlay.showVerdict(recording, recording.frames[frameAt(recording, this.time)], slots);
     this.#overlay.showKeys(this.#stage.scale, this.#settings.contacts);
     if (this.#settings.panels) this.#panels.show(recording, slots, this.time);
   }
 
   #draw(): void {
-    if (this.#recording) this.#rig.aim(this.time);
-    this.#stage.draw(this.time, this.#settings.contacts, this.#rig.action);
+    if (this.#recording) this.#cameraControls.aim(this.time);
+    this.#stage.draw(this.time, this.#settings.contacts, this.#cameraControls.action);
     this.#stale.picture = false;
   }
 }

@@ -10,7 +10,7 @@ import type { Moment } from "./moment.ts";
 const CAP_ANGLES = [Math.PI / 2, Math.PI / 3, Math.PI / 6];
 /** About this many rings are shared among the segments of all that is drawn. */
 const RING_BUDGET = 1500;
-const MOST_RINGS_PER_SEGMENT = 12;
+const MAX_RINGS_PER_SEGMENT = 12;
 
 const [centre, tangent, normal, binormal, outward, scratch] = Array.from({ length: 6 }, () => new Vector3());
 const [turn, shade] = [new Quaternion(), new Color()];
@@ -38,7 +38,7 @@ export class Rope {
   constructor(rod: RodGeometry, color: Color, material: Material, segmentsDrawn: number) {
     this.#rod = rod;
     this.#color = color;
-    this.#steps = Math.max(2, Math.min(MOST_RINGS_PER_SEGMENT, Math.floor(RING_BUDGET / segmentsDrawn)));
+    this.#steps = Math.max(2, Math.min(MAX_RINGS_PER_SEGMENT, Math.floor(RING_BUDGET / segmentsDrawn)));
     this.#sides = this.#steps > 2 ? 16 : 6;
     const rings = rod.radius.length * this.#steps + 1 + 2 * CAP_ANGLES.length;
     const attribute = (size: number): BufferAttribute =>

@@ -8,7 +8,7 @@ import { FIELD_OF_VIEW, type Ball, type Shot } from "./camera.ts";
 import { ColorScale } from "./colors.ts";
 import { BACKGROUND } from "./surfaces.ts";
 import type { ColorMode } from "./types.ts";
-import { Cast, type Placement } from "./world-objects.ts";
+import { WorldObjects, type Placement } from "./world-objects.ts";
 
 const SUN = new Vector3(...normalize([-0.3, -0.55, 1]));
 const SHADOW_TEXELS = 2048;
@@ -33,7 +33,7 @@ export class Stage {
   readonly #fog = new Fog(BACKGROUND);
   readonly #sun = new DirectionalLight("#fff6ea", 2);
   readonly #lamp = new DirectionalLight("#f0f4ff", 1.1);
-  #cast: Cast | undefined;
+  #worldObjects: WorldObjects | undefined;
 
   constructor() {
     this.renderer.shadowMap.enabled = true;
@@ -50,10 +50,14 @@ export class Stage {
   }
 
   /** `size` is about how many metres across the action is. */
-  cast(recording: Recording, placements: Placement[], size: number): void {
-    this.#cast?.dispose();
-    this.#cast = new Cast(recording, placements, SQUARES.findLast((square) => square <= size / 8) ?? SQUARES[0]);
-    this.#scene.add(this.#cast.root);
+  worldObjects(recording: Recording, placements: Placement[], size: number): void {
+    this.#worldObjects?.dispose();
+    this.#worldObjects = new WorldObjects(
+      recording,
+      placements,
+      SQUARES.findLast((square) => square <= size / 8) ?? SQUARES[0],
+    );
+    this.#scene.add(this.#worldObjects.root);
   }
 
   color(recording: Recording, mode: ColorMode): void {
@@ -80,12 +84,12 @@ export class Stage {
     Object.assign(this.#fog, { near: range + 0.1 * depth, far: range + 1.5 * depth });
     this.#lamp.position.subVectors(camera.position, target);
     this.#fitShadows(range < action.radius ? { centre: target.toArray(), radius: range } : action, depth);
-    this.#cast?.pose(time, this.scale, showContacts);
+    this.#worldObjects?.pose(time, this.scale, showContacts);
     this.renderer.render(this.#scene, camera);
   }
 
   dispose(): void {
-    this.#cast?.dispose();
+    this.#worldObjects?.dispose();
     this.#sun.dispose();
     this.renderer.dispose();
     this.renderer.forceContextLoss();

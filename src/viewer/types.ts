@@ -53,7 +53,7 @@ export interface Ray {
 export interface RodPlace {
   /** The rod's name. */
   name: string;
-  /** The share of its arc length, as `set_attachment` takes it. */
+  /** The fraction of its arc length, as `set_attachment` takes it. */
   at: number;
   /** The point on its centre line, in metres. */
   pos: Vec3;

@@ -4,7 +4,7 @@ import { actionIn, Box, direction, Follower, offCentre, shotOfBall, subjectAt } 
 import type { CameraName, Lens, Shot } from "./camera.ts";
 import type { ColorMode } from "./types.ts";
 
-export interface Film {
+export interface VideoSpec {
   format: "mp4" | "gif";
   /** One recording, or two side by side. */
   clips: { label: string; slot: number }[];
@@ -26,7 +26,7 @@ export interface Film {
 }
 
 /** The simulated second of each picture. */
-export function filmTimes({ start, end, fps, slowmo }: Film): number[] {
+export function videoTimes({ start, end, fps, slowmo }: VideoSpec): number[] {
   const count = Math.max(1, Math.round((end - start) * fps * slowmo));
   return Array.from({ length: count }, (_, i) => start + i / (fps * slowmo));
 }
@@ -35,38 +35,38 @@ export function filmTimes({ start, end, fps, slowmo }: Film): number[] {
 export class Director {
   readonly lens: Lens;
   readonly box = new Box();
-  readonly #film: Film;
+  readonly #videoSpec: VideoSpec;
   readonly #recordings: Recording[];
   readonly #followers: Follower[] = [];
 
-  constructor(film: Film, recordings: Recording[]) {
-    this.#film = film;
+  constructor(videoSpec: VideoSpec, recordings: Recording[]) {
+    this.#videoSpec = videoSpec;
     this.#recordings = recordings;
     recordings.forEach((recording, clip) => {
-      const { slot } = film.clips[clip];
-      const frames = recording.frames.slice(frameAt(recording, film.start), frameAt(recording, film.end) + 2);
+      const { slot } = videoSpec.clips[clip];
+      const frames = recording.frames.slice(frameAt(recording, videoSpec.start), frameAt(recording, videoSpec.end) + 2);
       for (const frame of frames) for (const ball of actionIn(recording, frame, slot)) this.box.add(ball);
-      if (film.camera !== "side") this.#followers.push(new Follower(recording, slot, film.camera));
+      if (videoSpec.camera !== "side") this.#followers.push(new Follower(recording, slot, videoSpec.camera));
     });
-    const towards = direction(film.azimuth ?? this.box.azimuth, film.elevation ?? this.box.elevation);
-    this.lens = { aspect: film.width / film.clips.length / film.height, towards };
+    const towards = direction(videoSpec.azimuth ?? this.box.azimuth, videoSpec.elevation ?? this.box.elevation);
+    this.lens = { aspect: videoSpec.width / videoSpec.clips.length / videoSpec.height, towards };
   }
 
   shot(clip: number, time: number): Shot {
     const ball = this.#followers.at(clip)?.ballAt(time);
     const { target, range } = ball ? shotOfBall(ball, this.lens.aspect) : this.box.shot(this.lens);
-    return { target, range: range / this.#film.zoom };
+    return { target, range: range / this.#videoSpec.zoom };
   }
 
   /** The furthest that a clip's subject gets from the middle of its picture, where 1 is an edge, and when. */
-  reach(clip: number): { share: number; time: number } {
-    const reaches = filmTimes(this.#film).map((time) => {
+  reach(clip: number): { fraction: number; time: number } {
+    const reaches = videoTimes(this.#videoSpec).map((time) => {
       const [shot, points] = [
         this.shot(clip, time),
-        subjectAt(this.#recordings[clip], this.#film.clips[clip].slot, time),
+        subjectAt(this.#recordings[clip], this.#videoSpec.clips[clip].slot, time),
       ];
-      return { time, share: points.reduce((most, point) => Math.max(most, offCentre(point, shot, this.lens)), 0) };
+      return { time, fraction: points.reduce((most, point) => Math.max(most, offCentre(point, shot, this.lens)), 0) };
     });
-    return reaches.reduce((worst, each) => (each.share > worst.share ? each : worst));
+    return reaches.reduce((worst, each) => (each.fraction > worst.fraction ? each : worst));
   }
 }

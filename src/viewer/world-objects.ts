@@ -19,7 +19,7 @@ interface World extends Placement {
   ropes: { rope: Rope; tip: Mesh | undefined }[];
 }
 
-const MOST_MARKS = 4096;
+const MAX_MARKS = 4096;
 
 function solidMesh({ positions, normals }: Triangles, color: Vec3): Mesh {
   const geometry = new BufferGeometry().setAttribute("position", new BufferAttribute(positions, 3));
@@ -28,12 +28,12 @@ function solidMesh({ positions, normals }: Triangles, color: Vec3): Mesh {
 }
 
 function marks(stuck: boolean): Points {
-  const places = new BufferAttribute(new Float32Array(3 * MOST_MARKS), 3);
+  const places = new BufferAttribute(new Float32Array(3 * MAX_MARKS), 3);
   const points = new Points(new BufferGeometry().setAttribute("position", places), contactMaterial(stuck));
   return Object.assign(points, { frustumCulled: false });
 }
 
-export class Cast {
+export class WorldObjects {
   readonly root = new Group();
   readonly #recording: Recording;
   readonly #worlds: World[];
@@ -89,7 +89,7 @@ export class Cast {
       for (const { pos, stuck } of showContacts ? moment.frame.contacts[slot] : []) {
         const kind = stuck ? "stuck" : "sliding";
         const places = this.#marks[kind].geometry.attributes.position;
-        if (counts[kind] < MOST_MARKS) places.setXYZ(counts[kind]++, pos[0] + offset[0], pos[1] + offset[1], pos[2]);
+        if (counts[kind] < MAX_MARKS) places.setXYZ(counts[kind]++, pos[0] + offset[0], pos[1] + offset[1], pos[2]);
       }
     }
     for (const kind of ["stuck", "sliding"] as const) {

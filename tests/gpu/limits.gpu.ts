@@ -4,7 +4,7 @@ import { fileURLToPath } from "node:url";
 import { promisify } from "node:util";
 import { describe, expect, test } from "vitest";
 import { createBackend } from "../../src/api/device.ts";
-import { createStage } from "../../src/api/scene/compiled-scene.ts";
+import { compileScene } from "../../src/api/scene/compiled-scene.ts";
 import { specOf } from "../../src/api/scene/scene.ts";
 import { BuildError, Scene } from "../../src/index.ts";
 import { open_gpu } from "../../src/webgpu/index.ts";
@@ -108,10 +108,10 @@ describe.skipIf(NO_GPU)(NO_GPU || "with an adapter", () => {
 test('"auto" goes on to the CPU when the GPU lacks a feature, and gives that as its reason', async () => {
   const scene = new Scene();
   LACKING.plasticity(scene);
-  const { model, mirror } = createStage(specOf(scene), undefined, 0);
+  const { model, cache } = compileScene(specOf(scene), undefined, 0);
   const plan = { routes: ["rod_vbd"], chainGrip: [false], gripRule: false, impratio: 1, precise: false };
   const onHardware = { device: "gpu", auto: { chooser: 'device "auto"', why: "" } };
-  const [backend, choice] = await createBackend(onHardware, { model, plan, params: mirror.params }, 1);
+  const [backend, choice] = await createBackend(onHardware, { model, plan, params: cache.params }, 1);
   backend.close();
   expect(choice).toMatchObject({ device: "cpu", auto: { why: expect.stringContaining("plasticity") } });
 });

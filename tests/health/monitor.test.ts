@@ -3,7 +3,7 @@ import { expect, onTestFinished, test } from "vitest";
 import { resolveFlags } from "../../src/api/flags.ts";
 import { specOf } from "../../src/api/scene/scene.ts";
 import { worldHealth } from "../../src/health/report.ts";
-import { Vital } from "../../src/health/vitals.ts";
+import { Diagnostic } from "../../src/health/vitals.ts";
 import { Scene } from "../../src/index.ts";
 import { compileModel } from "../../src/model/compile.ts";
 import { WorldParams } from "../../src/model/randomize.ts";
@@ -30,7 +30,7 @@ async function periodsWith(added: Record<string, number>) {
     const measure = engine.measure.bind(engine);
     engine.measure = (vitals) => {
       measure(vitals);
-      for (const [name, value] of Object.entries(extra)) vitals[Vital[name]] += value;
+      for (const [name, value] of Object.entries(extra)) vitals[Diagnostic[name]] += value;
     };
     return engine;
   });

@@ -5,13 +5,13 @@ import { show } from "../../base/validate.ts";
 import { dotAt } from "../../math/flat.ts";
 import { fromRpy } from "../../math/quat.ts";
 import { vec3At, type Vec3 } from "../../math/vec3.ts";
-import type { Command, Order } from "../../solvers/backend.ts";
+import type { Command, WorldsCommand } from "../../solvers/backend.ts";
 import type { Names } from "../state/names.ts";
 
 /** A checked command. Its names are looked up apart, since a robot may not be loaded and `add_*` shifts indices. */
 export interface Request {
   worlds: readonly number[];
-  orders(names: Names): Order[];
+  commands(names: Names): WorldsCommand[];
 }
 
 /** A value for the command's `slot`th world. */
@@ -106,14 +106,14 @@ function describeShape(shape: readonly number[]): string {
 export class Arguments {
   readonly subject: string;
   readonly worlds: readonly number[];
-  private readonly total: number;
-  private varies = false;
+  readonly #total: number;
+  #varies = false;
 
   /** `all` lists the sim's worlds, and `choice` is the command's options. Values have been through `plainCopy`. */
   constructor(subject: string, all: readonly number[], choice: WorldChoice = {}) {
     this.subject = subject;
     this.worlds = chosenWorlds(choice, all, subject);
-    this.total = all.length;
+    this.#total = all.length;
   }
 
   refuse(field: string, problem: string, fix: string): SceneError {
@@ -127,12 +127,12 @@ export class Arguments {
     if (flattenInto(flat, value, given)) {
       if (fits(given, shape)) return () => flat;
       const size = shape.reduce((a, b) => a * b, 1);
-      const rows = [this.worlds.length, this.total].findIndex((count) => fits(given, [count, ...shape]));
-      this.varies = true;
+      const rows = [this.worlds.length, this.#total].findIndex((count) => fits(given, [count, ...shape]));
+      this.#varies = true;
       const row = (index: number): number[] => flat.slice(index * size, (index + 1) * size);
       if (rows >= 0) return (slot) => row(rows === 0 ? slot : this.worlds[slot]);
     }
-    const each = this.total > 1 ? `, or that for each of the ${this.worlds.length} worlds` : "";
+    const each = this.#total > 1 ? `, or that for each of the ${this.worlds.length} worlds` : "";
     const wanted = `${describeShape(shape)}${each}`;
     throw this.refuse(field, `must be ${wanted}, got ${show(value)}`, `give ${field} in SI units as ${wanted}.`);
   }
@@ -141,7 +141,7 @@ export class Arguments {
   scalar(field: string, value: unknown, wanted = "", accepts?: (value: number) => boolean): Varying<number> {
     const numbers = this.numbers(field, value, []);
     const scalar = (slot: number): number => numbers(slot)[0];
-    const refused = accepts && this.each(scalar).find((number) => !accepts(number));
+    const refused = accepts && this.#each(scalar).find((number) => !accepts(number));
     if (refused === undefined) return scalar;
     throw this.refuse(field, `must be ${wanted}, got ${refused}`, `give ${field} as ${wanted}.`);
   }
@@ -169,8 +169,8 @@ export class Arguments {
     return (slot) => scalar(slot) === 1;
   }
 
-  /** A place along a rod, as a share of its length. */
-  share(field: string, value: unknown): Varying<number> {
+  /** A place along a rod, as a fraction of its length. */
+  fraction(field: string, value: unknown): Varying<number> {
     const wanted = '"start", "end" or a share from 0 to 1';
     const numeric = (item: unknown): unknown => {
       if (typeof item !== "string") return item;
@@ -178,7 +178,7 @@ export class Arguments {
       throw this.refuse(field, `must be ${wanted}, got ${show(item)}`, `give ${field} as ${wanted}.`);
     };
     const given = Array.isArray(value) ? value.map(numeric) : numeric(value);
-    return this.scalar(field, given, wanted, (share) => share >= 0 && share <= 1);
+    return this.scalar(field, given, wanted, (fraction) => fraction >= 0 && fraction <= 1);
   }
 
   /** Unit quaternions one after another, from whichever of the three spellings is given. `rows` is empty for a single one. */
@@ -205,7 +205,7 @@ export class Arguments {
       }
       return out;
     };
-    if (this.each(quats).every((list) => list.every(Number.isFinite))) return quats;
+    if (this.#each(quats).every((list) => list.every(Number.isFinite))) return quats;
     throw this.refuse(field, "holds a quaternion of length 0", "give unit quaternions.");
   }
 
@@ -215,7 +215,7 @@ export class Arguments {
     const count = shapeOf(value).at(-1);
     if (!count) throw this.refuse("times", `must be a list with at least one time, got ${show(value)}`, fix);
     const numbers = this.numbers("times", value, [count]);
-    for (const times of this.each(numbers)) {
+    for (const times of this.#each(numbers)) {
       const wrong = times.findIndex((time, i) => (i === 0 ? time < 0 : time < times[i - 1] + 1e-9));
       if (wrong >= 0)
         throw this.refuse("times", `must rise from 0 or later, got ${times[wrong]} at index ${wrong}`, fix);
@@ -226,15 +226,15 @@ export class Arguments {
   /** `resolve` looks up the names, and gives the commands for a world. */
   request(resolve: (names: Names) => Varying<Command[]>): Request {
     const { worlds } = this;
-    const orders = (names: Names): Order[] => {
-      const commands = resolve(names);
-      if (!this.varies) return commands(0).map((command) => ({ worlds, command }));
-      return worlds.flatMap((world, slot) => commands(slot).map((command) => ({ worlds: [world], command })));
+    const commands = (names: Names): WorldsCommand[] => {
+      const commandsFor = resolve(names);
+      if (!this.#varies) return commandsFor(0).map((command) => ({ worlds, command }));
+      return worlds.flatMap((world, slot) => commandsFor(slot).map((command) => ({ worlds: [world], command })));
     };
-    return { worlds, orders };
+    return { worlds, commands };
   }
 
-  private each<Value>(value: Varying<Value>): Value[] {
-    return this.varies ? this.worlds.map((_, slot) => value(slot)) : [value(0)];
+  #each<Value>(value: Varying<Value>): Value[] {
+    return this.#varies ? this.worlds.map((_, slot) => value(slot)) : [value(0)];
   }
 }

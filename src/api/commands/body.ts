@@ -68,7 +68,7 @@ function bodyOfKind(names: Names, name: string, args: Arguments, kinds: BodyKind
   });
 }
 
-function midpointShare({ restLength, length }: RodModel, segment: number): number {
+function midpointFraction({ restLength, length }: RodModel, segment: number): number {
   return restLength.subarray(0, segment).reduce((a, b) => a + b, restLength[segment] / 2) / length;
 }
 
@@ -76,7 +76,7 @@ function midpointShare({ restLength, length }: RodModel, segment: number): numbe
 function wrenchPlace(names: Names, name: string, args: Arguments): Pick<Wrench, "on" | "index" | "at"> {
   const { rods, bodies } = names.model;
   const part = names.findSegment(name);
-  if (part) return { on: "rod", index: part.rod, at: midpointShare(rods[part.rod], part.segment) };
+  if (part) return { on: "rod", index: part.rod, at: midpointFraction(rods[part.rod], part.segment) };
   const index = names.findBody(name);
   if (index === undefined)
     throw unknownName(
@@ -97,7 +97,7 @@ export function wrenchRequest(all: readonly number[], name: string, options: unk
   const [given, args] = readCommand("apply_wrench", wrenchOptions, all, name, options);
   const force = args.vector("force", given.force ?? ZERO);
   const torque = args.vector("torque", given.torque ?? ZERO);
-  const at = args.share("at", given.at ?? "end");
+  const at = args.fraction("at", given.at ?? "end");
   return args.request((names) => {
     const rod = names.findRod(name);
     const place = rod === undefined ? wrenchPlace(names, name, args) : undefined;
@@ -166,7 +166,7 @@ export function followRequest(all: readonly number[], name: string, options: unk
 export function attachmentRequest(all: readonly number[], name: string, options: unknown): Request {
   const [given, args] = readCommand("set_attachment", attachmentOptions, all, name, options);
   const active = optional(given.active, () => args.flag("active", given.active));
-  const at = optional(given.at, () => args.share("at", given.at));
+  const at = optional(given.at, () => args.fraction("at", given.at));
   const offset = optional(given.offset, () => args.vector("offset", given.offset));
   const limit = optional(given.max_force, () => args.limit("max_force", given.max_force));
   return args.request((names) => {

@@ -8,52 +8,52 @@ export interface Entry {
 }
 
 export class Journal {
-  private entries = new Set<Entry>();
+  #entries = new Set<Entry>();
   /** The same entries again, so that one world's are found without a look at the others': those for all, and by world. */
-  private shared: Entry[] = [];
-  private readonly own = new Map<number, Entry[]>();
+  #shared: Entry[] = [];
+  readonly #own = new Map<number, Entry[]>();
   /** For each world, the number of the first command since its reset. */
-  private readonly firstInForce: Float64Array;
-  private count = 0;
+  readonly #firstInForce: Float64Array;
+  #count = 0;
 
   constructor(worlds: number) {
-    this.firstInForce = new Float64Array(worlds);
+    this.#firstInForce = new Float64Array(worlds);
   }
 
   add(request: Request): Entry {
-    const entry = { request, number: this.count++ };
-    this.entries.add(entry);
-    if (request.worlds.length === this.firstInForce.length) this.shared.push(entry);
+    const entry = { request, number: this.#count++ };
+    this.#entries.add(entry);
+    if (request.worlds.length === this.#firstInForce.length) this.#shared.push(entry);
     else {
-      for (const world of request.worlds) if (!this.own.get(world)?.push(entry)) this.own.set(world, [entry]);
+      for (const world of request.worlds) if (!this.#own.get(world)?.push(entry)) this.#own.set(world, [entry]);
     }
     return entry;
   }
 
   remove(entry: Entry): void {
-    this.entries.delete(entry);
+    this.#entries.delete(entry);
   }
 
   /** Ends the commands so far in one world. */
   drop(world: number): void {
-    this.firstInForce[world] = this.count;
-    this.own.delete(world);
+    this.#firstInForce[world] = this.#count;
+    this.#own.delete(world);
   }
 
   clear(): void {
-    if (this.entries.size === 0) return;
-    [this.entries, this.shared] = [new Set(), []];
-    this.own.clear();
+    if (this.#entries.size === 0) return;
+    [this.#entries, this.#shared] = [new Set(), []];
+    this.#own.clear();
   }
 
   holdsIn({ number }: Entry, world: number): boolean {
-    return number >= this.firstInForce[world];
+    return number >= this.#firstInForce[world];
   }
 
   /** The entries in order: all, or those that may act on one of `worlds`. */
   list(worlds?: Iterable<number>): Entry[] {
-    if (!worlds) return [...this.entries];
-    const found = new Set([...this.shared, ...[...worlds].flatMap((world) => this.own.get(world) ?? [])]);
-    return [...found].filter((entry) => this.entries.has(entry)).sort((a, b) => a.number - b.number);
+    if (!worlds) return [...this.#entries];
+    const found = new Set([...this.#shared, ...[...worlds].flatMap((world) => this.#own.get(world) ?? [])]);
+    return [...found].filter((entry) => this.#entries.has(entry)).sort((a, b) => a.number - b.number);
   }
 }

@@ -12,7 +12,7 @@ const paramValues = z
   .describe("an object from fields to values, for example { mass: 0.05 }");
 
 export function reset(runtime: Runtime, options: unknown): void {
-  runtime.turns.assertIdle("reset");
+  runtime.queue.assertIdle("reset");
   const given = parseOptions(resetOptions, options, "reset");
   const worlds = chosenWorlds(given, runtime.worlds, "reset");
   runtime.reset(worlds === runtime.worlds ? undefined : worlds, given.redraw ?? false);
@@ -21,7 +21,7 @@ export function reset(runtime: Runtime, options: unknown): void {
 
 /** Like every command it takes `worlds` or `world`, either among the values or in options of its own. */
 export function setParams(runtime: Runtime, name: string, values: unknown, options: object): void {
-  runtime.turns.assertOpen("set_params");
+  runtime.queue.assertOpen("set_params");
   const { worlds, world, ...fields } = parseOptions(paramValues, values, "set_params");
   const [given, own] = readCommand("set_params", commandOptions, runtime.worlds, name, options);
   const among = (worlds ?? world) !== undefined;
@@ -36,9 +36,9 @@ export function setParams(runtime: Runtime, name: string, values: unknown, optio
     const scalar = args.scalar(field, value);
     return args.worlds.map((world, slot) => ({ field, world, value: scalar(slot) }));
   });
-  for (const { field, value } of changes) runtime.stage.variation.table.check(name, field, value);
-  runtime.turns.whenIdle(() => {
-    for (const { field, world, value } of changes) runtime.stage.variation.set(name, field, world, value);
+  for (const { field, value } of changes) runtime.compiled.randomizer.table.check(name, field, value);
+  runtime.queue.whenIdle(() => {
+    for (const { field, world, value } of changes) runtime.compiled.randomizer.set(name, field, world, value);
     runtime.applyParams(args.worlds);
   });
 }

@@ -1,8 +1,21 @@
 import { checkCalls, type Signatures } from "../../base/calls.ts";
 import { SceneError } from "../../base/errors.ts";
 import { isOptions, parseOptions } from "../../base/validate.ts";
-import type { AttachOptions, BoxOptions, CylinderOptions, GroundOptions, MaterialOptions } from "../../model/spec/options.ts";
-import type { MeshOptions, ParamField, RandomizeOptions, RobotOptions, RodOptions, SphereOptions } from "../../model/spec/options.ts";
+import type {
+  AttachOptions,
+  BoxOptions,
+  CylinderOptions,
+  GroundOptions,
+  MaterialOptions,
+} from "../../model/spec/options.ts";
+import type {
+  MeshOptions,
+  ParamField,
+  RandomizeOptions,
+  RobotOptions,
+  RodOptions,
+  SphereOptions,
+} from "../../model/spec/options.ts";
 import type { ObjectSpec, SceneSpec } from "../../model/spec/spec.ts";
 import { watchAssignments } from "./assignments.ts";
 import { withAttachment, withFriction, withMaterial, withObject, withRandomize } from "./edits.ts";

@@ -3,7 +3,7 @@ import { PARAM_FIELDS, WorldParams } from "../../model/randomize.ts";
 import type { SceneSpec } from "../../model/spec/spec.ts";
 import type { Model } from "../../model/types.ts";
 
-export interface SavedVariation {
+export interface SavedRandomizer {
   values: Float64Array;
   /** How often each world was drawn again. */
   rounds: Float64Array;
@@ -13,22 +13,22 @@ export interface SavedVariation {
   pinned: Map<string, Uint8Array>;
 }
 
-export class Variation {
+export class Randomizer {
   readonly table: WorldParams;
-  private rounds: Float64Array;
-  private resets: Float64Array;
-  private pinned: SavedVariation["pinned"];
+  #rounds: Float64Array;
+  #resets: Float64Array;
+  #pinned: SavedRandomizer["pinned"];
 
-  constructor(spec: SceneSpec, model: Model, seed: number, earlier?: Variation) {
+  constructor(spec: SceneSpec, model: Model, seed: number, earlier?: Randomizer) {
     this.table = new WorldParams(spec, model, seed);
-    this.rounds = earlier?.rounds ?? new Float64Array(spec.worlds);
-    this.resets = earlier?.resets ?? new Float64Array(spec.worlds);
-    this.pinned = earlier?.pinned ?? new Map();
+    this.#rounds = earlier ? earlier.#rounds : new Float64Array(spec.worlds);
+    this.#resets = earlier ? earlier.#resets : new Float64Array(spec.worlds);
+    this.#pinned = earlier ? earlier.#pinned : new Map();
     if (!earlier) return;
-    this.rounds.forEach((round, world) => this.table.draw(world, round, this.resets[world]));
+    this.#rounds.forEach((round, world) => this.table.draw(world, round, this.#resets[world]));
     for (const { name } of spec.objects) {
       for (const field of PARAM_FIELDS) {
-        const worlds = this.pinned.get(`${name}.${field}`);
+        const worlds = this.#pinned.get(`${name}.${field}`);
         const values = worlds ? earlier.table.get(name, field) : [];
         values.forEach((value, world) => worlds?.[world] && this.table.set(name, field, world, value));
       }
@@ -37,29 +37,29 @@ export class Variation {
 
   set(name: string, field: string, world: number, value: number): void {
     this.table.set(name, field, world, value);
-    const worlds = this.pinned.get(`${name}.${field}`) ?? new Uint8Array(this.rounds.length);
-    this.pinned.set(`${name}.${field}`, worlds.fill(1, world, world + 1));
+    const worlds = this.#pinned.get(`${name}.${field}`) ?? new Uint8Array(this.#rounds.length);
+    this.#pinned.set(`${name}.${field}`, worlds.fill(1, world, world + 1));
   }
 
   /** Draws what a reset of the world draws: with `redraw` every randomized field. */
   reset(world: number, redraw: boolean): void {
-    (redraw ? this.rounds : this.resets)[world]++;
-    this.table.draw(world, this.rounds[world], this.resets[world], !redraw);
+    (redraw ? this.#rounds : this.#resets)[world]++;
+    this.table.draw(world, this.#rounds[world], this.#resets[world], !redraw);
   }
 
-  save(): SavedVariation {
+  save(): SavedRandomizer {
     return structuredClone({
       values: this.table.values,
-      rounds: this.rounds,
-      resets: this.resets,
-      pinned: this.pinned,
+      rounds: this.#rounds,
+      resets: this.#resets,
+      pinned: this.#pinned,
     });
   }
 
-  restore(saved: SavedVariation): void {
+  restore(saved: SavedRandomizer): void {
     this.table.values.set(saved.values);
-    this.rounds = saved.rounds.slice();
-    this.resets = saved.resets?.slice() ?? new Float64Array(this.rounds.length);
-    this.pinned = structuredClone(saved.pinned);
+    this.#rounds = saved.rounds.slice();
+    this.#resets = saved.resets?.slice() ?? new Float64Array(this.#rounds.length);
+    this.#pinned = structuredClone(saved.pinned);
   }
 }

@@ -9,7 +9,14 @@ import type { Sim } from "../sim.ts";
 import { SceneBuilder } from "./builder.ts";
 import { withSceneOptions } from "./edits.ts";
 import { loadScene, saveScene } from "./scene-disk.ts";
-import { readRecipe, readScene, writeScene, type FromJsonOptions, type SceneData, type SceneRecipe } from "./scene-file.ts";
+import {
+  readRecipe,
+  readScene,
+  writeScene,
+  type FromJsonOptions,
+  type SceneData,
+  type SceneRecipe,
+} from "./scene-file.ts";
 
 /** A scene at a glance. */
 export interface SceneSummary {

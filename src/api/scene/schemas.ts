@@ -51,10 +51,10 @@ export const sceneOptions = z.strictObject({
 const EI = positive.describe("the bending stiffness in N m², for example 5e-4").optional();
 const GJ = positive.describe("the twisting stiffness in N m², for example 4e-4").optional();
 const EA = positive.describe("the stretching stiffness in N, for example 6000").optional();
-const share = z.number().min(0).max(1);
+const fraction = z.number().min(0).max(1);
 const section = z.strictObject({
-  from: share.describe("where it starts as a share of the arc length, for example 0.5").optional(),
-  to: share.describe("where it ends as a share of the arc length, for example 1").optional(),
+  from: fraction.describe("where it starts as a share of the arc length, for example 0.5").optional(),
+  to: fraction.describe("where it ends as a share of the arc length, for example 1").optional(),
   radius: radius.optional(),
   material,
   mass_per_length: positive.describe("the mass in kg/m, for example 0.05").optional(),

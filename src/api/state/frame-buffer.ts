@@ -1,11 +1,11 @@
 /** Gathers a run's frames from the jobs that make it up. */
 import { Header, readColumns } from "../../model/readout.ts";
 import { checkRecorded } from "../../model/spec/limits.ts";
-import type { Recording } from "../../solvers/backend.ts";
+import type { FrameRequest } from "../../solvers/backend.ts";
 import type { StateKey } from "./keys.ts";
-import type { Mirror } from "./readout-cache.ts";
+import type { ReadoutCache } from "./readout-cache.ts";
 
-export class Recorder {
+export class FrameBuffer {
   readonly keys: readonly StateKey[];
   readonly worlds: readonly number[];
   /** Each column once, though two keys may share it. */
@@ -16,14 +16,14 @@ export class Recorder {
   readonly data: Float64Array;
   /** Each recorded world's own time at frame 0. */
   readonly starts: number[];
-  private readonly every: number;
-  private filled: number;
+  readonly #every: number;
+  #filled: number;
 
   /** Takes frame 0 from the mirror. A world's time is not among the columns, as it follows from the periods. */
-  constructor(mirror: Mirror, keys: readonly StateKey[], worlds: readonly number[], total: number, every: number) {
+  constructor(cache: ReadoutCache, keys: readonly StateKey[], worlds: readonly number[], total: number, every: number) {
     this.keys = keys;
     this.worlds = worlds;
-    this.every = every;
+    this.#every = every;
     this.columns = Int32Array.from(new Set(keys.flatMap((key) => [...key.columns]))).filter((c) => c !== Header.TIME);
     const frames = Math.ceil(total / every) + 1;
     const size = frames * worlds.length * this.columns.length;
@@ -32,26 +32,26 @@ export class Recorder {
       fix: "record fewer keys, raise every, or list record_worlds.",
     });
     this.periods = Array.from({ length: frames }, (_, frame) => Math.min(frame * every, total));
-    this.starts = worlds.map((world) => mirror.readouts[world][Header.TIME]);
+    this.starts = worlds.map((world) => cache.readouts[world][Header.TIME]);
     this.data = new Float64Array(size);
     worlds.forEach((world, slot) =>
-      readColumns(mirror, mirror.readouts[world], this.columns, this.data, slot * this.columns.length),
+      readColumns(cache, cache.readouts[world], this.columns, this.data, slot * this.columns.length),
     );
-    this.filled = size / frames;
+    this.#filled = size / frames;
   }
 
   /** What to record of the job that takes `count` periods after the first `done`. */
-  part(done: number, count: number): Recording | undefined {
+  part(done: number, count: number): FrameRequest | undefined {
     if (this.data.length === 0) return undefined;
     const periods: number[] = [];
-    for (let frame = Math.floor(done / this.every) + 1; this.periods[frame] <= done + count; frame++) {
+    for (let frame = Math.floor(done / this.#every) + 1; this.periods[frame] <= done + count; frame++) {
       periods.push(this.periods[frame] - done);
     }
     return { worlds: this.worlds, columns: this.columns, periods };
   }
 
   add(frames: Float64Array): void {
-    this.data.set(frames, this.filled);
-    this.filled += frames.length;
+    this.data.set(frames, this.#filled);
+    this.#filled += frames.length;
   }
 }

@@ -2,10 +2,16 @@
 import { IDENTITY, multiply, rotate } from "../../math/quat.ts";
 import { add } from "../../math/vec3.ts";
 import type { RobotModel } from "../../model/robot/robot.ts";
-import { meshSolid, primitiveSolid, type SceneGeometry, type ShapeGeometry, type Solid } from "../../model/shape/geometry.ts";
+import {
+  meshSolid,
+  primitiveSolid,
+  type SceneGeometry,
+  type ShapeGeometry,
+  type Solid,
+} from "../../model/shape/geometry.ts";
 import type { RobotSpec, SceneSpec } from "../../model/spec/spec.ts";
 import type { Geometry } from "../../model/types.ts";
-import type { Stage } from "../scene/compiled-scene.ts";
+import type { CompiledScene } from "../scene/compiled-scene.ts";
 
 function solidOf(geometry: Geometry): Solid {
   switch (geometry.kind) {
@@ -36,7 +42,7 @@ async function shapesOf(robot: RobotModel, spec: SceneSpec): Promise<ShapeGeomet
   );
 }
 
-export async function geometryOf({ model, spec }: Stage): Promise<SceneGeometry> {
+export async function geometryOf({ model, spec }: CompiledScene): Promise<SceneGeometry> {
   const shapes = model.shapes.map(({ name, geometry }): ShapeGeometry => {
     return { body: name, ...solidOf(geometry), pos: [0, 0, 0], quat_xyzw: [...IDENTITY] };
   });

@@ -36,57 +36,57 @@ const ROD_SUFFIXES = ["points", "twist", "tension", "plastic_strain"];
 type Slice = [shape: number[], columns: number[]];
 
 export class Keys {
-  private readonly names: Names;
-  private readonly layout: ReadoutLayout;
-  private readonly known = new Map<string, StateKey>();
+  readonly #names: Names;
+  readonly #layout: ReadoutLayout;
+  readonly #known = new Map<string, StateKey>();
 
   constructor(names: Names, layout: ReadoutLayout) {
-    this.names = names;
-    this.layout = layout;
+    this.#names = names;
+    this.#layout = layout;
   }
 
   get(key: string): StateKey {
-    const found = this.find(checkName(key, "reading the state", "key"));
+    const found = this.#find(checkName(key, "reading the state", "key"));
     if (found) return found;
-    const writhes = this.names.model.rods.map(({ name }) => `${name}.writhe`);
-    const all = [...WORLD_KEYS.keys(), ...writhes, ...this.owners().flatMap((owner) => this.loadedKeysOf(owner))];
+    const writhes = this.#names.model.rods.map(({ name }) => `${name}.writhe`);
+    const all = [...WORLD_KEYS.keys(), ...writhes, ...this.#owners().flatMap((owner) => this.#loadedKeysOf(owner))];
     const own = all.filter((other) => other.startsWith(`${key}.`));
     throw unknownName("state key", key, own.length > 0 ? own : all, "key");
   }
 
   /** `t`, and the keys for a list of names and keys. A name stands for all that it and its parts have, but writhe. */
   select(selection: readonly string[] | "all", field: string): StateKey[] {
-    if (selection === "all") this.names.assertLoaded();
-    const keys = (selection === "all" ? this.owners() : selection).flatMap((name) => {
-      const own = selection === "all" || !this.find(name) ? this.keysOf(name) : [name];
-      if (own.length > 0 || this.names.model.objects.includes(name)) return own;
+    if (selection === "all") this.#names.assertLoaded();
+    const keys = (selection === "all" ? this.#owners() : selection).flatMap((name) => {
+      const own = selection === "all" || !this.#find(name) ? this.#keysOf(name) : [name];
+      if (own.length > 0 || this.#names.model.objects.includes(name)) return own;
       if (name.includes(".")) return [name];
       throw unknownName(
         "name or state key",
         name,
-        [...this.owners(), ...WORLD_KEYS.keys(), ...this.names.model.joints],
+        [...this.#owners(), ...WORLD_KEYS.keys(), ...this.#names.model.joints],
         field,
       );
     });
     return [...new Set(["t", ...keys])].map((key) => this.get(key));
   }
 
-  private owners(): string[] {
-    const { objects, attachments } = this.names.model;
+  #owners(): string[] {
+    const { objects, attachments } = this.#names.model;
     return [...objects, ...attachments.map(({ name }) => name)];
   }
 
   /** For suggestions, which leave out robots that are not loaded. */
-  private loadedKeysOf(owner: string): string[] {
+  #loadedKeysOf(owner: string): string[] {
     try {
-      return this.keysOf(owner);
+      return this.#keysOf(owner);
     } catch {
       return [];
     }
   }
 
-  private keysOf(name: string): string[] {
-    const { names } = this;
+  #keysOf(name: string): string[] {
+    const names = this.#names;
     const { bodies, joints } = names.model;
     const suffixed = (owners: string[], suffixes: Iterable<string>): string[] => {
       const endings = [...suffixes];
@@ -94,7 +94,7 @@ export class Keys {
     };
     const rod = names.findRod(name);
     if (rod !== undefined) {
-      const whole = suffixed([name], ROD_SUFFIXES).filter((key) => this.find(key));
+      const whole = suffixed([name], ROD_SUFFIXES).filter((key) => this.#find(key));
       return [...whole, ...suffixed(names.segmentsOf(rod), BODY_SUFFIXES.keys())];
     }
     if (names.findAttachment(name) !== undefined) return [`${name}.force`];
@@ -108,17 +108,18 @@ export class Keys {
     ];
   }
 
-  private find(key: string): StateKey | undefined {
-    let found = this.known.get(key);
+  #find(key: string): StateKey | undefined {
+    let found = this.#known.get(key);
     if (!found) {
-      const slice = this.slice(key);
-      if (slice) this.known.set(key, (found = { key, shape: slice[0], columns: Int32Array.from(slice[1]) }));
+      const slice = this.#slice(key);
+      if (slice) this.#known.set(key, (found = { key, shape: slice[0], columns: Int32Array.from(slice[1]) }));
     }
     return found;
   }
 
-  private slice(key: string): Slice | undefined {
-    const { names, layout } = this;
+  #slice(key: string): Slice | undefined {
+    const names = this.#names;
+    const layout = this.#layout;
     const whole = WORLD_KEYS.get(key);
     if (whole !== undefined) return [[], [whole]];
     const dot = key.lastIndexOf(".");
@@ -126,7 +127,7 @@ export class Keys {
     const [name, suffix] = [key.slice(0, dot), key.slice(dot + 1)];
     const inBody = BODY_SUFFIXES.get(suffix);
     if (inBody) {
-      const at = this.bodyBlock(name);
+      const at = this.#bodyBlock(name);
       return at === undefined ? undefined : [[inBody.length], inBody.map((offset) => at + offset)];
     }
     const inJoint = JOINT_SUFFIXES.get(suffix);
@@ -139,22 +140,22 @@ export class Keys {
       return attachment === undefined ? undefined : [[3], run(layout.attachments + 3 * attachment, 3)];
     }
     const rod = names.findRod(name);
-    return rod === undefined ? undefined : this.rodSlice(rod, suffix);
+    return rod === undefined ? undefined : this.#rodSlice(rod, suffix);
   }
 
   /** A rod or a robot stands for its first body. */
-  private bodyBlock(name: string): number | undefined {
-    const part = this.names.findSegment(name) ?? this.names.findSegment(`${name}/0`);
-    if (part) return this.layout.rods[part.rod].segments + part.segment * Body.SIZE;
-    const robot = this.names.model.robots.find((candidate) => candidate.name === name && candidate.links.length > 0);
-    const body = this.names.findBody(name) ?? robot?.firstBody;
-    return body === undefined ? undefined : this.layout.bodies + body * Body.SIZE;
+  #bodyBlock(name: string): number | undefined {
+    const part = this.#names.findSegment(name) ?? this.#names.findSegment(`${name}/0`);
+    if (part) return this.#layout.rods[part.rod].segments + part.segment * Body.SIZE;
+    const robot = this.#names.model.robots.find((candidate) => candidate.name === name && candidate.links.length > 0);
+    const body = this.#names.findBody(name) ?? robot?.firstBody;
+    return body === undefined ? undefined : this.#layout.bodies + body * Body.SIZE;
   }
 
-  private rodSlice(rod: number, suffix: string): Slice | undefined {
-    const { segments, plastic, builtTwist } = this.names.model.rods[rod];
+  #rodSlice(rod: number, suffix: string): Slice | undefined {
+    const { segments, plastic, builtTwist } = this.#names.model.rods[rod];
     const joints = builtTwist.length;
-    const at = this.layout.rods[rod];
+    const at = this.#layout.rods[rod];
     if (suffix === "points") return [[segments + 1, 3], run(at.points, 3 * (segments + 1))];
     if (suffix === "twist") return [[joints], run(at.twist, joints)];
     if (suffix === "tension") return [[segments], run(at.tension, segments)];

@@ -42,18 +42,18 @@ function indexParts(names: readonly string[]): Map<string, number[]> {
 
 export class Names {
   readonly model: Model;
-  private readonly unloaded: readonly string[];
-  private readonly rods: Map<string, number>;
-  private readonly bodies: Map<string, number>;
-  private readonly parts: Record<"joint" | "actuator", Map<string, number[]>>;
+  readonly #unloaded: readonly string[];
+  readonly #rods: Map<string, number>;
+  readonly #bodies: Map<string, number>;
+  readonly #parts: Record<"joint" | "actuator", Map<string, number[]>>;
 
   /** `unloaded` lists the robots that the model holds only in draft. */
   constructor(model: Model, unloaded: readonly string[]) {
     this.model = model;
-    this.unloaded = unloaded;
-    this.rods = new Map(model.rods.map(({ name }, index) => [name, index]));
-    this.bodies = new Map(model.bodies.map(({ name }, index) => [name, index]));
-    this.parts = { joint: indexParts(model.joints), actuator: indexParts(model.actuators) };
+    this.#unloaded = unloaded;
+    this.#rods = new Map(model.rods.map(({ name }, index) => [name, index]));
+    this.#bodies = new Map(model.bodies.map(({ name }, index) => [name, index]));
+    this.#parts = { joint: indexParts(model.joints), actuator: indexParts(model.actuators) };
   }
 
   list(): SimNames {
@@ -73,7 +73,7 @@ export class Names {
 
   /** Refuses what needs a robot that is not loaded: the named one, or without a name any. */
   assertLoaded(robot?: string): void {
-    const missing = this.unloaded.find((name) => robot === undefined || name === robot);
+    const missing = this.#unloaded.find((name) => robot === undefined || name === robot);
     if (missing !== undefined) throw new NotReadyError(missing);
   }
 
@@ -83,13 +83,13 @@ export class Names {
   }
 
   findRod(name: string): number | undefined {
-    return this.rods.get(name);
+    return this.#rods.get(name);
   }
 
   /** `<rod>/<i>`, or alloy's `<rod>/<rod>_edge_body_<i>`. */
   findSegment(name: string): { rod: number; segment: number } | undefined {
     const [, owner, digits] = /^([^/]*)\/(?:\1_edge_body_)?(0|[1-9]\d*)$/.exec(name) ?? [];
-    const rod = this.rods.get(owner);
+    const rod = this.#rods.get(owner);
     return rod !== undefined && Number(digits) < this.model.rods[rod].segments
       ? { rod, segment: Number(digits) }
       : undefined;
@@ -98,7 +98,7 @@ export class Names {
   /** A shape or a robot's link. */
   findBody(name: string): number | undefined {
     this.assertLoaded(ownerName(name));
-    const index = this.bodies.get(name);
+    const index = this.#bodies.get(name);
     if (index !== undefined) this.assertLoaded(ownerName(this.model.bodies[this.model.bodies[index].carrier].name));
     return index;
   }
@@ -111,7 +111,7 @@ export class Names {
   /** By its full name, or its bare name if no other robot has it. */
   findPart(kind: "joint" | "actuator", name: string): number | undefined {
     this.assertLoaded(name.includes("/") ? ownerName(name) : undefined);
-    const found = this.parts[kind].get(name) ?? [];
+    const found = this.#parts[kind].get(name) ?? [];
     if (found.length < 2) return found[0];
     throw new UnknownNameError(`the ${kind} "${name}" is in more than one robot.`, {
       field: name,
@@ -139,7 +139,7 @@ export class Names {
   body(name: string): number {
     const index = this.findBody(name);
     if (index !== undefined) return index;
-    if (this.findRod(ownerName(name)) === undefined) throw unknownName("body", name, this.bodies.keys(), "name");
+    if (this.findRod(ownerName(name)) === undefined) throw unknownName("body", name, this.#bodies.keys(), "name");
     throw new SceneError(`"${name}" belongs to a rod, and this call takes a shape.`, {
       field: "name",
       fix: "attach the rod to a kinematic shape, and move that.",

@@ -4,13 +4,13 @@ import { add, cross, dot, norm, scale, subtract, vec3At, type Vec3 } from "../..
 import { frameAt } from "../../model/built.ts";
 import { Body } from "../../model/readout.ts";
 import type { Geometry, RodModel } from "../../model/types.ts";
-import type { Mirror } from "./readout-cache.ts";
+import type { ReadoutCache } from "./readout-cache.ts";
 
 /** What a ray met. */
 export interface RayHit {
   /** The rod or shape. */
   name: string;
-  /** On a rod, the share of its arc length, as `attach` and `apply_wrench` take it. */
+  /** On a rod, the fraction of its arc length, as `attach` and `apply_wrench` take it. */
   at: number | undefined;
   /** The point on its surface, in metres. */
   pos: Vec3;
@@ -105,7 +105,7 @@ function shapeSpan(ray: Ray, geometry: Geometry): Span {
   }
 }
 
-/** How far along the ray a rod is met, and at which share of its length. */
+/** How far along the ray a rod is met, and at which fraction of its length. */
 function rodHit(ray: Ray, rod: RodModel, points: Float64Array): { distance: number; at: number } {
   const tip = rod.tipRadius > 0 ? entry(ball(ray, vec3At(points, 3 * rod.segments), rod.tipRadius)) : Infinity;
   let nearest = { distance: tip, at: 1 };
@@ -114,13 +114,16 @@ function rodHit(ray: Ray, rod: RodModel, points: Float64Array): { distance: numb
     const distance = entry(capsule(ray, from, to, rod.radius[i]));
     if (distance >= nearest.distance) continue;
     const edge = subtract(to, from);
-    const share = dot(subtract(add(ray.origin, scale(ray.direction, distance)), from), edge) / dot(edge, edge);
-    nearest = { distance, at: Math.min((arc + Math.min(Math.max(share, 0), 1) * rod.restLength[i]) / rod.length, 1) };
+    const fraction = dot(subtract(add(ray.origin, scale(ray.direction, distance)), from), edge) / dot(edge, edge);
+    nearest = {
+      distance,
+      at: Math.min((arc + Math.min(Math.max(fraction, 0), 1) * rod.restLength[i]) / rod.length, 1),
+    };
   }
   return nearest;
 }
 
-export function castRay({ model, layout, readouts }: Mirror, world: number, ray: Ray): RayHit | undefined {
+export function castRay({ model, layout, readouts }: ReadoutCache, world: number, ray: Ray): RayHit | undefined {
   const readout = readouts[world];
   const onRods = model.rods.map((rod, index) => ({
     name: rod.name,

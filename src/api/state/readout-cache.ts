@@ -7,25 +7,25 @@ import { Body, Header, Joint, readoutLayout, type ReadoutLayout } from "../../mo
 import { afterJoints, compose, invert, type Frame } from "../../model/robot/kinematics.ts";
 import type { RobotModel } from "../../model/robot/robot.ts";
 import type { Model } from "../../model/types.ts";
-import type { Backend, Command, Order } from "../../solvers/backend.ts";
+import type { Backend, Command, WorldsCommand } from "../../solvers/backend.ts";
 
 /** What a world reads after a reset. It never changes once made. */
-interface Home {
+interface ResetState {
   readout: Float64Array;
   params: Float64Array;
   settled: boolean;
 }
 
-export interface SavedMirror {
+export interface SavedReadouts {
   data: Float64Array;
-  homes: Home[];
+  resetStates: ResetState[];
   params: Float64Array[];
 }
 
 /** A solver's reading of the built state replaces ours where they differ by more than rounding. */
 const ROUNDING = 1e-12;
 
-export class Mirror {
+export class ReadoutCache {
   readonly model: Model;
   readonly layout: ReadoutLayout;
   /** Every world's readout, one after the other. */
@@ -34,7 +34,7 @@ export class Mirror {
   readonly readouts: Float64Array[];
   /** The parameters in force in each world. */
   params: Float64Array[];
-  private homes: Home[];
+  #resetStates: ResetState[];
 
   constructor(model: Model, params: Float64Array[]) {
     this.model = model;
@@ -43,8 +43,8 @@ export class Mirror {
     this.params = params;
     this.data = new Float64Array(size * params.length);
     this.readouts = params.map((_, world) => this.data.subarray(world * size, (world + 1) * size));
-    this.homes = params.map((block) => this.builtHome(block));
-    this.homes.forEach((home, world) => this.readouts[world].set(home.readout));
+    this.#resetStates = params.map((block) => this.#builtResetState(block));
+    this.#resetStates.forEach((resetState, world) => this.readouts[world].set(resetState.readout));
   }
 
   /** Adds what only a solver knows of the built state, which `backend` is in: energy, overlaps and forces. */
@@ -54,7 +54,7 @@ export class Mirror {
     for (let i = 0; i < known.length; i++) {
       if (i % this.layout.size >= Header.SIZE && Math.abs(this.data[i] - known[i]) < ROUNDING) this.data[i] = known[i];
     }
-    this.homes.forEach((home, world) => home.readout.set(this.readouts[world]));
+    this.#resetStates.forEach((resetState, world) => resetState.readout.set(this.readouts[world]));
   }
 
   /** Takes the energy and health from a back end that has applied commands, but not stepped. */
@@ -66,20 +66,20 @@ export class Mirror {
   }
 
   /** Shows a world's home, and gives the order that takes the back end there. A moved world starts as built. */
-  reset(world: number, params: Float64Array): Order {
-    const before = this.homes[world].params;
+  reset(world: number, params: Float64Array): WorldsCommand {
+    const before = this.#resetStates[world].params;
     if (this.model.objects.some((_, object) => distance(shiftOf(params, object), shiftOf(before, object)) > 0)) {
-      this.homes[world] = this.builtHome(params);
+      this.#resetStates[world] = this.#builtResetState(params);
     }
     this.params[world] = params;
-    this.readouts[world].set(this.homes[world].readout);
-    return { worlds: [world], command: { kind: "reset", params, built: !this.homes[world].settled } };
+    this.readouts[world].set(this.#resetStates[world].readout);
+    return { worlds: [world], command: { kind: "reset", params, built: !this.#resetStates[world].settled } };
   }
 
   /** Makes the present state every world's home: without drives, at time 0 and with a clean health record. */
   settle(): void {
     const { bodies } = this.model;
-    this.homes = this.readouts.map((present, world) => {
+    this.#resetStates = this.readouts.map((present, world) => {
       const readout = present.slice();
       readout[Header.TIME] = readout[Header.FLAGS] = readout[Header.SEEN_FLAGS] = 0;
       readout[Header.PEAK_PENETRATION] = readout[Header.PENETRATION];
@@ -92,14 +92,14 @@ export class Mirror {
   }
 
   /** Shows what an order moves at once. */
-  show({ worlds, command }: Order): void {
+  show({ worlds, command }: WorldsCommand): void {
     if (command.kind !== "placeFree" && command.kind !== "placeKinematic" && command.kind !== "joints") return;
     for (const world of worlds) {
       const readout = this.readouts[world];
       if (readout[Header.FLAGS] & Flag.LATCHED) continue;
       const bodies = readout.subarray(this.layout.bodies);
       if (command.kind === "joints") {
-        for (const robot of this.model.robots) this.moveJoints(world, robot, command);
+        for (const robot of this.model.robots) this.#moveJoints(world, robot, command);
       } else {
         const { pos, quat } = frameAt(bodies, command.body * Body.SIZE);
         writeAtRest(bodies, command.body * Body.SIZE, { pos: command.pos ?? pos, quat: command.quat ?? quat });
@@ -113,22 +113,22 @@ export class Mirror {
     return { pos: add(robot.pos, shiftOf(this.params[world], robot.object)), quat: robot.quat };
   }
 
-  save(): SavedMirror {
-    return { data: this.data.slice(), homes: [...this.homes], params: [...this.params] };
+  save(): SavedReadouts {
+    return { data: this.data.slice(), resetStates: [...this.#resetStates], params: [...this.params] };
   }
 
-  restore({ data, homes, params }: SavedMirror): void {
+  restore({ data, resetStates, params }: SavedReadouts): void {
     this.data.set(data);
-    this.homes = [...homes];
+    this.#resetStates = [...resetStates];
     this.params = [...params];
   }
 
-  private builtHome(params: Float64Array): Home {
+  #builtResetState(params: Float64Array): ResetState {
     return { readout: builtReadout(this.model, this.layout, params), params, settled: false };
   }
 
   /** Each link keeps its pose on its parent but for its own joints' change, so ball and free joints stay as they are. */
-  private moveJoints(world: number, robot: RobotModel, command: Extract<Command, { kind: "joints" }>): void {
+  #moveJoints(world: number, robot: RobotModel, command: Extract<Command, { kind: "joints" }>): void {
     const readout = this.readouts[world];
     const jointAt = (joint: number): number => this.layout.joints + (robot.firstJoint + joint) * Joint.SIZE;
     const linkAt = (link: number): number => this.layout.bodies + (robot.firstBody + link) * Body.SIZE;

@@ -5,10 +5,10 @@ import { isOptions, parseOptions, plainCopy } from "../../base/validate.ts";
 import { norm, normalize } from "../../math/vec3.ts";
 import { readColumns } from "../../model/readout.ts";
 import { Arguments, checkName, checkWorld } from "../commands/arguments.ts";
-import { assertMeshLoaded, type Stage } from "../scene/compiled-scene.ts";
+import { assertMeshLoaded, type CompiledScene } from "../scene/compiled-scene.ts";
 import type { StateKey } from "./keys.ts";
 import { castRay, type RayHit } from "./pick.ts";
-import type { Mirror } from "./readout-cache.ts";
+import type { ReadoutCache } from "./readout-cache.ts";
 import { nest, type Nested, type StateArray } from "./state.ts";
 import { worldOption } from "./trajectory.ts";
 
@@ -26,32 +26,41 @@ export function chosenWorld(count: number, options: unknown, method: string): nu
   return world === undefined ? undefined : checkWorld(world, count, method);
 }
 
-function gather(mirror: Mirror, { columns }: StateKey, readouts: Float64Array[], out?: Float64Array): Float64Array {
+function gather(
+  cache: ReadoutCache,
+  { columns }: StateKey,
+  readouts: Float64Array[],
+  out?: Float64Array,
+): Float64Array {
   const data = out ?? new Float64Array(readouts.length * columns.length);
-  readouts.forEach((readout, i) => readColumns(mirror, readout, columns, data, i * columns.length));
+  readouts.forEach((readout, i) => readColumns(cache, readout, columns, data, i * columns.length));
   return data;
 }
 
-function valueOf(mirror: Mirror, key: StateKey, world: number | undefined): Nested {
-  if (world !== undefined) return nest(gather(mirror, key, [mirror.readouts[world]]), 0, key.shape);
-  return nest(gather(mirror, key, mirror.readouts), 0, [mirror.readouts.length, ...key.shape]);
+function valueOf(cache: ReadoutCache, key: StateKey, world: number | undefined): Nested {
+  if (world !== undefined) return nest(gather(cache, key, [cache.readouts[world]]), 0, key.shape);
+  return nest(gather(cache, key, cache.readouts), 0, [cache.readouts.length, ...key.shape]);
 }
 
-export function readState({ model, keys, mirror }: Stage, first: unknown, second: unknown): Record<string, Nested> {
+export function readState(
+  { model, keys, cache }: CompiledScene,
+  first: unknown,
+  second: unknown,
+): Record<string, Nested> {
   const [given, options] = isOptions(first) && second === undefined ? [undefined, first] : [first, second];
   const { names } = parseOptions(selection, { names: given ?? undefined }, "state");
   const world = chosenWorld(model.worlds, options, "state");
   const everything = names === undefined || (names === "all" && !model.objects.includes(names));
   const selected = keys.select(everything ? "all" : [names].flat(), "names");
-  return Object.fromEntries(selected.map((key) => [key.key, valueOf(mirror, key, world)]));
+  return Object.fromEntries(selected.map((key) => [key.key, valueOf(cache, key, world)]));
 }
 
-export function readValue({ model, keys, mirror }: Stage, key: string, options: unknown): Nested {
-  return valueOf(mirror, keys.get(key), chosenWorld(model.worlds, options, "get") ?? 0);
+export function readValue({ model, keys, cache }: CompiledScene, key: string, options: unknown): Nested {
+  return valueOf(cache, keys.get(key), chosenWorld(model.worlds, options, "get") ?? 0);
 }
 
 export function readArray(
-  { model, keys, mirror }: Stage,
+  { model, keys, cache }: CompiledScene,
   key: string,
   options: { out?: unknown } | undefined,
 ): StateArray {
@@ -66,30 +75,35 @@ export function readArray(
       fix: `give out: new Float64Array(${size}), or leave it out.`,
     });
   }
-  return { data: gather(mirror, found, mirror.readouts, out), shape: [model.worlds, ...found.shape] };
+  return { data: gather(cache, found, cache.readouts, out), shape: [model.worlds, ...found.shape] };
 }
 
-export function pick(stage: Stage, origin: unknown, direction: unknown, options: unknown): RayHit | undefined {
-  const { model, mirror } = stage;
-  assertMeshLoaded(stage);
+export function pick(
+  compiled: CompiledScene,
+  origin: unknown,
+  direction: unknown,
+  options: unknown,
+): RayHit | undefined {
+  const { model, cache } = compiled;
+  assertMeshLoaded(compiled);
   const world = chosenWorld(model.worlds, options, "pick") ?? 0;
   const args = new Arguments("pick", [0]);
   const from = args.vector("origin", plainCopy(origin))(0);
   const towards = args.vector("direction", plainCopy(direction))(0);
   if (norm(towards) === 0)
     throw args.refuse("direction", "must not be zero", "give the way the ray runs, for example [0, 0, -1].");
-  return castRay(mirror, world, { origin: from, direction: normalize(towards) });
+  return castRay(cache, world, { origin: from, direction: normalize(towards) });
 }
 
-export function readRandomized(stage: Stage): Record<string, number[]> {
-  const { randomize } = stage.spec;
+export function readRandomized(compiled: CompiledScene): Record<string, number[]> {
+  const { randomize } = compiled.spec;
   return Object.fromEntries(
-    randomize.map(({ name, field }) => [`${name}.${field}`, stage.variation.table.get(name, field)]),
+    randomize.map(({ name, field }) => [`${name}.${field}`, compiled.randomizer.table.get(name, field)]),
   );
 }
 
-export function readParams(stage: Stage, name: string, field: string): number[] {
-  const values = stage.variation.table.get(checkName(name, "params"), checkName(field, "params", "field"));
-  if (field === "mass" || field === "density") assertMeshLoaded(stage, name);
+export function readParams(compiled: CompiledScene, name: string, field: string): number[] {
+  const values = compiled.randomizer.table.get(checkName(name, "params"), checkName(field, "params", "field"));
+  if (field === "mass" || field === "density") assertMeshLoaded(compiled, name);
   return values;
 }

@@ -3,7 +3,7 @@ import { checkCalls } from "../../base/calls.ts";
 import { nest, type Nested, type StateArray } from "./state.ts";
 import type { TrajectoryMeta, TrajectorySummary } from "./trajectory.ts";
 
-export abstract class Frames<Meta extends TrajectoryMeta> {
+export abstract class TrajectoryBase<Meta extends TrajectoryMeta> {
   readonly frames: number;
   readonly t: number[];
   readonly meta: Meta;

@@ -6,10 +6,10 @@ import { suggestNames } from "../../base/suggest.ts";
 import { parseOptions, show } from "../../base/validate.ts";
 import type { Health } from "../../health/report.ts";
 import { Header } from "../../model/readout.ts";
-import type { Recorder } from "./frame-buffer.ts";
+import type { FrameBuffer } from "./frame-buffer.ts";
 import type { Keys, StateKey } from "./keys.ts";
 import { nest, type State, type StateArray, type WorldState } from "./state.ts";
-import { Frames } from "./trajectory-base.ts";
+import { TrajectoryBase } from "./trajectory-base.ts";
 
 /** Facts about a run. */
 export interface TrajectoryMeta {
@@ -88,8 +88,8 @@ export interface Trajectory extends TrajectoryKeys {
 
 export const worldOption = z.strictObject({ world: z.int().describe("a world's index, for example 0").optional() });
 
-export class RecordedTrajectory extends Frames<TrajectoryMeta> {
-  readonly #recorder: Recorder;
+export class RecordedTrajectory extends TrajectoryBase<TrajectoryMeta> {
+  readonly #buffer: FrameBuffer;
   readonly #keys: Keys;
   /** Where each column is in a row. */
   readonly #places: Map<number, number>;
@@ -105,24 +105,24 @@ export class RecordedTrajectory extends Frames<TrajectoryMeta> {
     } satisfies Signatures<RecordedTrajectory, "summary" | "save" | "shapeOf" | "numbers">);
   }
 
-  constructor(recorder: Recorder, keys: Keys, t: number[], ends: number[], meta: TrajectoryMeta) {
+  constructor(buffer: FrameBuffer, keys: Keys, t: number[], ends: number[], meta: TrajectoryMeta) {
     super(
       t,
       meta,
-      recorder.keys.map(({ key }) => key),
+      buffer.keys.map(({ key }) => key),
     );
-    this.#recorder = recorder;
+    this.#buffer = buffer;
     this.#keys = keys;
-    this.#places = new Map(Array.from(recorder.columns, (column, place) => [column, place]));
+    this.#places = new Map(Array.from(buffer.columns, (column, place) => [column, place]));
     this.#ends = ends;
   }
 
   keys(): string[] {
-    return this.#recorder.keys.map(({ key }) => key);
+    return this.#buffer.keys.map(({ key }) => key);
   }
 
   shapeOf(key: string): number[] {
-    return [this.frames, this.#recorder.worlds.length, ...this.#keys.get(key).shape];
+    return [this.frames, this.#buffer.worlds.length, ...this.#keys.get(key).shape];
   }
 
   world(world: number): WorldTrajectory {
@@ -142,7 +142,7 @@ export class RecordedTrajectory extends Frames<TrajectoryMeta> {
         fix: `add it to run's record, or ${suggestNames(key, this.keys())}`,
       });
     }
-    const worlds = this.#recorder.worlds.length;
+    const worlds = this.#buffer.worlds.length;
     return slot === undefined
       ? this.#gather(found, 0, this.frames * worlds)
       : this.#gather(found, slot, this.frames, worlds);
@@ -151,7 +151,7 @@ export class RecordedTrajectory extends Frames<TrajectoryMeta> {
   frame(index: number, options: { world: number }): WorldState;
   frame(index: number, options?: { world?: undefined }): State;
   frame(index: number, options: unknown = {}): unknown {
-    const { keys, worlds } = this.#recorder;
+    const { keys, worlds } = this.#buffer;
     const { world } = parseOptions(worldOption, options, "frame");
     if (!Number.isInteger(index) || index < -this.frames || index >= this.frames) {
       throw new SceneError(`frame: index must be from 0 to ${this.frames - 1}, got ${show(index)}.`, {
@@ -169,7 +169,7 @@ export class RecordedTrajectory extends Frames<TrajectoryMeta> {
   }
 
   #slotOf(world: number, method: string): number {
-    const { worlds } = this.#recorder;
+    const { worlds } = this.#buffer;
     if (worlds.includes(world)) return worlds.indexOf(world);
     throw new SceneError(`${method}: world ${show(world)} was not recorded.`, {
       field: "world",
@@ -179,7 +179,7 @@ export class RecordedTrajectory extends Frames<TrajectoryMeta> {
 
   /** A key's numbers in `count` rows from `first` on, `stride` apart. A row is one world in one frame. */
   #gather({ columns }: StateKey, first: number, count: number, stride = 1): Float64Array {
-    const { data, columns: all } = this.#recorder;
+    const { data, columns: all } = this.#buffer;
     if (columns[0] === Header.TIME)
       return Float64Array.from({ length: count }, (_, row) => this.#time(first + row * stride));
     const places = columns.map((column) => this.#places.get(column) ?? 0);
@@ -191,13 +191,13 @@ export class RecordedTrajectory extends Frames<TrajectoryMeta> {
   }
 
   #time(row: number): number {
-    const { worlds, periods, starts } = this.#recorder;
+    const { worlds, periods, starts } = this.#buffer;
     const [frame, slot] = [Math.floor(row / worlds.length), row % worlds.length];
     return Math.min((Math.round(starts[slot] / this.meta.dt) + periods[frame]) * this.meta.dt, this.#ends[slot]);
   }
 }
 
-class OneWorld extends Frames<WorldTrajectoryMeta> {
+class OneWorld extends TrajectoryBase<WorldTrajectoryMeta> {
   readonly #all: RecordedTrajectory;
   /** Its place on the world axis of `#all`. */
   readonly #slot: number;

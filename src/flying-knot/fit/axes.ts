@@ -24,17 +24,17 @@ type Ink = (along: number, across: number) => number;
 
 /** Darker than grid lines, and lighter than a thin line that is smeared over two pixels. */
 const DARK = 0.35;
-const MOST_GREY_CHROMA = 0.25;
+const MAX_GREY_CHROMA = 0.25;
 /** A curve may hide this many pixels of an axis. */
-const MOST_GAP = 8;
-/** An axis spans at least this share of the picture. */
-const LEAST_AXIS = 0.3;
-/** Tick marks are at least this many pixels long, and no longer than this share of their axis. */
-const [LEAST_TICK, MOST_TICK] = [2, 0.04];
-/** Shorter marks than this share of the longest are minor ones. */
-const MAJOR_SHARE = 0.75;
-/** How far the ticks may be from a straight scale, in pixels and in shares of the axis. */
-const [SLACK, SLACK_SHARE] = [1.5, 0.002];
+const MAX_GAP = 8;
+/** An axis spans at least this fraction of the picture. */
+const MIN_AXIS = 0.3;
+/** Tick marks are at least this many pixels long, and no longer than this fraction of their axis. */
+const [MIN_TICK, MAX_TICK] = [2, 0.04];
+/** Shorter marks than this fraction of the longest are minor ones. */
+const MAJOR_FRACTION = 0.75;
+/** How far the ticks may be from a straight scale, in pixels and in fractions of the axis. */
+const [SLACK, SLACK_FRACTION] = [1.5, 0.002];
 
 /** The ranges of indices below `count` that pass `test`, joined over gaps of at most `gap`. */
 export function runsOf(count: number, test: (index: number) => boolean, gap = 0): [from: number, to: number][] {
@@ -50,17 +50,17 @@ export function runsOf(count: number, test: (index: number) => boolean, gap = 0)
 
 /** The marks that stand out from a line on the side that `step` leads to, starting at `edge`. */
 function findTicks(ink: Ink, length: number, [from, to]: [number, number], edge: number, step: number): number[] {
-  const most = Math.max(2 * LEAST_TICK, MOST_TICK * (to - from));
+  const most = Math.max(2 * MIN_TICK, MAX_TICK * (to - from));
   const reach = (along: number): number => {
     let pixels = 0;
     while (pixels <= most && ink(along, edge + step * (pixels + 1)) > DARK) pixels++;
     return pixels;
   };
-  const marks = runsOf(length, (along) => along >= from - 1 && along <= to + 1 && reach(along) >= LEAST_TICK).map(
+  const marks = runsOf(length, (along) => along >= from - 1 && along <= to + 1 && reach(along) >= MIN_TICK).map(
     ([first, last]) => {
       let [weight, moment, longest] = [0, 0, 0];
       for (let along = first - 1; along <= last + 1; along++) {
-        const darkness = ink(along, edge + step * LEAST_TICK);
+        const darkness = ink(along, edge + step * MIN_TICK);
         [weight, moment, longest] = [weight + darkness, moment + darkness * along, Math.max(longest, reach(along))];
       }
       return { middle: moment / weight, longest, isFrame: longest > most };
@@ -68,7 +68,7 @@ function findTicks(ink: Ink, length: number, [from, to]: [number, number], edge:
   );
   const longest = Math.max(...marks.map((mark) => (mark.isFrame ? 0 : mark.longest)));
   const major = marks
-    .filter((mark) => !mark.isFrame && mark.longest >= MAJOR_SHARE * longest)
+    .filter((mark) => !mark.isFrame && mark.longest >= MAJOR_FRACTION * longest)
     .map(({ middle }) => middle);
   if (major.length < 2) return [];
   // An inward mark at an end of the axis is hidden in the frame.
@@ -83,10 +83,10 @@ function findTicks(ink: Ink, length: number, [from, to]: [number, number], edge:
 /** The outermost long line that has tick marks. `outward` is 1 if the plot's outside lies at larger `across`. */
 function findAxis(ink: Ink, length: number, breadth: number, outward: number): Axis | undefined {
   const extentOf = (across: number): [number, number] | undefined =>
-    runsOf(length, (along) => ink(along, across) > DARK, MOST_GAP).find(([from, to]) => {
-      if (to - from < LEAST_AXIS * length) return false;
+    runsOf(length, (along) => ink(along, across) > DARK, MAX_GAP).find(([from, to]) => {
+      if (to - from < MIN_AXIS * length) return false;
       // A line of text has gaps too, but far more of them.
-      return runsOf(to, (along) => along >= from && ink(along, across) > DARK).length < (to - from) / (4 * MOST_GAP);
+      return runsOf(to, (along) => along >= from && ink(along, across) > DARK).length < (to - from) / (4 * MAX_GAP);
     });
   const extents = Array.from({ length: breadth }, (_, across) => extentOf(across));
   const lines = runsOf(breadth, (across) => extents[across] !== undefined);
@@ -104,7 +104,7 @@ export function findAxes(picture: Picture, source: string): { horizontal: Axis; 
   const { width, height } = picture;
   const inks = Float32Array.from({ length: width * height }, (_, i) => {
     const rgb = pixel(picture, i % width, Math.floor(i / width));
-    return chroma(rgb) > MOST_GREY_CHROMA ? 0 : 1 - (rgb[0] + rgb[1] + rgb[2]) / (3 * 255);
+    return chroma(rgb) > MAX_GREY_CHROMA ? 0 : 1 - (rgb[0] + rgb[1] + rgb[2]) / (3 * 255);
   });
   const ink: Ink = (x, y) => (x < 0 || x >= width || y < 0 || y >= height ? 0 : inks[y * width + x]);
   const horizontal = findAxis(ink, width, height, 1);
@@ -133,7 +133,7 @@ export function calibrate({ ticks, from, to }: Axis, values: number[], field: st
   const [place, value] = [mean((i) => ticks[i]), mean((i) => known[i])];
   const slope = mean((i) => (ticks[i] - place) * (known[i] - value)) / mean((i) => (ticks[i] - place) ** 2);
   const offset = value - slope * place;
-  const slack = Math.max(SLACK, SLACK_SHARE * (to - from));
+  const slack = Math.max(SLACK, SLACK_FRACTION * (to - from));
   if (!ticks.every((tick, i) => Math.abs((known[i] - offset) / slope - tick) <= slack)) {
     refuse(`the ${ticks.length} tick marks are not spaced as ${field} says`);
   }

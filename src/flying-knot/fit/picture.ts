@@ -11,7 +11,7 @@ export interface Picture {
   data: Uint8ClampedArray;
 }
 
-const MOST_PIXELS = 4e7;
+const MAX_PIXELS = 4e7;
 /** Where the header chunk holds the width and the height. */
 const SIZE_AT = [16, 20];
 
@@ -23,11 +23,11 @@ function decodeChecked(bytes: Uint8Array, source: string): DecodedPng {
   let png: DecodedPng | undefined;
   try {
     const [width, height] = SIZE_AT.map((at) => new DataView(bytes.buffer, bytes.byteOffset).getUint32(at));
-    if (width * height <= MOST_PIXELS) png = decode(bytes, { checkCrc: true });
+    if (width * height <= MAX_PIXELS) png = decode(bytes, { checkCrc: true });
   } catch (cause) {
     refuse("is a damaged PNG", "save or copy it again.", cause);
   }
-  if (!png) return refuse(`has more than ${MOST_PIXELS / 1e6} million pixels`, "scale it down.");
+  if (!png) return refuse(`has more than ${MAX_PIXELS / 1e6} million pixels`, "scale it down.");
   return png.palette || png.channels >= 3 ? png : refuse("is grey", "use a figure whose curves differ in colour.");
 }
 
@@ -58,7 +58,7 @@ export function paint({ width, height, data }: Picture, x: number, y: number, co
   if (column >= 0 && column < width && row >= 0 && row < height) data.set(colour, 3 * (row * width + column));
 }
 
-/** How colourful a pixel is, from 0 to 1. Blending a colour with any grey scales it by the colour's share. */
+/** How colourful a pixel is, from 0 to 1. Blending a colour with any grey scales it by the colour's fraction. */
 export const chroma = (rgb: Rgb): number => (Math.max(rgb[0], rgb[1], rgb[2]) - Math.min(rgb[0], rgb[1], rgb[2])) / 255;
 
 /** In degrees. Blending with a grey leaves it the same. */

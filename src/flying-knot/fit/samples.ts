@@ -44,7 +44,7 @@ const fitOptions = throwOptions.extend({
 const samplesSchema = z.object({ times: z.array(z.number()), points: z.array(z.array(z.number()).length(3)) });
 
 /** No throw lasts longer, or spans more metres. */
-const [MOST_SECONDS, MOST_SPAN] = [10, 10];
+const [MAX_SECONDS, MAX_SPAN] = [10, 10];
 
 const round = (value: number): number => Number(value.toFixed(5));
 
@@ -54,13 +54,13 @@ export function fit_throw(samples: PathSamples, options: FitThrowOptions = {}): 
   const { times, points } = parseOptions(samplesSchema, samples, "fit_throw's samples");
   const fit = fit_bezier(times, points, { count });
   const span = points.reduce((most, point) => Math.max(most, distance(vec3At(point), vec3At(points[0]))), 0);
-  if (fit.duration > MOST_SECONDS) {
-    throw new SceneError(`the samples last ${round(fit.duration)} s, and a throw at most ${MOST_SECONDS} s.`, {
+  if (fit.duration > MAX_SECONDS) {
+    throw new SceneError(`the samples last ${round(fit.duration)} s, and a throw at most ${MAX_SECONDS} s.`, {
       fix: 'keep only the throw, or name the unit of time, as in the heading "t (ms)" or --time-unit ms.',
     });
   }
-  if (span > MOST_SPAN) {
-    throw new SceneError(`the samples span ${round(span)} m, and a throw at most ${MOST_SPAN} m.`, {
+  if (span > MAX_SPAN) {
+    throw new SceneError(`the samples span ${round(span)} m, and a throw at most ${MAX_SPAN} m.`, {
       fix: 'name their unit, as in the heading "x (mm)" or --unit mm.',
     });
   }

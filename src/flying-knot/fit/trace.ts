@@ -16,13 +16,13 @@ export const NAMED_HUES: Record<string, Hues> = {
 };
 /** Pixels of one curve differ in hue by at most this many degrees. */
 const SAME_HUE = 12;
-const LEAST_CHROMA = 0.2;
+const MIN_CHROMA = 0.2;
 /** The most rows that a curve climbs in one column, and what each costs beside the 1 that a pixel of ink earns. */
-const [MOST_CLIMB, CLIMB_COST] = [12, 0.05];
-/** A column counts if the curve has this share of its usual ink there. Elsewhere another curve or a gap hides it. */
-const LEAST_INK = 0.7;
-/** Pieces of a curve join over gaps of this share of the plot's width, and count from this share on: a legend's do not. */
-const [MOST_GAP, LEAST_PIECE] = [0.015, 0.12];
+const [MAX_CLIMB, CLIMB_COST] = [12, 0.05];
+/** A column counts if the curve has this fraction of its usual ink there. Elsewhere another curve or a gap hides it. */
+const MIN_INK = 0.7;
+/** Pieces of a curve join over gaps of this fraction of the plot's width, and count from this fraction on: a legend's do not. */
+const [MAX_GAP, MIN_PIECE] = [0.015, 0.12];
 
 /** The inside of a plot's frame, in pixels. */
 export interface Box {
@@ -48,7 +48,7 @@ function huesOf(colour: string): Hues {
   return NAMED_HUES[colour] ?? [hue(levels as Rgb), SAME_HUE];
 }
 
-/** For each column of the box, the share of each pixel that the colour covers. */
+/** For each column of the box, the fraction of each pixel that the colour covers. */
 function coverage(picture: Picture, box: Box, colour: string): Float32Array[] | undefined {
   const [middle, reach] = huesOf(colour);
   const map = (of: (rgb: Rgb) => number): Float32Array[] =>
@@ -58,10 +58,10 @@ function coverage(picture: Picture, box: Box, colour: string): Float32Array[] | 
   const found: Rgb[] = [];
   const chromas = map((rgb) => {
     const strength = chroma(rgb);
-    if (strength > LEAST_CHROMA && hueGap(hue(rgb), middle) <= reach) found.push(rgb);
+    if (strength > MIN_CHROMA && hueGap(hue(rgb), middle) <= reach) found.push(rgb);
     return strength;
   });
-  if (found.length < LEAST_PIECE * box.width) return undefined;
+  if (found.length < MIN_PIECE * box.width) return undefined;
   const own = middle + median(found.map((rgb) => ((hue(rgb) - middle + 540) % 360) - 180));
   const full = found.reduce((most, rgb) => Math.max(most, chroma(rgb)), 0);
   return chromas.map((column, x) =>
@@ -79,7 +79,7 @@ function inkiestPath(ink: Float32Array[]): number[] {
     const [before, origin] = [totals, new Int32Array(height)];
     totals = column.map((own, y) => {
       let best = -Infinity;
-      for (let from = Math.max(0, y - MOST_CLIMB); from <= Math.min(height - 1, y + MOST_CLIMB); from++) {
+      for (let from = Math.max(0, y - MAX_CLIMB); from <= Math.min(height - 1, y + MAX_CLIMB); from++) {
         const total = before[from] - CLIMB_COST * Math.abs(from - y);
         if (total > best) [best, origin[y]] = [total, from];
       }
@@ -113,9 +113,9 @@ export function traceCurve(picture: Picture, box: Box, colour: string): Trace | 
   const amounts = strokes.map((one) => one.ink).filter((amount) => amount > 0);
   // A sloping line fills more of a column, so the thinner columns give its thickness.
   const thickness = amounts.toSorted((a, b) => a - b)[amounts.length >> 2];
-  const isSeen = (x: number): boolean => strokes[x].ink >= LEAST_INK * thickness;
-  const columns = runsOf(box.width, isSeen, MOST_GAP * box.width)
-    .filter(([from, to]) => to - from >= LEAST_PIECE * box.width)
+  const isSeen = (x: number): boolean => strokes[x].ink >= MIN_INK * thickness;
+  const columns = runsOf(box.width, isSeen, MAX_GAP * box.width)
+    .filter(([from, to]) => to - from >= MIN_PIECE * box.width)
     .flatMap(([from, to]) => Array.from({ length: to - from + 1 }, (_, i) => from + i).filter(isSeen));
   if (columns.length === 0) return undefined;
   return {

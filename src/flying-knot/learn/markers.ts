@@ -85,6 +85,6 @@ export function markersAt({ times, markers }: MarkerTrack, time: number): number
     ),
     times.length - 2,
   );
-  const share = Math.min(1, Math.max(0, (time - times[i]) / (times[i + 1] - times[i])));
-  return markers[i].flatMap((marker, m) => marker.map((value, k) => value + share * (markers[i + 1][m][k] - value)));
+  const fraction = Math.min(1, Math.max(0, (time - times[i]) / (times[i + 1] - times[i])));
+  return markers[i].flatMap((marker, m) => marker.map((value, k) => value + fraction * (markers[i + 1][m][k] - value)));
 }

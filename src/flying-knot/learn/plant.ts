@@ -46,9 +46,9 @@ function markerReader(hanging: Vec3[]): (points: Vec3[]) => Vec3[] {
       arcs.findLastIndex((before) => before <= arc),
       arcs.length - 2,
     );
-    return { i, share: (arc - arcs[i]) / (arcs[i + 1] - arcs[i]) };
+    return { i, fraction: (arc - arcs[i]) / (arcs[i + 1] - arcs[i]) };
   });
-  return (points) => places.map(({ i, share }) => lerp(points[i], points[i + 1], share));
+  return (points) => places.map(({ i, fraction }) => lerp(points[i], points[i + 1], fraction));
 }
 
 /** Throws, and records the markers for `seconds`. `watch` is called at each of their times. */

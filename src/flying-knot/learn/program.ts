@@ -17,14 +17,14 @@ export interface Bounded extends Linearised {
 
 /** The step of finite differences, in radians and metres. */
 const NUDGE = 1e-6;
-/** A bound that is missed by less than this share of its range counts as kept. */
+/** A bound that is missed by less than this fraction of its range counts as kept. */
 const TOLERANCE = 1e-6;
 /** The most rows that join the program at a time. */
 const ROWS_AT_A_TIME = 24;
 /** HiGHS takes entries below 1e-9 for zeros, and warns of them. */
-const LEAST_ENTRY = 1e-8;
-const MOST_ITERATIONS = 100_000;
-const MOST_CAUTION = 100;
+const MIN_ENTRY = 1e-8;
+const MAX_ITERATIONS = 100_000;
+const MAX_CAUTION = 100;
 
 let loading: Promise<Highs> | undefined;
 
@@ -43,7 +43,7 @@ export function linearise(of: (point: number[]) => number[], point: number[]): L
 
 /** Lists of numbers in HiGHS's compressed form. */
 function compressed(lists: number[][]): { starts: number[]; indices: number[]; values: number[] } {
-  const kept = lists.map((list) => [...list.entries()].filter(([, value]) => Math.abs(value) > LEAST_ENTRY));
+  const kept = lists.map((list) => [...list.entries()].filter(([, value]) => Math.abs(value) > MIN_ENTRY));
   const starts = [0];
   kept.forEach(({ length }, i) => starts.push(starts[i] + length));
   return { starts, indices: kept.flat().map(([index]) => index), values: kept.flat().map(([, value]) => value) };
@@ -58,7 +58,7 @@ async function shortestStep(triangle: number[][], rows: number[][], bounds: numb
   const hessian = { format: "triangular", dimension: size.numCols, ...compressed(triangle) } as const;
   const matrix = { format: "csr", ...size, ...compressed(rows) } as const;
   return highs.withModel({ ...size, colCost, colLower, colUpper, rowLower, rowUpper, hessian, matrix }, (model) => {
-    model.options.set({ output_flag: false, qp_iteration_limit: MOST_ITERATIONS });
+    model.options.set({ output_flag: false, qp_iteration_limit: MAX_ITERATIONS });
     try {
       model.run();
     } catch {
@@ -105,7 +105,7 @@ export async function bestChange(errors: Linearised, caution: number, limits: Bo
     const [rows, bounds] = [active.map(({ row }) => row), active.map((limit) => limit.bounds)];
     const solved = await shortestStep(triangle, rows, bounds);
     // HiGHS gives up on some badly conditioned programs. More caution cures that, and shortens the change.
-    if (!solved && caution < MOST_CAUTION) return bestChange(errors, 10 * caution, limits);
+    if (!solved && caution < MAX_CAUTION) return bestChange(errors, 10 * caution, limits);
     if (!solved) {
       const fix = "raise the limits on the joints, or demonstrate a gentler throw.";
       throw new SimulationError("learn: found no command within the arm's limits.", { fix });

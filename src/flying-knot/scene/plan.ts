@@ -23,12 +23,12 @@ const CALM_INTERVAL = 0.02;
 const MARGIN = 0.2;
 /** The steered root leans from straight down by the handle's speed over this, in m/s, up to MOST_LEAN. */
 const FULL_LEAN_SPEED = 2.5;
-const MOST_LEAN = 0.85;
+const MAX_LEAN = 0.85;
 /** Seconds over which the root's axis is averaged. */
 const STEERING_WINDOW = 0.02;
 
-function smoothstep(share: number): number {
-  const s = Math.min(1, Math.max(0, share));
+function smoothstep(fraction: number): number {
+  const s = Math.min(1, Math.max(0, fraction));
   return s * s * (3 - 2 * s);
 }
 
@@ -97,7 +97,7 @@ export function startingFrom(built: number[], { times, values }: Samples, settle
  * The handle's orientations, w first, that turn a hanging root to trail the velocity v without twisting it. Its axis is
  *
  * ```text
- * normalize((1 - w) down - w v / |v|)      w = min(|v| / FULL_LEAN_SPEED, MOST_LEAN)
+ * normalize((1 - w) down - w v / |v|)      w = min(|v| / FULL_LEAN_SPEED, MAX_LEAN)
  * ```
  *
  * averaged over STEERING_WINDOW.
@@ -107,7 +107,7 @@ export function steering({ times, values }: Samples): Quat[] {
   for (let i = 0, at = 0; at < axes.length; i++, at += 3) {
     for (let k = 0; k < 3; k++) axes[at + k] = (values[i + 1][k] - values[i][k]) * (1 / (times[i + 1] - times[i]));
     const speed = Math.sqrt(dotAt(axes, at, axes, at));
-    const lean = Math.min(speed / FULL_LEAN_SPEED, MOST_LEAN);
+    const lean = Math.min(speed / FULL_LEAN_SPEED, MAX_LEAN);
     for (let k = 0; k < 3; k++) axes[at + k] = DOWN[k] * (1 - lean) - axes[at + k] * (speed > 0 ? lean / speed : 0);
     normalizeAt(axes, at, 3);
   }

@@ -27,12 +27,12 @@ const ROPES: [name: string, diameter: number, kgPerMetre: number, tip: number, E
 
 /** The ball on the end stands out from the rope by this many metres, and is no smaller than the usual one. */
 const BALL_RIM = 0.009;
-const LEAST_BALL = 0.014;
+const MIN_BALL = 0.014;
 
 /** The paper's ropes 1 to 7, in order. */
 export function paper_ropes(): PaperRope[] {
   return ROPES.map(([name, diameter, mass_per_length, tip_mass, EI, EA, friction]) => {
-    const [radius, tip_radius] = [diameter / 2, Math.max(LEAST_BALL, Number((diameter / 2 + BALL_RIM).toFixed(4)))];
+    const [radius, tip_radius] = [diameter / 2, Math.max(MIN_BALL, Number((diameter / 2 + BALL_RIM).toFixed(4)))];
     return { name, length: 1.1, radius, mass_per_length, EA, EI, GJ: EI, friction, tip_radius, tip_mass };
   });
 }

@@ -29,8 +29,8 @@ export interface KnotTrial {
 const POINT_NOISE = 1e-3;
 /** The relative standard deviation of the tip's mass and of the rope's. */
 const MASS_NOISE = 0.02;
-const LEAST_WRITHE = 2;
-const MOST_LENGTH_RATIO = 0.95;
+const MIN_WRITHE = 2;
+const MAX_LENGTH_RATIO = 0.95;
 
 /** For each control point, the first of the run of equal neighbours that it belongs to. */
 export function tiesOf(points: number[][]): number[] {
@@ -52,6 +52,6 @@ export function perturb(command: ThrowCommand, random: Random): ThrowCommand {
 export function judge(sim: Sim, world: number, valid: boolean): KnotTrial {
   const points = sim.get("rope.points", { world });
   const { writhe, length_ratio, crossings, knot_type, knot_position } = analyze(points);
-  const holds = knot_type.name === "3_1" && Math.abs(writhe) > LEAST_WRITHE && length_ratio < MOST_LENGTH_RATIO;
+  const holds = knot_type.name === "3_1" && Math.abs(writhe) > MIN_WRITHE && length_ratio < MAX_LENGTH_RATIO;
   return { knotted: valid && holds, valid, writhe, length_ratio, crossings, knot_type, knot_position, points };
 }

@@ -37,10 +37,10 @@ const LOOK_INTERVAL = 0.05;
 const [COUNT_FROM, COUNT_UNTIL, QUIT_FROM] = [-0.1, 1.6, 0.5];
 /** The writhe of an overhand knot. More coiling earns nothing. */
 const FULL_WRITHE = 3;
-/** From the count's end until it is judged a knot slides tipwards by up to this share of the rope, and never far back. */
+/** From the count's end until it is judged a knot slides tipwards by up to this fraction of the rope, and never far back. */
 const SLIDE = 0.05;
 /** A knot may slip over the tip if its middle gets further along the rope than the first, or its end than the second. */
-const [SECURE_POSITION, SECURE_SHARE] = [0.9, 0.85];
+const [SECURE_POSITION, SECURE_FRACTION] = [0.9, 0.85];
 const PEAK_WEIGHT = 0.1;
 /** The score lost by exceeding a limit by as much again. */
 const EXCESS_WEIGHT = 4;
@@ -58,20 +58,20 @@ interface Flight {
   threaded: boolean;
 }
 
-/** By what shares of themselves the reference or the arm exceeds the limits, plus the radians out of a joint's range. */
+/** By what fractions of themselves the reference or the arm exceeds the limits, plus the radians out of a joint's range. */
 function excessOf({ reference, meter }: Flight, limits: ArmLimits, arm: Kinematics): number {
   if (!reference) return 0;
   const motion = cubic_spline(reference.times, reference.values);
   const peak = (rate: (time: number) => number[], measured = 0): number =>
     reference.times.reduce((most, time) => Math.max(most, ...rate(time).map(Math.abs)), measured);
-  const shares = [
+  const fractions = [
     peak(motion.velocity, meter?.report.peak_joint_speed) / limits.max_joint_speed,
     peak(motion.acceleration, meter?.report.peak_joint_acceleration) / limits.max_joint_acceleration,
     (meter?.report.peak_joint_error_rad ?? 0) / limits.max_joint_error,
   ];
   const beyond = (q: number[]): number[] => arm.limits.map(([low, high], j) => Math.max(low - q[j], q[j] - high));
   const outside = reference.values.reduce((most, q) => Math.max(most, ...beyond(q)), 0);
-  return shares.reduce((sum, share) => sum + Math.max(0, share - 1), outside);
+  return fractions.reduce((sum, fraction) => sum + Math.max(0, fraction - 1), outside);
 }
 
 /**
@@ -104,7 +104,7 @@ function look(sim: Sim, world: number, flight: Flight, interval: number, demands
     // Under a demand on its position, a knot without a margin is no success either, so the search keeps one.
     const inPlace = demands.position === 1 || position + SLIDE <= demands.position;
     // That demand also rewards loose knots, whose middle lies early. So under it all of the knot must be clear of the tip.
-    const clear = points.slice(0, Math.round(SECURE_SHARE * points.length));
+    const clear = points.slice(0, Math.round(SECURE_FRACTION * points.length));
     const secure = demands.position === 1 ? position + SLIDE <= SECURE_POSITION : knot_type(clear).name === "3_1";
     if (demands.hasty && (secure || !inPlace))
       return { score: earned + 2 + Number(secure) - position, success: inPlace };

@@ -7,7 +7,7 @@ import { perturb } from "../scene/trial.ts";
 import type { ThrowCommand, ThrowData, ThrowOptions } from "../scene/types.ts";
 import { scoreThrows } from "./rollouts.ts";
 
-/** The share of a parameter's value by which a search would first vary it. */
+/** The fraction of a parameter's value by which a search would first vary it. */
 const SPREAD = 0.1;
 
 function trialTask(start: ThrowCommand): Task {

@@ -19,7 +19,7 @@ export interface ThrowSearchOptions extends Omit<ThrowOptions, "segments">, Part
   max_tip_mass?: number;
   /** Whether a yank after the throw is searched too, starting from the command's own if it has one. @defaultValue false */
   cinch?: boolean;
-  /** A knot further along the rope than this share is no success. @defaultValue 1 */
+  /** A knot further along the rope than this fraction is no success. @defaultValue 1 */
   max_knot_position?: number;
   /** The first generation's spread of each control point, in metres or radians. @defaultValue 0.08 */
   sigma?: number;
@@ -74,7 +74,7 @@ const MOVING_JOINTS = 6;
 const SHORT_SETTLE = 0.1;
 /** Kilograms of spread in the tip's mass for a metre of spread in the control points. */
 const MASS_SPREAD = 0.1;
-const LEAST_TIP_MASS = 0.001;
+const MIN_TIP_MASS = 0.001;
 const FIRST_CINCH: ThrowCinch = { offset: [0, 0, 0.1], delay: 0.3, duration: 0.3 };
 /** The yank's delay and duration stay within these many seconds. */
 const CINCH_TIMES = { delay: { min: 0, max: 1 }, duration: { min: 0.1, max: 1 } };
@@ -95,26 +95,26 @@ export function throw_search(options: ThrowSearchOptions = {}): ThrowSearch {
   const demands = { arm: limits, position: given.max_knot_position, hasty: true };
 
   const ties = tiesOf(start.control_points);
-  const spread = (value: number, share: number): Parameter => ({
+  const spread = (value: number, fraction: number): Parameter => ({
     start: value,
-    sigma: share * sigma,
-    min_sigma: share * min_sigma,
+    sigma: fraction * sigma,
+    min_sigma: fraction * min_sigma,
   });
   const params: Record<string, Parameter> = {
     duration: { ...spread(start.duration, DURATION_SPREAD), min: start.duration / 2, max: start.duration * 2 },
   };
   for (const leader of new Set(ties.filter((index) => index > 0))) {
-    const share = leader === ties.at(-1) ? END_SPREAD : 1;
+    const fraction = leader === ties.at(-1) ? END_SPREAD : 1;
     start.control_points[leader]
       .slice(0, MOVING_JOINTS)
-      .forEach((value, k) => (params[`point${leader}_${k}`] = spread(value, share)));
+      .forEach((value, k) => (params[`point${leader}_${k}`] = spread(value, fraction)));
   }
-  const within = (value: number, share: number, { min, max }: { min: number; max: number }): Parameter => ({
-    ...spread(Math.min(Math.max(value, min), max), share),
+  const within = (value: number, fraction: number, { min, max }: { min: number; max: number }): Parameter => ({
+    ...spread(Math.min(Math.max(value, min), max), fraction),
     ...{ min, max },
   });
   if (max_tip_mass) {
-    const range = { min: Math.min(LEAST_TIP_MASS, max_tip_mass), max: max_tip_mass };
+    const range = { min: Math.min(MIN_TIP_MASS, max_tip_mass), max: max_tip_mass };
     params.tip_mass = within(start.tip_mass, MASS_SPREAD, range);
   }
   if (cinch) {

@@ -50,17 +50,17 @@ const Move = { POS: 0, QUAT: 3, AXIS: 7, REFERENCE: 10, SIZE: 11 } as const;
 
 /** The joints between a robot's mount and one link, laid out for the many evaluations that inverse kinematics makes. */
 export class Chain {
-  private readonly columns: number;
+  readonly #columns: number;
   /** The robot's index of each joint on the way, and whether it slides. */
-  private readonly joints: { index: number; slides: boolean }[] = [];
+  readonly #joints: { index: number; slides: boolean }[] = [];
   /** A {@link Move} to each joint's pivot, and a last one to the link. */
-  private readonly moves: Float64Array;
+  readonly #moves: Float64Array;
   /** Each joint's pivot and axis in the world, as of the last walk. */
-  private readonly screws: Float64Array;
-  private readonly pos = new Float64Array(3);
-  private readonly quat = new Float64Array(4);
-  private readonly turn = new Float64Array(4);
-  private readonly turned = new Float64Array(3);
+  readonly #screws: Float64Array;
+  readonly #pos = new Float64Array(3);
+  readonly #quat = new Float64Array(4);
+  readonly #turn = new Float64Array(4);
+  readonly #turned = new Float64Array(3);
 
   constructor(robot: RobotModel, link: number) {
     const links: number[] = [];
@@ -74,18 +74,18 @@ export class Chain {
         const pivot: Frame = { pos: joint.pos, quat: [...IDENTITY] };
         const { pos, quat } = compose(fixed, pivot);
         moves.push(...pos, ...quat, ...joint.axis, joint.reference);
-        this.joints.push({ index, slides: joint.kind === "slide" });
+        this.#joints.push({ index, slides: joint.kind === "slide" });
         fixed = invert(pivot);
       }
     }
-    this.columns = robot.joints.length;
-    this.moves = Float64Array.of(...moves, ...fixed.pos, ...fixed.quat);
-    this.screws = new Float64Array(6 * this.joints.length);
+    this.#columns = robot.joints.length;
+    this.#moves = Float64Array.of(...moves, ...fixed.pos, ...fixed.quat);
+    this.#screws = new Float64Array(6 * this.#joints.length);
   }
 
   pose(q: ArrayLike<number>): Frame {
-    this.walk(q);
-    return { pos: vec3At(this.pos), quat: quatAt(this.quat) };
+    this.#walk(q);
+    return { pos: vec3At(this.#pos), quat: quatAt(this.#quat) };
   }
 
   /**
@@ -93,10 +93,11 @@ export class Chain {
    * velocity, in the world frame. A hinge about w through p gives (w × (x − p), w), and a slide along w gives (w, 0).
    */
   jacobian(q: ArrayLike<number>): number[][] {
-    this.walk(q);
-    const { screws, pos } = this;
-    const rows = [0, 1, 2, 3, 4, 5].map(() => new Array<number>(this.columns).fill(0));
-    this.joints.forEach(({ index, slides }, i) => {
+    this.#walk(q);
+    const screws = this.#screws;
+    const pos = this.#pos;
+    const rows = [0, 1, 2, 3, 4, 5].map(() => new Array<number>(this.#columns).fill(0));
+    this.#joints.forEach(({ index, slides }, i) => {
       const [pivot, axis] = [6 * i, 6 * i + 3];
       for (let k = 0; k < 3; k++) {
         const [u, v] = [(k + 1) % 3, (k + 2) % 3];
@@ -108,8 +109,14 @@ export class Chain {
     return rows;
   }
 
-  private walk(q: ArrayLike<number>): void {
-    const { joints, moves, screws, pos, quat, turn, turned } = this;
+  #walk(q: ArrayLike<number>): void {
+    const joints = this.#joints;
+    const moves = this.#moves;
+    const screws = this.#screws;
+    const pos = this.#pos;
+    const quat = this.#quat;
+    const turn = this.#turn;
+    const turned = this.#turned;
     for (let k = 0; k < 3; k++) pos[k] = moves[Move.POS + k];
     for (let k = 0; k < 4; k++) quat[k] = moves[Move.QUAT + k];
     for (let i = 0, at = 0; i < joints.length; i++) {

@@ -1,5 +1,13 @@
 /** The geometry of a rod: where its nodes go, its twist-free frames, and its bends. */
-import { conjugate, fromRotationVector, multiply, normalizeQuat, rotate, shortestArc, type Quat } from "../../math/quat.ts";
+import {
+  conjugate,
+  fromRotationVector,
+  multiply,
+  normalizeQuat,
+  rotate,
+  shortestArc,
+  type Quat,
+} from "../../math/quat.ts";
 import { distance, lerp, normalize, subtract, type Vec3 } from "../../math/vec3.ts";
 
 const Z_AXIS: Vec3 = [0, 0, 1];
@@ -13,12 +21,12 @@ function runningSums(values: number[]): number[] {
 }
 
 /**
- * The share of the arc length at each node, from 0 to 1.
+ * The fraction of the arc length at each node, from 0 to 1.
  *
  * A count N puts the joints L/(N-1) apart and makes the end segments half as long. Each joint then stands at the
  * middle of the length whose bending it carries, so a clamped end is second-order accurate. A ring has no ends.
  */
-export function nodeShares(segments: number | number[], closed: boolean): number[] {
+export function nodeFractions(segments: number | number[], closed: boolean): number[] {
   const lengths =
     typeof segments === "number"
       ? Array.from({ length: segments }, (_, i) => (!closed && (i === 0 || i === segments - 1) ? 0.5 : 1))
@@ -36,14 +44,14 @@ export function arcLength(points: Vec3[]): number {
   return chords(points).reduce((sum, chord) => sum + chord, 0);
 }
 
-/** The points at rising `shares` of the arc length along a polyline. */
-export function resample(points: Vec3[], shares: number[]): Vec3[] {
+/** The points at rising `fractions` of the arc length along a polyline. */
+export function resample(points: Vec3[], fractions: number[]): Vec3[] {
   const arc = runningSums(chords(points));
   const last = points.length - 1;
   let piece = 0;
-  return shares.map((share) => {
-    if (share >= 1) return points[last];
-    const along = share * arc[last];
+  return fractions.map((fraction) => {
+    if (fraction >= 1) return points[last];
+    const along = fraction * arc[last];
     while (piece < last - 1 && arc[piece + 1] <= along) piece++;
     return lerp(points[piece], points[piece + 1], (along - arc[piece]) / (arc[piece + 1] - arc[piece]));
   });

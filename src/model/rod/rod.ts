@@ -7,7 +7,17 @@ import { materialOf, type Material } from "../spec/materials.ts";
 import { labelOf, positionOf, type RodSpec, type SceneSpec } from "../spec/spec.ts";
 import type { RodModel } from "../types.ts";
 import { jointLengths } from "./arc.ts";
-import { arcLength, chords, jointBends, nodeShares, resample, seamTwistOf, spun, tangentsOf, twistFreeFrames } from "./discretise.ts";
+import {
+  arcLength,
+  chords,
+  jointBends,
+  nodeFractions,
+  resample,
+  seamTwistOf,
+  spun,
+  tangentsOf,
+  twistFreeFrames,
+} from "./discretise.ts";
 import { sectionsAlong, type Along } from "./sections.ts";
 
 /** Routes and segment counts use this whatever the scene's gravity is, so that they describe the rod alone. */
@@ -15,10 +25,10 @@ const STANDARD_GRAVITY = 9.81;
 /** The first cantilever mode is this times sqrt(EI / (λ L⁴)). */
 const CANTILEVER_MODE = 1.8751040687 ** 2;
 const DEFAULT_DAMPING_RATIO = 0.02;
-const FEWEST_DEFAULT_SEGMENTS = 12;
+const MIN_DEFAULT_SEGMENTS = 12;
 /** A clamped, limp rod hangs half a segment short, which at this count is far under 1 % of its length. */
-const MOST_DEFAULT_SEGMENTS = 256;
-/** The default count cuts at most this share off a polyline's length at its corners. */
+const MAX_DEFAULT_SEGMENTS = 256;
+/** The default count cuts at most this fraction off a polyline's length at its corners. */
 const CORNER_LOSS = 0.005;
 
 /** A rod's nominal values, before any world's own. */
@@ -34,8 +44,8 @@ export interface RodProperties {
   bendingLength: number;
   /** The built centre line, relative to `pos`. */
   nodes: Vec3[];
-  /** The share of the arc length at each node. */
-  shares: number[];
+  /** The fraction of the arc length at each node. */
+  fractions: number[];
   /** Each segment's values. Those above are the whole rod's. */
   along: Along;
 }
@@ -48,31 +58,33 @@ function outline(points: Vec3[], closed = false): Vec3[] {
 }
 
 /** A circle that leaves the origin along `direction` and turns left, with chords that sum to `length`. */
-function ringNodes(length: number, direction: Vec3, shares: number[]): Vec3[] {
+function ringNodes(length: number, direction: Vec3, fractions: number[]): Vec3[] {
   const inward = perpendicular(direction);
-  const circle = shares.map((share) => {
-    const angle = share < 1 ? 2 * Math.PI * share : 0;
+  const circle = fractions.map((fraction) => {
+    const angle = fraction < 1 ? 2 * Math.PI * fraction : 0;
     return add(scale(direction, Math.sin(angle)), scale(inward, 1 - Math.cos(angle)));
   });
   const radius = length / arcLength(circle);
   return circle.map((point) => scale(point, radius));
 }
 
-function placeNodes(rod: RodSpec, shares: number[]): Vec3[] {
-  if (rod.points) return resample(outline(rod.points, rod.closed), shares);
+function placeNodes(rod: RodSpec, fractions: number[]): Vec3[] {
+  if (rod.points) return resample(outline(rod.points, rod.closed), fractions);
   const [length, direction] = [rod.length ?? 0, normalize(rod.direction ?? [1, 0, 0])];
-  return rod.closed ? ringNodes(length, direction, shares) : shares.map((share) => scale(direction, share * length));
+  return rod.closed
+    ? ringNodes(length, direction, fractions)
+    : fractions.map((fraction) => scale(direction, fraction * length));
 }
 
 /**
- * Joints h apart leave a level cantilever's sag short by the share 0.3 to 0.42 h² / (L c), which is under 1 % from
+ * Joints h apart leave a level cantilever's sag short by the fraction 0.3 to 0.42 h² / (L c), which is under 1 % from
  * L/h = 7 sqrt(L/c) on. They are also at most c apart, and as close as a polyline needs to keep its length.
  */
 function defaultSegments(rod: RodSpec, length: number, bendingLength: number): number {
-  const most = rod.route === "chain" ? MAX_CHAIN_LINKS : MOST_DEFAULT_SEGMENTS;
+  const most = rod.route === "chain" ? MAX_CHAIN_LINKS : MAX_DEFAULT_SEGMENTS;
   const spans = length / bendingLength;
-  let count = Math.max(FEWEST_DEFAULT_SEGMENTS, Math.ceil(Math.max(7 * Math.sqrt(spans), spans)) + 1);
-  const kept = (): number => arcLength(placeNodes(rod, nodeShares(count, rod.closed ?? false))) / length;
+  let count = Math.max(MIN_DEFAULT_SEGMENTS, Math.ceil(Math.max(7 * Math.sqrt(spans), spans)) + 1);
+  const kept = (): number => arcLength(placeNodes(rod, nodeFractions(count, rod.closed ?? false))) / length;
   while (count < MAX_CHAIN_LINKS && kept() < 1 - CORNER_LOSS)
     count = Math.min(Math.ceil(1.25 * count), MAX_CHAIN_LINKS);
   return Math.min(count, most);
@@ -101,8 +113,11 @@ export function rodProperties(spec: SceneSpec, rod: RodSpec): RodProperties {
   const drawnLength = rod.length ?? arcLength(outline(rod.points ?? [], rod.closed));
   const drawn = sectionsAlong(spec, rod, [0, 1], drawnLength);
   const bendingLength = Math.cbrt(drawn.EI[0] / (drawn.massPerLength[0] * STANDARD_GRAVITY));
-  const shares = nodeShares(rod.segments ?? defaultSegments(rod, drawnLength, bendingLength), rod.closed ?? false);
-  const nodes = placeNodes(rod, shares);
+  const fractions = nodeFractions(
+    rod.segments ?? defaultSegments(rod, drawnLength, bendingLength),
+    rod.closed ?? false,
+  );
+  const nodes = placeNodes(rod, fractions);
   checkNodes(rod, nodes, "points");
   const length = rod.length ?? arcLength(nodes);
   const whole = sectionsAlong(spec, rod, [0, 1], length);
@@ -115,8 +130,8 @@ export function rodProperties(spec: SceneSpec, rod: RodSpec): RodProperties {
     GJ: whole.GJ[0],
     bendingLength,
     nodes,
-    shares,
-    along: sectionsAlong(spec, rod, shares, length),
+    fractions,
+    along: sectionsAlong(spec, rod, fractions, length),
   };
 }
 
@@ -137,10 +152,10 @@ function builtFrames(rod: RodSpec, nodes: Vec3[]): Quat[] {
 }
 
 /** The stress-free bends. A rest shape's first frame is the built one, turned the shortest way onto its tangent. */
-export function restBendOf(rod: RodSpec, { nodes, shares }: RodProperties): Float64Array {
+export function restBendOf(rod: RodSpec, { nodes, fractions }: RodProperties): Float64Array {
   if (rod.rest === "straight") return new Float64Array(2 * (nodes.length - (rod.closed ? 1 : 2)));
   const built = builtFrames(rod, nodes);
-  const restNodes = Array.isArray(rod.rest) ? resample(outline(rod.rest, rod.closed), shares) : nodes;
+  const restNodes = Array.isArray(rod.rest) ? resample(outline(rod.rest, rod.closed), fractions) : nodes;
   checkNodes(rod, restNodes, "rest");
   const tangents = tangentsOf(restNodes);
   const frames = restNodes === nodes ? built : twistFreeFrames(tangents, built[0]);

@@ -51,17 +51,17 @@ function piecesOf(spec: SceneSpec, rod: RodSpec): { end: number; section: Sectio
     .map((end) => ({ end, section: sections.findLast(({ from, to }) => from < end && end <= to)?.section ?? plain }));
 }
 
-/** The values between each two of the rising `shares`, which run from 0 to 1. The rod's `mass` scales them all. */
-export function sectionsAlong(spec: SceneSpec, rod: RodSpec, shares: number[], length: number): Along {
+/** The values between each two of the rising `fractions`, which run from 0 to 1. The rod's `mass` scales them all. */
+export function sectionsAlong(spec: SceneSpec, rod: RodSpec, fractions: number[], length: number): Along {
   const pieces = piecesOf(spec, rod);
-  const along = Object.fromEntries(FIELDS.map((field) => [field, new Float64Array(shares.length - 1)])) as Along;
+  const along = Object.fromEntries(FIELDS.map((field) => [field, new Float64Array(fractions.length - 1)])) as Along;
   let piece = 0;
-  for (let i = 0; i + 1 < shares.length; i++) {
+  for (let i = 0; i + 1 < fractions.length; i++) {
     const parts: { weight: number; section: Section }[] = [];
-    for (let from = shares[i]; from < shares[i + 1];) {
+    for (let from = fractions[i]; from < fractions[i + 1];) {
       while (piece < pieces.length - 1 && pieces[piece].end <= from) piece++;
-      const to = Math.min(shares[i + 1], pieces[piece].end);
-      parts.push({ weight: (to - from) / (shares[i + 1] - shares[i]), section: pieces[piece].section });
+      const to = Math.min(fractions[i + 1], pieces[piece].end);
+      parts.push({ weight: (to - from) / (fractions[i + 1] - fractions[i]), section: pieces[piece].section });
       from = to;
     }
     // A sliver that rounding leaves at a section's end must not decide where a segment yields.

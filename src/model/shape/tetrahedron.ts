@@ -1,7 +1,7 @@
 /** Whether points span a volume: the check of a mesh, and the start of its hull. */
 import { cross, distance, dot, norm, normalize, subtract, type Vec3 } from "../../math/vec3.ts";
 
-/** A point nearer to a face than this share of the mesh's size lies in it. Files hold about seven digits. */
+/** A point nearer to a face than this fraction of the mesh's size lies in it. Files hold about seven digits. */
 const FLATNESS = 1e-6;
 
 /** The candidate with the highest score. */

@@ -28,7 +28,7 @@ export interface MaterialCard {
   poisson: MaterialValue;
   /** The friction coefficient. */
   friction: MaterialValue;
-  /** The share of its speed that a bounce keeps. */
+  /** The fraction of its speed that a bounce keeps. */
   restitution: MaterialValue;
   /** In Pa, for a material that yields. */
   yield_stress?: MaterialValue;

@@ -86,9 +86,9 @@ export interface RodOptions {
 
 /** A stretch of a rod. With a `radius` or a `material` of its own, its mass and stiffness follow from those. */
 export interface SectionOptions {
-  /** Where it starts, as a share of the arc length. @defaultValue 0 */
+  /** Where it starts, as a fraction of the arc length. @defaultValue 0 */
   from?: number;
-  /** Where it ends, as a share of the arc length. @defaultValue 1 */
+  /** Where it ends, as a fraction of the arc length. @defaultValue 1 */
   to?: number;
   /** In metres. */
   radius?: number;
@@ -236,7 +236,7 @@ export interface RobotOptions extends PoseOptions {
 export interface AttachOptions {
   /** The rod to hold. */
   rod: string;
-  /** Where to hold it: an end, or a share of the arc length from 0 to 1. */
+  /** Where to hold it: an end, or a fraction of the arc length from 0 to 1. */
   at: "start" | "end" | number;
   /** `"world"`, a shape, or a robot's link as `<robot>/<link>`. @defaultValue "world" */
   to?: string;
@@ -268,7 +268,7 @@ export interface MaterialOptions {
   density?: number;
   /** The friction coefficient. */
   friction?: number;
-  /** The share of its speed that a bounce keeps, from 0 to 1. */
+  /** The fraction of its speed that a bounce keeps, from 0 to 1. */
   restitution?: number;
   /** Young's modulus in Pa. */
   youngs?: number;

@@ -12,7 +12,7 @@ import { connect } from "./redis.node.ts";
 const LOCK_DURATION = 4000;
 const STALLED_INTERVAL = 1000;
 /** A job that outlives this many workers fails, as it may be what ends them. */
-const MOST_STALLS = 5;
+const MAX_STALLS = 5;
 
 export interface WorkerSettings {
   url: string;
@@ -71,7 +71,7 @@ export async function startWorker(settings: WorkerSettings): Promise<RunningWork
     concurrency: threads,
     lockDuration: LOCK_DURATION,
     stalledInterval: STALLED_INTERVAL,
-    maxStalledCount: MOST_STALLS,
+    maxStalledCount: MAX_STALLS,
   });
   let connected = true;
   worker.on("error", ({ message }) => client.status === "ready" && log(message));

@@ -1,5 +1,5 @@
 /** Elastic rods beside robots, free bodies or chains: the rod solver, with MuJoCo as its border. */
-import { Vital } from "../../health/vitals.ts";
+import { Diagnostic } from "../../health/vitals.ts";
 import type { Plan } from "../../model/plan.ts";
 import { Joint, readoutLayout } from "../../model/readout.ts";
 import type { Model } from "../../model/types.ts";
@@ -70,7 +70,7 @@ class CoupledEngine implements Engine {
   measure(vitals: Float64Array): void {
     this.bodies.measure(vitals);
     this.rods.measure(vitals);
-    vitals[Vital.WORK] += this.border.work;
+    vitals[Diagnostic.WORK] += this.border.work;
   }
 
   read(readout: Float64Array): void {

@@ -1,29 +1,29 @@
 /** The back end that steps worlds on the thread it lives on. */
-import { Chart } from "../../health/monitor.ts";
+import { HealthRecord } from "../../health/monitor.ts";
 import { readColumns } from "../../model/readout.ts";
-import type { Backend, Job, Order, Outcome, Recording, SavedWorld, Setup, WorldEvent } from "../backend.ts";
+import type { Backend, FrameRequest, Job, Outcome, SavedWorld, Setup, WorldEvent, WorldsCommand } from "../backend.ts";
 import type { Contact } from "../engine.ts";
 import { createEngine } from "./engines.ts";
 import { WorldInputs } from "./inputs.ts";
 import { copyWorld, Stepper, type World } from "./stepper.ts";
 
-const NO_RECORDING: Recording = { worlds: [], columns: new Int32Array(0), periods: [] };
+const NO_RECORDING: FrameRequest = { worlds: [], columns: new Int32Array(0), periods: [] };
 const NO_FRAMES = new Float64Array(0);
 const NO_SLOTS = new Map<number, number>();
 
 export class CpuBackend implements Backend {
-  private readonly stepper: Stepper;
-  private readonly inputs: WorldInputs;
-  private readonly readouts: Float64Array;
+  readonly #stepper: Stepper;
+  readonly #inputs: WorldInputs;
+  readonly #readouts: Float64Array;
   /** Each world's part of `readouts`. */
-  private readonly views: Float64Array[];
+  readonly #views: Float64Array[];
   /** The commands that wait for each world. */
-  private readonly queues: Order["command"][][];
-  private worlds: World[];
+  readonly #queues: WorldsCommand["command"][][];
+  #worlds: World[];
   /** The events of the job under way, and how far it has come. */
-  private events: WorldEvent[] = [];
-  private world = 0;
-  private period = 0;
+  #events: WorldEvent[] = [];
+  #world = 0;
+  #period = 0;
 
   /** `engineFor` is there for an engine other than the scene's own. */
   static async create({ model, plan, params }: Setup, engineFor = createEngine): Promise<CpuBackend> {
@@ -39,80 +39,80 @@ export class CpuBackend implements Backend {
 
   private constructor(stepper: Stepper, inputs: WorldInputs, params: Float64Array[]) {
     const { size } = stepper.layout;
-    this.stepper = stepper;
-    this.inputs = inputs;
-    this.worlds = params.map((block) => stepper.create(block));
-    this.readouts = new Float64Array(size * params.length);
-    this.views = params.map((_, world) => this.readouts.subarray(world * size, (world + 1) * size));
-    this.queues = params.map(() => []);
+    this.#stepper = stepper;
+    this.#inputs = inputs;
+    this.#worlds = params.map((block) => stepper.create(block));
+    this.#readouts = new Float64Array(size * params.length);
+    this.#views = params.map((_, world) => this.#readouts.subarray(world * size, (world + 1) * size));
+    this.#queues = params.map(() => []);
     inputs.gripEvent = (kind, a, b) => {
-      if (inputs.gripEventsWanted) this.events.push({ kind, a, b, world: this.world, step: this.step() });
+      if (inputs.gripEventsWanted) this.#events.push({ kind, a, b, world: this.#world, step: this.#step() });
     };
   }
 
-  command(orders: readonly Order[]): void {
-    for (const { worlds, command } of orders) for (const world of worlds) this.queues[world].push(command);
+  command(commands: readonly WorldsCommand[]): void {
+    for (const { worlds, command } of commands) for (const world of worlds) this.#queues[world].push(command);
   }
 
   /** Takes each world through the whole job before the next, so that each is loaded once. */
   advance({ periods, recording = NO_RECORDING, gripEvents }: Job): Outcome {
-    const { stepper } = this;
+    const stepper = this.#stepper;
     const { columns } = recording;
     const frameSize = recording.worlds.length * columns.length;
     const frames = frameSize > 0 ? new Float64Array(recording.periods.length * frameSize) : NO_FRAMES;
     const slots = frameSize > 0 ? new Map(recording.worlds.map((world, slot) => [world, slot])) : NO_SLOTS;
-    this.events = [];
-    this.inputs.gripEventsWanted = gripEvents;
-    for (let index = 0; index < this.worlds.length; index++) {
-      const world = this.worlds[index];
-      const readout = this.views[index];
+    this.#events = [];
+    this.#inputs.gripEventsWanted = gripEvents;
+    for (let index = 0; index < this.#worlds.length; index++) {
+      const world = this.#worlds[index];
+      const readout = this.#views[index];
       const slot = slots.get(index) ?? -1;
-      this.world = index;
-      if (this.queues[index].length > 0) {
-        for (const command of this.queues[index].splice(0)) stepper.command(world, command);
+      this.#world = index;
+      if (this.#queues[index].length > 0) {
+        for (const command of this.#queues[index].splice(0)) stepper.command(world, command);
       }
       for (let period = 0, frame = 0; period <= periods; period++) {
-        this.period = period;
-        if (period > 0) this.stepWorld(world);
+        this.#period = period;
+        if (period > 0) this.#stepWorld(world);
         const recorded = slot >= 0 && frame < recording.periods.length && recording.periods[frame] === period;
         if (recorded || period === periods) stepper.read(world, readout);
         if (recorded) readColumns(stepper, readout, columns, frames, frame++ * frameSize + slot * columns.length);
       }
     }
-    return { frames, events: this.events };
+    return { frames, events: this.#events };
   }
 
   read(out: Float64Array): void {
-    out.set(this.readouts);
+    out.set(this.#readouts);
   }
 
   contacts(world: number): Contact[] {
-    return this.stepper.contacts(this.worlds[world]);
+    return this.#stepper.contacts(this.#worlds[world]);
   }
 
   save(): SavedWorld[] {
-    return this.worlds.map(copyWorld);
+    return this.#worlds.map(copyWorld);
   }
 
   restore(worlds: SavedWorld[]): void {
-    this.worlds = (worlds as World[]).map(copyWorld);
-    for (const queue of this.queues) queue.length = 0;
+    this.#worlds = (worlds as World[]).map(copyWorld);
+    for (const queue of this.#queues) queue.length = 0;
   }
 
   close(): void {
-    this.stepper.close();
+    this.#stepper.close();
   }
 
   /** Steps one period, and announces each flag the first time that it rises. */
-  private stepWorld(world: World): void {
-    this.stepper.step(world);
-    const { chart } = world;
-    if ((chart[Chart.FLAGS] & ~chart[Chart.ANNOUNCED]) === 0) return;
-    chart[Chart.ANNOUNCED] |= chart[Chart.FLAGS];
-    this.events.push({ kind: "health", flags: chart[Chart.FLAGS], world: this.world, step: this.step() });
+  #stepWorld(world: World): void {
+    this.#stepper.step(world);
+    const { health } = world;
+    if ((health[HealthRecord.FLAGS] & ~health[HealthRecord.ANNOUNCED]) === 0) return;
+    health[HealthRecord.ANNOUNCED] |= health[HealthRecord.FLAGS];
+    this.#events.push({ kind: "health", flags: health[HealthRecord.FLAGS], world: this.#world, step: this.#step() });
   }
 
-  private step(): number {
-    return (this.period - 1) * this.stepper.model.substeps + this.stepper.substep;
+  #step(): number {
+    return (this.#period - 1) * this.#stepper.model.substeps + this.#stepper.substep;
   }
 }

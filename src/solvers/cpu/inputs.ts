@@ -59,27 +59,27 @@ export class WorldInputs implements Inputs {
   /** The bodies that `bodies` holds. */
   readonly prescribed: number[];
 
-  private readonly model: Model;
+  readonly #model: Model;
   /** The children of kinematic bodies. */
-  private readonly carried: number[];
-  private readonly io = new Float64Array(Sample.SIZE);
-  private state: InputState;
+  readonly #carried: number[];
+  readonly #io = new Float64Array(Sample.SIZE);
+  #state: InputState;
 
   constructor(model: Model, params: Float64Array) {
     const where = (test: (kind: string, carrierKind: string) => boolean): number[] =>
       model.bodies.flatMap(({ kind, carrier }, index) => (test(kind, model.bodies[carrier].kind) ? index : []));
-    this.model = model;
+    this.#model = model;
     this.prescribed = where((_, carrier) => carrier === "static" || carrier === "kinematic");
-    this.carried = where((kind, carrier) => kind === "child" && carrier === "kinematic");
+    this.#carried = where((kind, carrier) => kind === "child" && carrier === "kinematic");
     this.bodies = new Float64Array(Body.SIZE * model.bodies.length);
     this.targets = new Float64Array(Target.SIZE * model.joints.length);
-    this.state = builtInputs(model, params);
-    this.load(this.state, 0);
+    this.#state = builtInputs(model, params);
+    this.load(this.#state, 0);
   }
 
   /** Switches to a world that has stepped `period` periods. Commands then change `state` in place. */
   load(state: InputState, period: number): void {
-    this.state = state;
+    this.#state = state;
     this.bodies.set(state.poses);
     if (this.wrenches.length + state.wrenches.length > 0) this.wrenches.splice(0, Infinity, ...state.wrenches);
     this.stopAt(period);
@@ -88,13 +88,15 @@ export class WorldInputs implements Inputs {
   /** Sets the clock to the end of `period`, and samples there. */
   stopAt(period: number): void {
     this.period = period;
-    this.clock[Clock.NOW] = this.clock[Clock.SAMPLE] = period * this.model.dt;
+    this.clock[Clock.NOW] = this.clock[Clock.SAMPLE] = period * this.#model.dt;
     this.sample();
   }
 
   sample(): void {
-    const { bodies, clock, io, carried } = this;
-    const { poses, motions, references } = this.state;
+    const { bodies, clock } = this;
+    const io = this.#io;
+    const carried = this.#carried;
+    const { poses, motions, references } = this.#state;
     for (let body = 0; body < motions.length; body++) {
       const motion = motions[body];
       if (motion === undefined) continue;
@@ -103,7 +105,7 @@ export class WorldInputs implements Inputs {
     }
     for (let i = 0; i < carried.length; i++) {
       const at = carried[i] * Body.SIZE;
-      carry(bodies, this.model.bodies[carried[i]].carrier * Body.SIZE, poses, at, at);
+      carry(bodies, this.#model.bodies[carried[i]].carrier * Body.SIZE, poses, at, at);
     }
     for (let joint = 0; joint < references.length; joint++) {
       io[Sample.TIME] = clock[Clock.SAMPLE] - references[joint].start;
@@ -113,13 +115,13 @@ export class WorldInputs implements Inputs {
 
   /** The inputs that hold everything where it now is, without drives, paths or wrenches. */
   held(): InputState {
-    const state = copyInputs(this.state);
+    const state = copyInputs(this.#state);
     for (const [body, motion] of state.motions.entries()) {
       if (motion) writeAtRest(state.poses, body * Body.SIZE, frameAt(this.bodies, body * Body.SIZE));
     }
     state.motions.fill(undefined);
     state.references = state.references.map((source, joint) =>
-      source.kind === "ramp" || source.kind === "track" ? reference("position", { from: this.target(joint) }) : source,
+      source.kind === "ramp" || source.kind === "track" ? reference("position", { from: this.#target(joint) }) : source,
     );
     state.wrenches = [];
     return state;
@@ -127,59 +129,59 @@ export class WorldInputs implements Inputs {
 
   /** Leaves joints to their actuators' controls. */
   release(joints: readonly number[]): void {
-    for (const joint of joints) this.state.references[joint] = reference("free", { from: this.target(joint) });
+    for (const joint of joints) this.#state.references[joint] = reference("free", { from: this.#target(joint) });
     this.sample();
   }
 
   /** Applies a command now, and says whether it moved its body at once. `measured` gives a joint's position. */
   apply(command: InputCommand, measured: (joint: number) => number): boolean {
     let jumped = false;
-    if (command.kind === "wrench") this.hold(command);
-    else if (command.kind === "stopDrives") this.state.motions.forEach((motion, body) => motion && this.place(body));
-    else if ("body" in command) jumped = this.move(command);
-    else this.steer(command, measured);
+    if (command.kind === "wrench") this.#hold(command);
+    else if (command.kind === "stopDrives") this.#state.motions.forEach((motion, body) => motion && this.#place(body));
+    else if ("body" in command) jumped = this.#move(command);
+    else this.#steer(command, measured);
     this.sample();
     return jumped;
   }
 
-  private hold({ on, index, at, force, torque }: Wrench): void {
+  #hold({ on, index, at, force, torque }: Wrench): void {
     const kept = this.wrenches.filter((other) => other.on !== on || other.index !== index || other.at !== at);
     if (norm(force) + norm(torque) > 0) kept.push({ on, index, at, force, torque });
-    this.state.wrenches = kept;
+    this.#state.wrenches = kept;
     this.wrenches.splice(0, Infinity, ...kept);
   }
 
-  private place(body: number, frame: Frame = frameAt(this.bodies, body * Body.SIZE)): void {
-    this.state.motions[body] = undefined;
-    writeAtRest(this.state.poses, body * Body.SIZE, frame);
+  #place(body: number, frame: Frame = frameAt(this.bodies, body * Body.SIZE)): void {
+    this.#state.motions[body] = undefined;
+    writeAtRest(this.#state.poses, body * Body.SIZE, frame);
     writeAtRest(this.bodies, body * Body.SIZE, frame);
   }
 
-  private move(command: Extract<InputCommand, { body: number }>): boolean {
+  #move(command: Extract<InputCommand, { body: number }>): boolean {
     const from = frameAt(this.bodies, command.body * Body.SIZE);
     const start = this.clock[Clock.NOW];
     if (command.kind === "placeKinematic") {
-      this.place(command.body, { pos: command.pos ?? from.pos, quat: command.quat ?? from.quat });
+      this.#place(command.body, { pos: command.pos ?? from.pos, quat: command.quat ?? from.quat });
       return true;
     }
     if (command.kind === "drive") {
-      this.state.motions[command.body] = { start, drive: driveFrom(from, command) };
+      this.#state.motions[command.body] = { start, drive: driveFrom(from, command) };
       return false;
     }
     const path = pathFrom(from, command);
-    this.state.motions[command.body] = { start, path };
+    this.#state.motions[command.body] = { start, path };
     const to = pathStart(path);
     return distance(from.pos, to.pos) + norm(toRotationVector(multiply(to.quat, conjugate(from.quat)))) > JUMP;
   }
 
-  private steer(
+  #steer(
     command: Extract<InputCommand, { kind: "targets" | "ramp" | "stopRamps" | "track" }>,
     measured: (joint: number) => number,
   ): void {
-    const { references } = this.state;
+    const { references } = this.#state;
     const start = this.clock[Clock.NOW];
     const present = (joint: number): number =>
-      this.targets[joint * Target.SIZE + Target.MODE] === TargetMode.POSITION ? this.target(joint) : measured(joint);
+      this.targets[joint * Target.SIZE + Target.MODE] === TargetMode.POSITION ? this.#target(joint) : measured(joint);
     if (command.kind === "targets") {
       for (const [i, joint] of command.joints.entries()) {
         references[joint] =
@@ -199,12 +201,12 @@ export class WorldInputs implements Inputs {
       references[joint] = reference("ramp", { start: this.period, from, to, periods });
     } else {
       for (const [joint, { kind }] of references.entries()) {
-        if (kind === "ramp") references[joint] = reference("position", { from: this.target(joint) });
+        if (kind === "ramp") references[joint] = reference("position", { from: this.#target(joint) });
       }
     }
   }
 
-  private target(joint: number): number {
+  #target(joint: number): number {
     return this.targets[joint * Target.SIZE + Target.POSITION];
   }
 }

@@ -1,7 +1,14 @@
 /** How a kinematic body moves. A motion never changes once made, and sampling it allocates nothing. */
 import { crossInto, dotAt, productInto, rotateInto } from "../../math/flat.ts";
 import { quatAt } from "../../math/quat.ts";
-import { findSample, Sample, sampleSpline, shapePreservingSpline, TIME_TOLERANCE, type Spline } from "../../math/spline.ts";
+import {
+  findSample,
+  Sample,
+  sampleSpline,
+  shapePreservingSpline,
+  TIME_TOLERANCE,
+  type Spline,
+} from "../../math/spline.ts";
 import { subtract, vec3At } from "../../math/vec3.ts";
 import { Body } from "../../model/readout.ts";
 import type { Frame } from "../../model/robot/kinematics.ts";

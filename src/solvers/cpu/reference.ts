@@ -46,8 +46,8 @@ export function sampleReference(
     targets[at + Target.POSITION] += source.to * io[Sample.TIME];
     targets[at + Target.VELOCITY] = source.to;
   } else if (kind === "ramp") {
-    const share = Math.min((period - source.start) / source.periods, 1);
-    targets[at + Target.POSITION] = (1 - share) * source.from + share * source.to;
+    const fraction = Math.min((period - source.start) / source.periods, 1);
+    targets[at + Target.POSITION] = (1 - fraction) * source.from + fraction * source.to;
   } else if (spline) {
     sampleSpline(spline, findSample(spline.times, io), io);
     targets[at + Target.POSITION] = io[Sample.VALUE];

@@ -1,6 +1,6 @@
 /** Loads worlds into one engine in turn, and commands, steps and reads the loaded one. */
 import { Flag } from "../../health/flags.ts";
-import { Chart, Monitor } from "../../health/monitor.ts";
+import { HealthRecord, Monitor } from "../../health/monitor.ts";
 import { Body, Header, Joint, readoutLayout, type ReadoutLayout } from "../../model/readout.ts";
 import type { Model } from "../../model/types.ts";
 import type { Command } from "../backend.ts";
@@ -9,7 +9,7 @@ import { Clock, type Contact, type Engine } from "../engine.ts";
 import { builtInputs, copyInputs, type InputState, type WorldInputs } from "./inputs.ts";
 
 /** A world between two periods. */
-interface Moment {
+interface WorldState {
   /** What the engine saved. It may have room to spare. */
   engine: Float64Array;
   inputs: InputState;
@@ -19,17 +19,17 @@ interface Moment {
 }
 
 /** A world's whole state, as plain data. Its `engine` is always the last good state. */
-export interface World extends Moment {
+export interface World extends WorldState {
   /** The period at the last reset, from which `t` counts. */
   origin: number;
   /** The health record. */
-  chart: Float64Array;
+  health: Float64Array;
   /** The settled state. It never changes, so copies share it. Without one, a reset builds the world again. */
-  home: Moment | undefined;
+  resetState: WorldState | undefined;
 }
 
 export function copyWorld(world: World): World {
-  return { ...world, engine: world.engine.slice(), inputs: copyInputs(world.inputs), chart: world.chart.slice() };
+  return { ...world, engine: world.engine.slice(), inputs: copyInputs(world.inputs), health: world.health.slice() };
 }
 
 export function sameNumbers(a: Float64Array, b: Float64Array | undefined): boolean {
@@ -45,68 +45,69 @@ export class Stepper {
   /** The physics steps of the present period that are done or under way. */
   substep = 0;
 
-  private readonly engine: Engine;
-  private readonly inputs: WorldInputs;
-  private readonly monitor: Monitor;
-  private readonly scratch: Float64Array;
-  private loaded: World | undefined;
-  private configured: Float64Array | undefined;
+  readonly #engine: Engine;
+  readonly #inputs: WorldInputs;
+  readonly #monitor: Monitor;
+  readonly #scratch: Float64Array;
+  #loaded: World | undefined;
+  #configured: Float64Array | undefined;
 
   constructor(model: Model, engine: Engine, inputs: WorldInputs) {
     this.model = model;
     this.layout = readoutLayout(model);
-    this.engine = engine;
-    this.inputs = inputs;
-    this.monitor = new Monitor(model);
-    this.scratch = new Float64Array(this.layout.size);
+    this.#engine = engine;
+    this.#inputs = inputs;
+    this.#monitor = new Monitor(model);
+    this.#scratch = new Float64Array(this.layout.size);
   }
 
   create(params: Float64Array): World {
     const inputs = builtInputs(this.model, params);
-    const chart = new Float64Array(Chart.SIZE);
-    const world = { engine: new Float64Array(0), inputs, params, period: 0, origin: 0, chart, home: undefined };
-    this.reset(world, params);
+    const health = new Float64Array(HealthRecord.SIZE);
+    const world = { engine: new Float64Array(0), inputs, params, period: 0, origin: 0, health, resetState: undefined };
+    this.#reset(world, params);
     return world;
   }
 
   command(world: World, command: Command): void {
     if (command.kind === "reset") {
-      if (command.built) world.home = undefined;
-      return this.reset(world, command.params);
+      if (command.built) world.resetState = undefined;
+      return this.#reset(world, command.params);
     }
-    this.load(world);
+    this.#load(world);
     if (command.kind === "settle") {
-      const engine = world.engine.slice(0, this.engine.stateSize());
-      world.home = { engine, inputs: this.inputs.held(), params: world.params, period: world.period };
+      const engine = world.engine.slice(0, this.#engine.stateSize());
+      world.resetState = { engine, inputs: this.#inputs.held(), params: world.params, period: world.period };
       return;
     }
-    if (world.chart[Chart.FLAGS] & Flag.LATCHED) return;
+    if (world.health[HealthRecord.FLAGS] & Flag.LATCHED) return;
     switch (command.kind) {
       case "attachment":
       case "placeFree":
       case "joints":
       case "controls":
-        this.engine.command(command);
-        this.matchTargets(command);
-        if (command.kind === "controls") return this.save(world);
+        this.#engine.command(command);
+        this.#matchTargets(command);
+        if (command.kind === "controls") return this.#save(world);
         break;
       default:
-        if (!this.inputs.apply(command, this.jointPosition) || !("body" in command)) return;
-        this.engine.teleported(command.body);
+        if (!this.#inputs.apply(command, this.#jointPosition) || !("body" in command)) return;
+        this.#engine.teleported(command.body);
     }
-    this.measure();
-    this.monitor.rebase(world.chart);
-    this.save(world);
+    this.#measure();
+    this.#monitor.rebase(world.health);
+    this.#save(world);
   }
 
   /** Advances one period. A world that fails in it stays at its last good state, as does one that failed before. */
   step(world: World): void {
-    if (world.chart[Chart.FLAGS] & Flag.LATCHED) return;
-    this.load(world);
-    const { engine, inputs } = this;
+    if (world.health[HealthRecord.FLAGS] & Flag.LATCHED) return;
+    this.#load(world);
+    const engine = this.#engine;
+    const inputs = this.#inputs;
     const { dt, substeps } = this.model;
     // Should the engine throw, it no longer holds this world.
-    this.loaded = undefined;
+    this.#loaded = undefined;
     inputs.period = world.period + 1;
     for (let done = 0; done < substeps; done++) {
       inputs.clock[Clock.NOW] = (world.period + done / substeps) * dt;
@@ -114,88 +115,88 @@ export class Stepper {
       engine.step();
     }
     inputs.stopAt(world.period + 1);
-    this.measure();
-    if (!this.monitor.judge(world.chart)) return;
+    this.#measure();
+    if (!this.#monitor.judge(world.health)) return;
     world.period++;
-    this.save(world);
-    this.loaded = world;
+    this.#save(world);
+    this.#loaded = world;
   }
 
   read(world: World, readout: Float64Array): void {
-    this.load(world);
-    this.engine.read(readout);
-    const { bodies, prescribed } = this.inputs;
+    this.#load(world);
+    this.#engine.read(readout);
+    const { bodies, prescribed } = this.#inputs;
     for (let i = 0; i < prescribed.length; i++) {
       const at = prescribed[i] * Body.SIZE;
       for (let k = 0; k < Body.SIZE; k++) readout[this.layout.bodies + at + k] = bodies[at + k];
     }
-    for (let k = 0; k < Header.SIZE; k++) readout[k] = world.chart[k];
+    for (let k = 0; k < Header.SIZE; k++) readout[k] = world.health[k];
     readout[Header.TIME] = (world.period - world.origin) * this.model.dt;
   }
 
   contacts(world: World): Contact[] {
-    this.load(world);
-    return this.engine.contacts();
+    this.#load(world);
+    return this.#engine.contacts();
   }
 
   close(): void {
-    this.engine.close();
+    this.#engine.close();
   }
 
-  private readonly jointPosition = (joint: number): number => {
-    this.engine.read(this.scratch);
-    return this.scratch[this.layout.joints + joint * Joint.SIZE + Joint.Q];
+  readonly #jointPosition = (joint: number): number => {
+    this.#engine.read(this.#scratch);
+    return this.#scratch[this.layout.joints + joint * Joint.SIZE + Joint.Q];
   };
 
   /** Makes a command to the engine replace the targets that would undo it. */
-  private matchTargets(command: EngineCommand): void {
+  #matchTargets(command: EngineCommand): void {
     for (const { firstJoint, firstActuator, joints, actuatorJoints = [] } of this.model.robots) {
       if (command.kind === "controls") {
         const served = command.actuators.flatMap((actuator) => actuatorJoints[actuator - firstActuator] ?? []);
-        this.inputs.release(served.map((joint) => firstJoint + joint));
+        this.#inputs.release(served.map((joint) => firstJoint + joint));
       } else if (command.kind === "joints") {
         const servoed = (_: number, i: number): boolean => joints[command.joints[i] - firstJoint]?.servo;
         const chosen = { joints: command.joints.filter(servoed), values: command.values.filter(servoed) };
-        this.inputs.apply({ kind: "targets", mode: "position", ...chosen }, this.jointPosition);
+        this.#inputs.apply({ kind: "targets", mode: "position", ...chosen }, this.#jointPosition);
       }
     }
   }
 
-  private reset(world: World, params: Float64Array): void {
-    const { home } = world;
+  #reset(world: World, params: Float64Array): void {
+    const { resetState } = world;
     world.params = params;
-    world.inputs = home ? copyInputs(home.inputs) : builtInputs(this.model, params);
-    world.period = world.origin = home?.period ?? 0;
-    this.enter(world);
-    if (home) this.engine.load(home.engine, 0);
-    else this.engine.initialise();
-    this.measure();
-    this.monitor.start(world.chart, !home);
-    if (home && !sameNumbers(params, home.params)) this.monitor.rebase(world.chart);
-    this.save(world);
+    world.inputs = resetState ? copyInputs(resetState.inputs) : builtInputs(this.model, params);
+    world.period = world.origin = resetState?.period ?? 0;
+    this.#enter(world);
+    if (resetState) this.#engine.load(resetState.engine, 0);
+    else this.#engine.initialise();
+    this.#measure();
+    this.#monitor.start(world.health, !resetState);
+    if (resetState && !sameNumbers(params, resetState.params)) this.#monitor.rebase(world.health);
+    this.#save(world);
   }
 
-  private load(world: World): void {
-    if (this.loaded === world) return;
-    this.enter(world);
-    this.engine.load(world.engine, 0);
+  #load(world: World): void {
+    if (this.#loaded === world) return;
+    this.#enter(world);
+    this.#engine.load(world.engine, 0);
   }
 
   /** Gives the engine a world's constants and inputs, but not yet its state. */
-  private enter(world: World): void {
-    if (!sameNumbers(world.params, this.configured)) this.engine.configure(world.params);
-    this.configured = world.params;
-    this.inputs.load(world.inputs, world.period);
-    this.loaded = world;
+  #enter(world: World): void {
+    if (!sameNumbers(world.params, this.#configured)) this.#engine.configure(world.params);
+    this.#configured = world.params;
+    this.#inputs.load(world.inputs, world.period);
+    this.#loaded = world;
   }
 
-  private measure(): void {
-    this.engine.measure(this.monitor.vitals.fill(0));
+  #measure(): void {
+    this.#engine.measure(this.#monitor.vitals.fill(0));
   }
 
-  private save(world: World): void {
-    const size = this.engine.stateSize();
+  #save(world: World): void {
+    const size = this.#engine.stateSize();
     if (size > world.engine.length) world.engine = new Float64Array(Math.ceil(GROWTH * size));
-    this.engine.save(world.engine, 0);
+    this.#engine.save(world.engine, 0);
   }
 }

@@ -1,5 +1,5 @@
 /** One world of robots, free bodies and chain rods, stepped by MuJoCo. Rods on other routes are not in it. */
-import { Vital } from "../../health/vitals.ts";
+import { Diagnostic } from "../../health/vitals.ts";
 import { toWxyz } from "../../math/quat.ts";
 import type { Plan } from "../../model/plan.ts";
 import { readoutLayout, type ReadoutLayout } from "../../model/readout.ts";
@@ -222,12 +222,12 @@ export class MujocoEngine implements Engine {
     this.updatePoses();
     this.#faults.report(vitals);
     measureMotion(this.system, this.#sizes, vitals);
-    vitals[Vital.ENERGY] += totals[Total.CONSTRAINT_ENERGY];
-    vitals[Vital.ENERGY_SCALE] += totals[Total.CONSTRAINT_ENERGY];
-    vitals[Vital.WORK] += this.#work[0];
-    vitals[Vital.PENETRATION] = Math.max(vitals[Vital.PENETRATION], totals[Total.PENETRATION]);
-    vitals[Vital.PEAK_PENETRATION] = Math.max(vitals[Vital.PEAK_PENETRATION], overlap[Overlap.PEAK]);
-    vitals[Vital.PENETRATION_RATIO] = Math.max(vitals[Vital.PENETRATION_RATIO], overlap[Overlap.PEAK_RATIO]);
+    vitals[Diagnostic.ENERGY] += totals[Total.CONSTRAINT_ENERGY];
+    vitals[Diagnostic.ENERGY_SCALE] += totals[Total.CONSTRAINT_ENERGY];
+    vitals[Diagnostic.WORK] += this.#work[0];
+    vitals[Diagnostic.PENETRATION] = Math.max(vitals[Diagnostic.PENETRATION], totals[Total.PENETRATION]);
+    vitals[Diagnostic.PEAK_PENETRATION] = Math.max(vitals[Diagnostic.PEAK_PENETRATION], overlap[Overlap.PEAK]);
+    vitals[Diagnostic.PENETRATION_RATIO] = Math.max(vitals[Diagnostic.PENETRATION_RATIO], overlap[Overlap.PEAK_RATIO]);
     overlap.fill(0);
   }
 

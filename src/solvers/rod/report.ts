@@ -1,6 +1,6 @@
 /** What the rods show to the outside: the readout, the vitals and the contacts. None of it changes the state. */
 import { add, scale, subtract, vec3At, lerp } from "../../math/vec3.ts";
-import { Vital } from "../../health/vitals.ts";
+import { Diagnostic } from "../../health/vitals.ts";
 import { Body, type ReadoutLayout } from "../../model/readout.ts";
 import type { Contact } from "../engine.ts";
 import { Memory } from "./contact/contact-set.ts";
@@ -61,22 +61,22 @@ export function measureRods(world: RodWorld, vitals: Float64Array): void {
     for (let k = 4 * last; k < 4 * last + 3; k++) tipSpeed += (velocity[k] - velocity[k - 4]) * (velocity[k] - velocity[k - 4]);
     kinetic += (values[PROPERTY_SIZE * last + TIP_INERTIA] * tipSpeed) / (2 * restLength[last - 1] * restLength[last - 1]);
     const limit = Math.max(LEAST_SPEED_LIMIT, arc[last] / work.step);
-    vitals[Vital.SPEED_RATIO] = Math.max(vitals[Vital.SPEED_RATIO], Math.sqrt(fastest) / limit);
-    vitals[Vital.JOINT_RATIO] = Math.max(vitals[Vital.JOINT_RATIO], worst);
+    vitals[Diagnostic.SPEED_RATIO] = Math.max(vitals[Diagnostic.SPEED_RATIO], Math.sqrt(fastest) / limit);
+    vitals[Diagnostic.JOINT_RATIO] = Math.max(vitals[Diagnostic.JOINT_RATIO], worst);
   }
-  vitals[Vital.ENERGY] += kinetic + stored + height;
-  vitals[Vital.WORK] += state.scalars[Scalar.WORK];
-  vitals[Vital.ENERGY_SCALE] += kinetic + stored + fall;
+  vitals[Diagnostic.ENERGY] += kinetic + stored + height;
+  vitals[Diagnostic.WORK] += state.scalars[Scalar.WORK];
+  vitals[Diagnostic.ENERGY_SCALE] += kinetic + stored + fall;
   for (let index = 0; index < contacts.remembered; index++) {
-    vitals[Vital.PENETRATION] = Math.max(vitals[Vital.PENETRATION], contacts.memory[Memory.SIZE * index + Memory.DEPTH]);
+    vitals[Diagnostic.PENETRATION] = Math.max(vitals[Diagnostic.PENETRATION], contacts.memory[Memory.SIZE * index + Memory.DEPTH]);
   }
-  vitals[Vital.PEAK_PENETRATION] = Math.max(vitals[Vital.PEAK_PENETRATION], vitals[Vital.PENETRATION], troubles.peakDepth);
-  vitals[Vital.PENETRATION_RATIO] = Math.max(vitals[Vital.PENETRATION_RATIO], troubles.peakDepthShare);
-  vitals[Vital.NONFINITE_Q] += troubles.nonFinite + (Number.isFinite(stored + height) ? 0 : 1);
-  vitals[Vital.NONFINITE_QD] += Number.isFinite(kinetic) ? 0 : 1;
-  vitals[Vital.TUNNEL] += troubles.tunnels;
-  vitals[Vital.UNCONVERGED] += troubles.unconverged;
-  vitals[Vital.CONTACT_OVERFLOW] += troubles.overflows;
+  vitals[Diagnostic.PEAK_PENETRATION] = Math.max(vitals[Diagnostic.PEAK_PENETRATION], vitals[Diagnostic.PENETRATION], troubles.peakDepth);
+  vitals[Diagnostic.PENETRATION_RATIO] = Math.max(vitals[Diagnostic.PENETRATION_RATIO], troubles.peakDepthShare);
+  vitals[Diagnostic.NONFINITE_Q] += troubles.nonFinite + (Number.isFinite(stored + height) ? 0 : 1);
+  vitals[Diagnostic.NONFINITE_QD] += Number.isFinite(kinetic) ? 0 : 1;
+  vitals[Diagnostic.TUNNEL] += troubles.tunnels;
+  vitals[Diagnostic.UNCONVERGED] += troubles.unconverged;
+  vitals[Diagnostic.CONTACT_OVERFLOW] += troubles.overflows;
   troubles.clear();
 }
 

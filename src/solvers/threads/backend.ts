@@ -2,13 +2,13 @@
  * The back end that starts on the calling thread and moves its worlds to workers once that pays. A world's state is
  * plain data and a step depends on nothing else, so the move changes no bit of any result.
  */
-import type { Backend, Job, Order, Outcome, SavedWorld, Setup } from "../backend.ts";
+import type { Backend, Job, Outcome, SavedWorld, Setup, WorldsCommand } from "../backend.ts";
 import { CpuBackend } from "../cpu/backend.ts";
 import type { Contact } from "../engine.ts";
 import { costsOf } from "./cost.ts";
 
 /** The least CPU seconds of a job that is worth a message. */
-const LEAST_JOB = 0.5e-3;
+const MIN_JOB = 0.5e-3;
 
 /** With a count of `threads`, that many are used from the first step. Without one, the work decides. */
 export async function createCpuBackend(setup: Setup, threads: number | undefined): Promise<Backend> {
@@ -17,87 +17,87 @@ export async function createCpuBackend(setup: Setup, threads: number | undefined
 }
 
 class ThreadedBackend implements Backend {
-  private readonly setup: Setup;
-  private readonly threads: number | undefined;
+  readonly #setup: Setup;
+  readonly #threads: number | undefined;
   /** The estimated CPU seconds of one period of all worlds. */
-  private readonly periodCost: number;
+  readonly #periodCost: number;
   /** The estimated CPU seconds that large jobs may still take here before workers are started. */
-  private patience: number;
-  private current: Backend;
-  private orders: Order[] = [];
-  private decided = false;
-  private readonly closing = new AbortController();
+  #patience: number;
+  #current: Backend;
+  #commands: WorldsCommand[] = [];
+  #decided = false;
+  readonly #closing = new AbortController();
 
   constructor(setup: Setup, threads: number | undefined, local: Backend) {
     const { model, plan, params } = setup;
     const { period, worker } = costsOf(model, plan);
-    this.setup = setup;
-    this.threads = threads;
-    this.current = local;
-    this.periodCost = params.length * period;
-    this.patience = worker;
+    this.#setup = setup;
+    this.#threads = threads;
+    this.#current = local;
+    this.#periodCost = params.length * period;
+    this.#patience = worker;
   }
 
-  command(orders: readonly Order[]): void {
-    for (const order of orders) this.orders.push(order);
+  command(commands: readonly WorldsCommand[]): void {
+    for (const addressed of commands) this.#commands.push(addressed);
   }
 
   advance(job: Job): Outcome | Promise<Outcome> {
-    const wanted = this.decided || job.periods === 0 ? 0 : this.workersFor(job.periods * this.periodCost);
-    if (wanted > 0) return this.spread(wanted).then(() => this.advance(job));
-    if (this.orders.length > 0) this.current.command(this.orders.splice(0));
-    return this.current.advance(job);
+    const wanted = this.#decided || job.periods === 0 ? 0 : this.#workersFor(job.periods * this.#periodCost);
+    if (wanted > 0) return this.#spread(wanted).then(() => this.advance(job));
+    if (this.#commands.length > 0) this.#current.command(this.#commands.splice(0));
+    return this.#current.advance(job);
   }
 
   read(out: Float64Array): void {
-    this.current.read(out);
+    this.#current.read(out);
   }
 
   contacts(world: number): Contact[] | Promise<Contact[]> {
-    return this.current.contacts(world);
+    return this.#current.contacts(world);
   }
 
   save(): SavedWorld[] | Promise<SavedWorld[]> {
-    return this.current.save();
+    return this.#current.save();
   }
 
   restore(worlds: SavedWorld[]): void | Promise<void> {
-    this.orders = [];
-    return this.current.restore(worlds);
+    this.#commands = [];
+    return this.#current.restore(worlds);
   }
 
   close(): void {
-    this.closing.abort();
-    this.current.close();
+    this.#closing.abort();
+    this.#current.close();
   }
 
   /** How many workers a job of this cost could keep busy, or 0 while it is too early to start any. */
-  private workersFor(cost: number): number {
-    if (this.threads !== undefined) return this.threads;
-    if (cost < 2 * LEAST_JOB) return 0;
-    this.patience -= cost;
-    return this.patience > 0 ? 0 : Math.floor(cost / LEAST_JOB);
+  #workersFor(cost: number): number {
+    if (this.#threads !== undefined) return this.#threads;
+    if (cost < 2 * MIN_JOB) return 0;
+    this.#patience -= cost;
+    return this.#patience > 0 ? 0 : Math.floor(cost / MIN_JOB);
   }
 
-  private async spread(wanted: number): Promise<void> {
+  async #spread(wanted: number): Promise<void> {
     const [{ PoolBackend }, { cores, spawn }] = await Promise.all([import("./pool.ts"), import("./platform.node.ts")]);
-    const count = Math.min(wanted, this.setup.params.length, this.threads ?? cores());
-    const worlds = await this.current.save();
-    this.closing.signal.throwIfAborted();
+    const count = Math.min(wanted, this.#setup.params.length, this.#threads ?? cores());
+    const worlds = await this.#current.save();
+    this.#closing.signal.throwIfAborted();
     if (count > 1) {
       const pool = new PoolBackend();
-      this.closing.signal.onabort = pool.close.bind(pool);
+      this.#closing.signal.onabort = pool.close.bind(pool);
       try {
-        await pool.start(spawn, count, this.setup, worlds);
-        this.closing.signal.throwIfAborted();
-        this.current.close();
-        this.current = pool;
+        await pool.start(spawn, count, this.#setup, worlds);
+        this.#closing.signal.throwIfAborted();
+        this.#current.close();
+        this.#current = pool;
       } catch (error) {
         pool.close();
-        if (this.threads !== undefined || this.closing.signal.aborted) throw error;
+        if (this.#threads !== undefined || this.#closing.signal.aborted) throw error;
         console.warn(`alloy-rods: stepping on one thread, because workers did not start. ${String(error)}`);
       }
     }
-    this.decided = true;
+    this.#decided = true;
   }
 }

@@ -1,7 +1,7 @@
 /** What a worker offers: a CPU back end for its share of the worlds, which it numbers from 0. */
 import { AlloyError } from "../../base/errors.ts";
 import { readoutLayout } from "../../model/readout.ts";
-import type { Job, Order, Outcome, SavedWorld, Setup } from "../backend.ts";
+import type { Job, Outcome, SavedWorld, Setup, WorldsCommand } from "../backend.ts";
 import { CpuBackend } from "../cpu/backend.ts";
 import type { Contact } from "../engine.ts";
 
@@ -10,40 +10,40 @@ export interface Reply extends Outcome {
 }
 
 export class Service {
-  private backend!: CpuBackend;
-  private readouts = new Float64Array(0);
+  #backend!: CpuBackend;
+  #readouts = new Float64Array(0);
 
   async start(setup: Setup, worlds: SavedWorld[]): Promise<void> {
-    this.backend = await CpuBackend.create(setup).catch(rethrow);
-    this.backend.restore(worlds);
-    this.readouts = new Float64Array(worlds.length * readoutLayout(setup.model).size);
+    this.#backend = await CpuBackend.create(setup).catch(rethrow);
+    this.#backend.restore(worlds);
+    this.#readouts = new Float64Array(worlds.length * readoutLayout(setup.model).size);
   }
 
   /**
    * One message does it all: commands in, periods stepped, readouts back. The reply is copied and not transferred.
    * Once a thread has detached any buffer, V8 checks every typed-array access in it, which slows the solver by a sixth.
    */
-  advance(orders: Order[], job: Job): Reply {
+  advance(commands: WorldsCommand[], job: Job): Reply {
     try {
-      this.backend.command(orders);
-      const outcome = this.backend.advance(job);
-      this.backend.read(this.readouts);
-      return { ...outcome, readouts: this.readouts };
+      this.#backend.command(commands);
+      const outcome = this.#backend.advance(job);
+      this.#backend.read(this.#readouts);
+      return { ...outcome, readouts: this.#readouts };
     } catch (error) {
       return rethrow(error);
     }
   }
 
   contacts(world: number): Contact[] {
-    return this.backend.contacts(world);
+    return this.#backend.contacts(world);
   }
 
   save(): SavedWorld[] {
-    return this.backend.save();
+    return this.#backend.save();
   }
 
   restore(worlds: SavedWorld[]): void {
-    this.backend.restore(worlds);
+    this.#backend.restore(worlds);
   }
 }
 

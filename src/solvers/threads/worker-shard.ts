@@ -7,20 +7,20 @@ import type { Spawn, Thread } from "./thread.ts";
 const BUILD_AGAIN =
   "build the sim again, with fewer worlds if memory ran out, or with threads: 1 to do without workers.";
 
-export class Share {
+export class WorkerShard {
   readonly first: number;
   readonly end: number;
-  private readonly thread: Thread;
-  private readonly service: Remote<Service>;
-  private death: SimulationError | undefined;
+  readonly #thread: Thread;
+  readonly #service: Remote<Service>;
+  #death: SimulationError | undefined;
   /** For each call under way, what ends it. A `step` listener's reads overlap the next job. */
-  private readonly calls = new Set<(error: Error) => void>();
+  readonly #calls = new Set<(error: Error) => void>();
 
   /** Starts a worker for the worlds from `first` up to but not including `end`. */
   constructor(spawn: Spawn, first: number, end: number, onDeath: (error: SimulationError) => void) {
     this.first = first;
     this.end = end;
-    this.thread = spawn((reason, fix = BUILD_AGAIN) => {
+    this.#thread = spawn((reason, fix = BUILD_AGAIN) => {
       onDeath(
         new SimulationError(`the worker for worlds ${first} to ${end - 1} stopped: ${reason}`, {
           field: "threads",
@@ -28,7 +28,7 @@ export class Share {
         }),
       );
     });
-    this.service = wrap<Service>(this.thread.endpoint);
+    this.#service = wrap<Service>(this.#thread.endpoint);
   }
 
   has(world: number): boolean {
@@ -42,27 +42,27 @@ export class Share {
 
   /** Waits for the worker, which keeps the process alive for just that long. It rejects if the worker dies. */
   async call<Result>(request: (service: Remote<Service>) => Promise<Result>): Promise<Result> {
-    if (this.death) throw this.death;
+    if (this.#death) throw this.#death;
     let abandon: ((error: Error) => void) | undefined;
     try {
       return await new Promise<Result>((resolve, reject) => {
-        this.calls.add((abandon = reject));
-        request(this.service).then(resolve, reject);
-        this.thread.keepAlive(true);
+        this.#calls.add((abandon = reject));
+        request(this.#service).then(resolve, reject);
+        this.#thread.keepAlive(true);
       });
     } catch (error) {
       throw error instanceof Error ? error : errorFromData(error as ErrorData);
     } finally {
-      if (abandon) this.calls.delete(abandon);
-      this.thread.keepAlive(this.calls.size > 0);
+      if (abandon) this.#calls.delete(abandon);
+      this.#thread.keepAlive(this.#calls.size > 0);
     }
   }
 
   /** Ends the worker. The calls under way, and any later one, fail with `error`. */
   stop(error: SimulationError): void {
-    if (this.death) return;
-    this.death = error;
-    for (const abandon of this.calls) abandon(error);
-    this.thread.terminate();
+    if (this.#death) return;
+    this.#death = error;
+    for (const abandon of this.#calls) abandon(error);
+    this.#thread.terminate();
   }
 }

@@ -1,7 +1,7 @@
 /** One sim's buffers on the device, and the dispatches that work on them. */
 import { BuildError, SimulationError } from "../../base/errors.ts";
 import type { Gpu } from "./device.ts";
-import type { Blueprint } from "./layout.ts";
+import type { GpuLayout } from "./layout.ts";
 import { BINDINGS, KERNELS, lanesOf, pipelinesOf, type Binding, type Kernel, type Pipelines } from "./pipelines.ts";
 import { packScene } from "./scene-table.ts";
 
@@ -16,109 +16,109 @@ const WORLDS_AT_ONCE = 8192;
 /** The host waits for the device after this many submissions, so that the queue stays short. */
 const SUBMISSIONS_AHEAD = 16;
 
-export class Machine {
+export class GpuBuffers {
   readonly lanes: number;
   /** The worlds that there is room for: whole tiles. */
   readonly places: number;
-  private readonly gpu: Gpu;
-  private readonly blueprint: Blueprint;
-  private readonly wholes: Blueprint["sizes"] & { stock: number; inputSlots: number; stepsAtOnce: number };
-  private readonly buffers = new Map<Binding, GPUBuffer>();
-  private readonly groups = new Map<Kernel, GPUBindGroup>();
+  readonly #gpu: Gpu;
+  readonly #gpuLayout: GpuLayout;
+  readonly #wholes: GpuLayout["sizes"] & { stock: number; inputSlots: number; stepsAtOnce: number };
+  readonly #buffers = new Map<Binding, GPUBuffer>();
+  readonly #groups = new Map<Kernel, GPUBindGroup>();
   /** The physics steps of one submission. */
-  private readonly budget: number;
-  private pipelines: Pipelines | undefined;
-  private encoder: GPUCommandEncoder | undefined;
-  private encodedSteps = 0;
-  private submissions = 0;
-  private closed = false;
+  readonly #budget: number;
+  #pipelines: Pipelines | undefined;
+  #encoder: GPUCommandEncoder | undefined;
+  #encodedSteps = 0;
+  #submissions = 0;
+  #closed = false;
 
-  static async create(gpu: Gpu, blueprint: Blueprint): Promise<Machine> {
-    const machine = new Machine(gpu, blueprint);
+  static async create(gpu: Gpu, gpuLayout: GpuLayout): Promise<GpuBuffers> {
+    const gpuBuffers = new GpuBuffers(gpu, gpuLayout);
     try {
-      await machine.allocate();
-      machine.pipelines = await pipelinesOf(gpu, {
-        reals: Object.keys(blueprint.figures),
-        wholes: Object.keys(machine.wholes),
+      await gpuBuffers.allocate();
+      gpuBuffers.pipelines = await pipelinesOf(gpu, {
+        reals: Object.keys(gpuLayout.figures),
+        wholes: Object.keys(gpuBuffers.wholes),
       });
     } catch (error) {
-      machine.close();
+      gpuBuffers.close();
       throw error;
     }
-    return machine;
+    return gpuBuffers;
   }
 
-  private constructor(gpu: Gpu, blueprint: Blueprint) {
-    const { worlds, blocks, frames, substeps } = blueprint.sizes;
-    this.gpu = gpu;
-    this.blueprint = blueprint;
+  private constructor(gpu: Gpu, gpuLayout: GpuLayout) {
+    const { worlds, blocks, frames, substeps } = gpuLayout.sizes;
+    this.#gpu = gpu;
+    this.#gpuLayout = gpuLayout;
     this.lanes = lanesOf(gpu);
     this.places = this.lanes * Math.ceil(worlds / this.lanes);
-    this.budget = Math.ceil(BLOCK_STEPS_AT_ONCE / ((blocks + frames) * Math.ceil(worlds / WORLDS_AT_ONCE)));
-    this.wholes = { ...blueprint.sizes, stock: 0, inputSlots: 0, stepsAtOnce: Math.min(this.budget, substeps) };
+    this.#budget = Math.ceil(BLOCK_STEPS_AT_ONCE / ((blocks + frames) * Math.ceil(worlds / WORLDS_AT_ONCE)));
+    this.#wholes = { ...gpuLayout.sizes, stock: 0, inputSlots: 0, stepsAtOnce: Math.min(this.#budget, substeps) };
   }
 
   /** Gives a buffer new contents, after what has been encoded so far. */
   upload(name: Binding, data: Float32Array<ArrayBuffer> | Int32Array<ArrayBuffer>): void {
-    this.submit();
-    this.gpu.device.queue.writeBuffer(this.reserve(name, data.byteLength), 0, data);
-    if (name === "inputs") this.setSizes({ inputSlots: data.length / (4 * this.wholes.worlds) });
+    this.#submit();
+    this.#gpu.device.queue.writeBuffer(this.reserve(name, data.byteLength), 0, data);
+    if (name === "inputs") this.#setSizes({ inputSlots: data.length / (4 * this.#wholes.worlds) });
   }
 
   /** Makes sure that a buffer has room. One that grows loses its contents. */
   reserve(name: Binding, bytes: number): GPUBuffer {
-    const known = this.buffers.get(name);
+    const known = this.#buffers.get(name);
     if (known && known.size >= bytes) return known;
-    if (bytes > this.mostBytes) {
+    if (bytes > this.#mostBytes) {
       throw new SimulationError(
-        `the ${name} take ${megabytes(bytes)}, over the adapter's ${megabytes(this.mostBytes)}.`,
+        `the ${name} take ${megabytes(bytes)}, over the adapter's ${megabytes(this.#mostBytes)}.`,
         {
           fix: "use fewer worlds, fewer samples in paths and tracks, or fewer recorded keys; then reset.",
         },
       );
     }
-    this.submit();
+    this.#submit();
     known?.destroy();
     const usage = (name === "sizes" ? Usage.UNIFORM : Usage.STORAGE) | Usage.COPY_SRC | Usage.COPY_DST;
     const size = SLOT_BYTES * Math.max(1, Math.ceil(bytes / SLOT_BYTES));
-    const buffer = this.gpu.device.createBuffer({ label: name, size, usage });
-    this.buffers.set(name, buffer);
-    this.groups.clear();
+    const buffer = this.#gpu.device.createBuffer({ label: name, size, usage });
+    this.#buffers.set(name, buffer);
+    this.#groups.clear();
     return buffer;
   }
 
   /** Applies edits, and has the worlds that they changed find their contacts and write their readouts. */
   edit(edits: Int32Array<ArrayBuffer>): void {
     this.upload("edits", edits);
-    this.setSizes({ stock: 1 });
+    this.#setSizes({ stock: 1 });
     for (const kernel of ["edit", "step", "judge"] as const) this.dispatch(kernel);
-    this.setSizes({ stock: 0 });
+    this.#setSizes({ stock: 0 });
   }
 
   /** Encodes one control period. It resolves at once unless the device has fallen behind. */
   async stepPeriod(): Promise<void> {
-    const { substeps, stepsAtOnce } = this.wholes;
+    const { substeps, stepsAtOnce } = this.#wholes;
     for (let done = 0; done < substeps; done += stepsAtOnce) {
-      if (this.encodedSteps + stepsAtOnce > this.budget) {
-        this.submit();
-        if (++this.submissions % SUBMISSIONS_AHEAD === 0)
-          await this.whenDone(this.gpu.device.queue.onSubmittedWorkDone());
+      if (this.#encodedSteps + stepsAtOnce > this.#budget) {
+        this.#submit();
+        if (++this.#submissions % SUBMISSIONS_AHEAD === 0)
+          await this.#whenDone(this.#gpu.device.queue.onSubmittedWorkDone());
       }
       this.dispatch("step");
-      this.encodedSteps += stepsAtOnce;
+      this.#encodedSteps += stepsAtOnce;
     }
     this.dispatch("judge");
   }
 
   dispatch(kernel: Kernel, invocations = this.places): void {
-    const pipeline = this.pipelines?.[kernel] as GPUComputePipeline;
+    const pipeline = this.#pipelines?.[kernel] as GPUComputePipeline;
     const entries = (): GPUBindGroupEntry[] =>
       KERNELS[kernel].map((name) => ({ binding: BINDINGS.indexOf(name), resource: { buffer: this.reserve(name, 0) } }));
     const group =
-      this.groups.get(kernel) ??
-      this.gpu.device.createBindGroup({ layout: pipeline.getBindGroupLayout(0), entries: entries() });
-    this.groups.set(kernel, group);
-    const pass = this.encoding().beginComputePass();
+      this.#groups.get(kernel) ??
+      this.#gpu.device.createBindGroup({ layout: pipeline.getBindGroupLayout(0), entries: entries() });
+    this.#groups.set(kernel, group);
+    const pass = this.#encoding().beginComputePass();
     pass.setPipeline(pipeline);
     pass.setBindGroup(0, group);
     pass.dispatchWorkgroups(Math.ceil(invocations / this.lanes));
@@ -127,19 +127,19 @@ export class Machine {
 
   /** A buffer that {@link copyOut} fills and {@link collect} reads. */
   parcel(numbers: number): GPUBuffer {
-    return this.gpu.device.createBuffer({ size: 4 * numbers, usage: Usage.MAP_READ | Usage.COPY_DST });
+    return this.#gpu.device.createBuffer({ size: 4 * numbers, usage: Usage.MAP_READ | Usage.COPY_DST });
   }
 
   copyOut(name: Binding, from: number, parcel: GPUBuffer, to: number, numbers: number): void {
     const source = this.reserve(name, 0);
-    this.encoding().copyBufferToBuffer(source, 4 * from, parcel, 4 * to, 4 * numbers);
+    this.#encoding().copyBufferToBuffer(source, 4 * from, parcel, 4 * to, 4 * numbers);
   }
 
   /** Waits for the device, and frees the parcel. */
   async collect(parcel: GPUBuffer): Promise<Float32Array<ArrayBuffer>> {
-    this.submit();
+    this.#submit();
     try {
-      await this.whenDone(parcel.mapAsync(MAP_READ));
+      await this.#whenDone(parcel.mapAsync(MAP_READ));
       return new Float32Array(parcel.getMappedRange().slice(0));
     } finally {
       parcel.destroy();
@@ -154,19 +154,19 @@ export class Machine {
 
   /** Work in flight ends in an error when it next needs a buffer. */
   close(): void {
-    this.encoder = this.pipelines = undefined;
-    this.closed = true;
-    for (const buffer of this.buffers.values()) buffer.destroy();
+    this.#encoder = this.#pipelines = undefined;
+    this.#closed = true;
+    for (const buffer of this.#buffers.values()) buffer.destroy();
   }
 
-  private get mostBytes(): number {
-    const { maxBufferSize, maxStorageBufferBindingSize } = this.gpu.device.limits;
+  get #mostBytes(): number {
+    const { maxBufferSize, maxStorageBufferBindingSize } = this.#gpu.device.limits;
     return Math.min(maxBufferSize, maxStorageBufferBindingSize);
   }
 
-  private async allocate(): Promise<void> {
-    const { device, name } = this.gpu;
-    const { worlds, stateSlots, workSlots, matrixSlots, readoutNumbers } = this.wholes;
+  async #allocate(): Promise<void> {
+    const { device, name } = this.#gpu;
+    const { worlds, stateSlots, workSlots, matrixSlots, readoutNumbers } = this.#wholes;
     const each = {
       state: SLOT_BYTES * stateSlots,
       work: SLOT_BYTES * workSlots,
@@ -174,7 +174,7 @@ export class Machine {
       readout: 4 * readoutNumbers,
     };
     const tiles = Math.min(
-      this.mostBytes / (this.lanes * Math.max(...Object.values(each))),
+      this.#mostBytes / (this.lanes * Math.max(...Object.values(each))),
       device.limits.maxComputeWorkgroupsPerDimension,
     );
     const most = this.lanes * Math.floor(tiles);
@@ -183,48 +183,48 @@ export class Machine {
         field: "worlds",
         fix: `use ${fewer} at a time, fewer segments, or device: "cpu".`,
       });
-    if (worlds > most) throw tooMany(`its buffers hold ${megabytes(this.mostBytes)} each`, `at most ${most} worlds`);
+    if (worlds > most) throw tooMany(`its buffers hold ${megabytes(this.#mostBytes)} each`, `at most ${most} worlds`);
     device.pushErrorScope("out-of-memory");
     for (const [buffer, bytes] of Object.entries(each)) this.reserve(buffer as Binding, this.places * bytes);
     if (await device.popErrorScope()) {
       const total = this.places * Object.values(each).reduce((sum, bytes) => sum + bytes);
       throw tooMany(`it has not ${megabytes(total)} free`, "fewer worlds");
     }
-    this.upload("scene", packScene(this.blueprint));
+    this.upload("scene", packScene(this.#gpuLayout));
   }
 
-  private setSizes(changes: Partial<Machine["wholes"]>): void {
-    const reals = Float32Array.of(...this.blueprint.model.gravity, ...Object.values(this.blueprint.figures));
-    const wholes = Object.values(Object.assign(this.wholes, changes));
+  #setSizes(changes: Partial<GpuBuffers["wholes"]>): void {
+    const reals = Float32Array.of(...this.#gpuLayout.model.gravity, ...Object.values(this.#gpuLayout.figures));
+    const wholes = Object.values(Object.assign(this.#wholes, changes));
     this.upload("sizes", Int32Array.of(...new Int32Array(reals.buffer), ...wholes));
   }
 
-  private encoding(): GPUCommandEncoder {
-    this.assertWorking();
-    return (this.encoder ??= this.gpu.device.createCommandEncoder());
+  #encoding(): GPUCommandEncoder {
+    this.#assertWorking();
+    return (this.#encoder ??= this.#gpu.device.createCommandEncoder());
   }
 
-  private submit(): void {
-    this.assertWorking();
-    if (this.encoder) this.gpu.device.queue.submit([this.encoder.finish()]);
-    this.encoder = undefined;
-    this.encodedSteps = 0;
+  #submit(): void {
+    this.#assertWorking();
+    if (this.#encoder) this.#gpu.device.queue.submit([this.#encoder.finish()]);
+    this.#encoder = undefined;
+    this.#encodedSteps = 0;
   }
 
-  private async whenDone(work: Promise<unknown>): Promise<void> {
+  async #whenDone(work: Promise<unknown>): Promise<void> {
     const refusal = await work.then(
       () => undefined,
       (error: Error) => error.message,
     );
-    this.assertWorking(refusal);
+    this.#assertWorking(refusal);
   }
 
-  private assertWorking(refusal?: string): void {
-    if (this.closed)
+  #assertWorking(refusal?: string): void {
+    if (this.#closed)
       throw new SimulationError("the sim was closed while it stepped.", { fix: "await each step before close()." });
-    const failure = this.gpu.failure ?? refusal;
+    const failure = this.#gpu.failure ?? refusal;
     if (failure === undefined) return;
-    throw new SimulationError(`the GPU device "${this.gpu.name}" was lost, and the worlds with it: ${failure}`, {
+    throw new SimulationError(`the GPU device "${this.#gpu.name}" was lost, and the worlds with it: ${failure}`, {
       fix: "build a new sim, which opens the device again, and restore a snapshot into it.",
     });
   }

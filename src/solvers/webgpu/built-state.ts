@@ -3,17 +3,17 @@ import { quatAt } from "../../math/quat.ts";
 import { builtReadout, frameAt } from "../../model/built.ts";
 import { Body, Joint as JointReadout } from "../../model/readout.ts";
 import { takeHold, type Grip } from "./grips.ts";
-import type { Blueprint, PlacedHold } from "./layout.ts";
+import type { GpuLayout, PlacedHold } from "./layout.ts";
 import { Block, Head, Joint, Kept } from "./records.ts";
 import { Slots, split } from "./slots.ts";
 import { BLOCK, NONE } from "./tree.ts";
 
 /** The first slot of the block that holds a degree of freedom. */
-export function blockSlot({ sizes }: Blueprint, dof: number): number {
+export function blockSlot({ sizes }: GpuLayout, dof: number): number {
   return Head.SIZE + Block.SIZE * (sizes.nodes + Math.floor(dof / BLOCK));
 }
 
-export function keptSlot({ sizes, tree }: Blueprint, frame: number): number {
+export function keptSlot({ sizes, tree }: GpuLayout, frame: number): number {
   return sizes.keptAt + Kept.SIZE * tree.frames[frame].kept;
 }
 
@@ -21,7 +21,7 @@ export function builtGrip({ active, at }: PlacedHold): Grip {
   return { active, at, maxForce: Infinity };
 }
 
-function placeRods({ model, structure, layout }: Blueprint, readout: Float64Array, slots: Slots): void {
+function placeRods({ model, structure, layout }: GpuLayout, readout: Float64Array, slots: Slots): void {
   for (const [index, rod] of model.rods.entries()) {
     for (let i = 0; i <= rod.segments; i++) {
       const point = layout.rods[index].points + 3 * i;
@@ -33,8 +33,8 @@ function placeRods({ model, structure, layout }: Blueprint, readout: Float64Arra
   }
 }
 
-function placeBodies(blueprint: Blueprint, readout: Float64Array, slots: Slots): void {
-  const { model, tree, layout, sizes } = blueprint;
+function placeBodies(gpuLayout: GpuLayout, readout: Float64Array, slots: Slots): void {
+  const { model, tree, layout, sizes } = gpuLayout;
   const positions = tree.dofs.map(({ joint }) =>
     joint === NONE ? 0 : readout[layout.joints + JointReadout.SIZE * joint],
   );
@@ -43,33 +43,33 @@ function placeBodies(blueprint: Blueprint, readout: Float64Array, slots: Slots):
     const frame = tree.bodyFrames[body];
     const { pos, quat } = frameAt(readout, layout.bodies + Body.SIZE * body);
     const [POS, QUAT] = kind === "free" ? split(quat) : [pos, quat];
-    slots.record(Kept, keptSlot(blueprint, frame), 0, { POS, QUAT });
-    if (kind === "free") positions.splice(firstSlide(blueprint, body), pos.length, ...pos);
+    slots.record(Kept, keptSlot(gpuLayout, frame), 0, { POS, QUAT });
+    if (kind === "free") positions.splice(firstSlide(gpuLayout, body), pos.length, ...pos);
   }
   for (let dof = 0; dof < sizes.dofs; dof++) {
     slots.record(Joint, sizes.jointsAt, dof, { MODE: [0, 0, -1, 1] });
     if (dof % BLOCK !== 0) continue;
     const [COARSE, FINE] = split(positions.slice(dof, dof + BLOCK));
-    slots.record(Block, blockSlot(blueprint, dof), 0, { COARSE, FINE });
+    slots.record(Block, blockSlot(gpuLayout, dof), 0, { COARSE, FINE });
   }
 }
 
 /** A free body's first degree of freedom. Its slides fill that block, and its turns the next. */
-export function firstSlide({ tree }: Blueprint, body: number): number {
+export function firstSlide({ tree }: GpuLayout, body: number): number {
   return BLOCK * (Math.floor(tree.frames[tree.bodyFrames[body]].dof / BLOCK) - 1);
 }
 
 /** The slots up to `memoriesAt`. */
-export function packBuiltState(blueprint: Blueprint, params: Float64Array): Float32Array {
-  const readout = builtReadout(blueprint.model, blueprint.layout, params);
-  const slots = new Slots(blueprint.sizes.memoriesAt);
-  placeRods(blueprint, readout, slots);
-  placeBodies(blueprint, readout, slots);
-  for (const hold of blueprint.holds) {
-    const taken = takeHold(blueprint, hold, builtGrip(hold), readout);
+export function packBuiltState(gpuLayout: GpuLayout, params: Float64Array): Float32Array {
+  const readout = builtReadout(gpuLayout.model, gpuLayout.layout, params);
+  const slots = new Slots(gpuLayout.sizes.memoriesAt);
+  placeRods(gpuLayout, readout, slots);
+  placeBodies(gpuLayout, readout, slots);
+  for (const hold of gpuLayout.holds) {
+    const taken = takeHold(gpuLayout, hold, builtGrip(hold), readout);
     slots.numbers.set(taken.hold, 4 * hold.slot);
-    slots.numbers.set(taken.kept, 4 * keptSlot(blueprint, hold.grip));
-    if (hold.active && hold.offset) slots.put(keptSlot(blueprint, hold.grip) + Kept.HOME, hold.offset);
+    slots.numbers.set(taken.kept, 4 * keptSlot(gpuLayout, hold.grip));
+    if (hold.active && hold.offset) slots.put(keptSlot(gpuLayout, hold.grip) + Kept.HOME, hold.offset);
   }
   return slots.numbers;
 }

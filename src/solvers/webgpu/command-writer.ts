@@ -9,19 +9,19 @@ import { packConstants } from "./constants.ts";
 import { Edits } from "./edits.ts";
 import { rigidSegments, takeHold, type Grip } from "./grips.ts";
 import type { WorldInput } from "./input-table.ts";
-import type { Blueprint } from "./layout.ts";
+import type { GpuLayout } from "./layout.ts";
 import { Block, Head, Hold, Joint as JointRecord, Kept, Pending } from "./records.ts";
 import { split, UNBOUNDED } from "./slots.ts";
 import { BLOCK } from "./tree.ts";
 
-interface Moment extends WorldInput {
+interface WorldState extends WorldInput {
   grips: Grip[];
   /** The periods stepped since the built state. */
   period: number;
 }
 
 /** The host's part of a world, as plain data. */
-export interface World extends Moment {
+export interface World extends WorldState {
   params: Float64Array;
   /** The period at the last reset. */
   origin: number;
@@ -29,7 +29,7 @@ export interface World extends Moment {
   /** How many of the device's announcements since then have become events. */
   heard: number;
   /** The settled state's host part. Without one, the device's home copy is the state that `params` builds. */
-  home: Moment | undefined;
+  home: WorldState | undefined;
 }
 
 type Of<Kind> = Extract<EngineCommand, { kind: Kind }>;
@@ -41,9 +41,9 @@ const SERVO_LANE = 2;
 const CLEAN_RECORD = new Float32Array(4 * Head.CLOCK);
 const HISTORY = [Block.VELOCITY, Block.LAST_VELOCITY, Block.LAST_TRAVEL];
 
-export function copyMoment<T extends Moment>(moment: T): T {
-  const { inputs, controls, grips } = moment;
-  return { ...moment, inputs: copyInputs(inputs), controls: controls.slice(), grips: [...grips] };
+export function copyWorldState<T extends WorldState>(state: T): T {
+  const { inputs, controls, grips } = state;
+  return { ...state, inputs: copyInputs(inputs), controls: controls.slice(), grips: [...grips] };
 }
 
 /** Remembers the last result, since most worlds have the same parameters as the one before. */
@@ -52,28 +52,28 @@ function lastOnly(compute: (key: Float64Array) => Float32Array): (key: Float64Ar
   return (key) => (last = last && sameNumbers(key, last[0]) ? last : [key, compute(key)])[1];
 }
 
-export class Commander {
+export class CommandWriter {
   worlds: World[];
-  private readonly blueprint: Blueprint;
-  private readonly sampler: WorldInputs;
-  private readonly builtState: (params: Float64Array) => Float32Array;
+  readonly #gpuLayout: GpuLayout;
+  readonly #sampler: WorldInputs;
+  readonly #builtState: (params: Float64Array) => Float32Array;
   /** Its key is the parameters and then the rigid segments. */
-  private readonly constants: (key: Float64Array) => Float32Array;
-  private edits: Edits;
+  readonly #constants: (key: Float64Array) => Float32Array;
+  #edits: Edits;
   /** For each world that the edits change at once, its `Pending`. Its readout is then out of date. */
-  private readonly pending = new Map<number, number>();
+  readonly #pending = new Map<number, number>();
 
-  constructor(blueprint: Blueprint, params: Float64Array[]) {
+  constructor(gpuLayout: GpuLayout, params: Float64Array[]) {
     const { length } = params[0];
-    this.blueprint = blueprint;
-    this.sampler = new WorldInputs(blueprint.model, params[0]);
-    this.builtState = lastOnly((block) => packBuiltState(blueprint, block));
-    this.constants = lastOnly((key) =>
-      packConstants(blueprint, key.subarray(0, length), Uint8Array.from(key.subarray(length))),
+    this.#gpuLayout = gpuLayout;
+    this.#sampler = new WorldInputs(gpuLayout.model, params[0]);
+    this.#builtState = lastOnly((block) => packBuiltState(gpuLayout, block));
+    this.#constants = lastOnly((key) =>
+      packConstants(gpuLayout, key.subarray(0, length), Uint8Array.from(key.subarray(length))),
     );
-    this.edits = new Edits(params.length);
+    this.#edits = new Edits(params.length);
     this.worlds = [];
-    params.forEach((block, world) => this.reset(world, block, true));
+    params.forEach((block, world) => this.#reset(world, block, true));
   }
 
   /**
@@ -86,8 +86,8 @@ export class Commander {
       const { kind } = command;
       const reads =
         ["attachment", "track", "ramp"].includes(kind) || (kind === "targets" && command.mode === "velocity");
-      if (reads && this.pending.has(index)) break;
-      this.command(index, command, readout);
+      if (reads && this.#pending.has(index)) break;
+      this.#command(index, command, readout);
       done++;
     }
     queue.splice(0, done);
@@ -95,136 +95,137 @@ export class Commander {
 
   /** The edits since the last call, if there are any. */
   takeEdits(): Int32Array<ArrayBuffer> | undefined {
-    const { edits } = this;
-    for (const [world, pending] of this.pending) edits.writeLanes(world, Head.CLOCK, LAST_LANE, [pending]);
-    this.pending.clear();
+    const edits = this.#edits;
+    for (const [world, pending] of this.#pending) edits.writeLanes(world, Head.CLOCK, LAST_LANE, [pending]);
+    this.#pending.clear();
     if (edits.isEmpty) return undefined;
-    this.edits = new Edits(this.worlds.length);
+    this.#edits = new Edits(this.worlds.length);
     return edits.pack();
   }
 
-  private command(index: number, command: Command, readout: () => Float64Array): void {
-    if (command.kind === "reset") return this.reset(index, command.params, command.built);
-    const { layout, sizes } = this.blueprint;
+  #command(index: number, command: Command, readout: () => Float64Array): void {
+    if (command.kind === "reset") return this.#reset(index, command.params, command.built);
+    const { layout, sizes } = this.#gpuLayout;
     const world = this.worlds[index];
-    this.sampler.load(world.inputs, world.period);
+    this.#sampler.load(world.inputs, world.period);
     if (command.kind === "settle") {
       world.home = {
-        inputs: this.sampler.held(),
+        inputs: this.#sampler.held(),
         controls: world.controls.slice(),
         grips: [...world.grips],
         period: world.period,
       };
-      return this.edits.copy(index, 0, sizes.homeAt, sizes.goodAt);
+      return this.#edits.copy(index, 0, sizes.homeAt, sizes.goodAt);
     }
     if (world.frozen) return;
-    if (command.kind === "attachment") this.changeHold(index, command, readout);
-    else if (command.kind === "placeFree") this.placeFree(index, command);
-    else if (command.kind === "joints") this.setJoints(index, command);
-    else if (command.kind === "controls") this.setControls(world, command);
-    else if (this.sampler.apply(command, (joint) => readout()[layout.joints + Joint.SIZE * joint + Joint.Q]))
-      this.jump(index);
+    if (command.kind === "attachment") this.#changeHold(index, command, readout);
+    else if (command.kind === "placeFree") this.#placeFree(index, command);
+    else if (command.kind === "joints") this.#setJoints(index, command);
+    else if (command.kind === "controls") this.#setControls(world, command);
+    else if (this.#sampler.apply(command, (joint) => readout()[layout.joints + Joint.SIZE * joint + Joint.Q]))
+      this.#jump(index);
   }
 
-  private jump(index: number): void {
-    if (!this.pending.has(index)) this.pending.set(index, Pending.JUMP);
+  #jump(index: number): void {
+    if (!this.#pending.has(index)) this.#pending.set(index, Pending.JUMP);
   }
 
-  private built(params: Float64Array): Moment {
-    const { model, holds } = this.blueprint;
+  #built(params: Float64Array): WorldState {
+    const { model, holds } = this.#gpuLayout;
     const inputs = builtInputs(model, params);
-    const controls = Float64Array.from(inputs.references, ({ from }, joint) => this.holding(joint, from));
+    const controls = Float64Array.from(inputs.references, ({ from }, joint) => this.#holding(joint, from));
     return { inputs, controls, grips: holds.map(builtGrip), period: 0 };
   }
 
   /** The control's force with which a servo holds its joint at `position`. */
-  private holding(joint: number, position: number): number {
-    const { kp = 0, offset = 0 } = this.blueprint.dynamics.joints[joint].actuator ?? {};
+  #holding(joint: number, position: number): number {
+    const { kp = 0, offset = 0 } = this.#gpuLayout.dynamics.joints[joint].actuator ?? {};
     return kp === 0 ? offset : kp * position;
   }
 
-  private reset(index: number, params: Float64Array, built: boolean): void {
-    const { homeAt, goodAt } = this.blueprint.sizes;
+  #reset(index: number, params: Float64Array, built: boolean): void {
+    const { homeAt, goodAt } = this.#gpuLayout.sizes;
     const before: World | undefined = this.worlds[index];
     const home = built ? undefined : before?.home;
     const changed = !sameNumbers(params, before?.params);
-    if (!home && (changed || before?.home)) this.edits.write(index, homeAt, this.builtState(params));
-    const moment = home ? copyMoment(home) : this.built(params);
-    this.worlds[index] = { ...moment, params, home, origin: moment.period, frozen: false, heard: 0 };
-    this.edits.copy(index, homeAt, 0, goodAt);
-    this.edits.write(index, Head.FLAGS, CLEAN_RECORD);
-    this.edits.writeLanes(index, Head.TALLY, LAST_LANE, [moment.period]);
-    const regripped = moment.grips.some(
+    if (!home && (changed || before?.home)) this.#edits.write(index, homeAt, this.#builtState(params));
+    const state = home ? copyWorldState(home) : this.#built(params);
+    this.worlds[index] = { ...state, params, home, origin: state.period, frozen: false, heard: 0 };
+    this.#edits.copy(index, homeAt, 0, goodAt);
+    this.#edits.write(index, Head.FLAGS, CLEAN_RECORD);
+    this.#edits.writeLanes(index, Head.TALLY, LAST_LANE, [state.period]);
+    const regripped = state.grips.some(
       ({ active, at }, i) => active !== before?.grips[i].active || at !== before.grips[i].at,
     );
-    if (changed || regripped) this.installConstants(index);
-    this.pending.set(index, home ? Pending.SETTLED : Pending.BUILT);
+    if (changed || regripped) this.#installConstants(index);
+    this.#pending.set(index, home ? Pending.SETTLED : Pending.BUILT);
   }
 
-  private installConstants(index: number): void {
+  #installConstants(index: number): void {
     const { params, grips } = this.worlds[index];
-    const key = Float64Array.from([...params, ...rigidSegments(this.blueprint, grips)]);
-    this.edits.write(index, this.blueprint.sizes.materialsAt, this.constants(key));
+    const key = Float64Array.from([...params, ...rigidSegments(this.#gpuLayout, grips)]);
+    this.#edits.write(index, this.#gpuLayout.sizes.materialsAt, this.#constants(key));
   }
 
-  private changeHold(index: number, command: Of<"attachment">, readout: () => Float64Array): void {
-    const { blueprint, edits } = this;
+  #changeHold(index: number, command: Of<"attachment">, readout: () => Float64Array): void {
+    const gpuLayout = this.#gpuLayout;
+    const edits = this.#edits;
     const { grips } = this.worlds[index];
-    const which = blueprint.holds.findIndex(({ attachment }) => attachment === command.index);
-    const [hold, before] = [blueprint.holds[which], grips[which]];
+    const which = gpuLayout.holds.findIndex(({ attachment }) => attachment === command.index);
+    const [hold, before] = [gpuLayout.holds[which], grips[which]];
     const { active = before.active, at = before.at, maxForce = before.maxForce } = command;
-    const kept = keptSlot(blueprint, hold.grip);
+    const kept = keptSlot(gpuLayout, hold.grip);
     grips[which] = { active, at, maxForce };
     edits.writeLanes(index, hold.slot + Hold.POINTS, LAST_LANE, [Math.min(maxForce, UNBOUNDED)]);
     if (active !== before.active || (active && at !== before.at)) {
-      const taken = takeHold(blueprint, hold, grips[which], readout());
+      const taken = takeHold(gpuLayout, hold, grips[which], readout());
       edits.write(index, hold.slot, taken.hold);
       edits.write(index, kept, taken.kept);
-      if (hold.length !== undefined) this.installConstants(index);
+      if (hold.length !== undefined) this.#installConstants(index);
     }
     if (active && command.offset) edits.writeLanes(index, kept + Kept.HOME, 0, command.offset);
-    this.jump(index);
+    this.#jump(index);
   }
 
   /** Stops degrees of freedom from `dof` on within one block, and puts them at `values` if those are given. */
-  private placeDofs(index: number, dof: number, count: number, values?: number[]): void {
-    const [slot, lane] = [blockSlot(this.blueprint, dof), dof % BLOCK];
-    for (const field of HISTORY) this.edits.writeLanes(index, slot + field, lane, new Array<number>(count).fill(0));
+  #placeDofs(index: number, dof: number, count: number, values?: number[]): void {
+    const [slot, lane] = [blockSlot(this.#gpuLayout, dof), dof % BLOCK];
+    for (const field of HISTORY) this.#edits.writeLanes(index, slot + field, lane, new Array<number>(count).fill(0));
     const [coarse, fine] = split(values ?? []);
-    this.edits.writeLanes(index, slot + Block.COARSE, lane, coarse);
-    this.edits.writeLanes(index, slot + Block.FINE, lane, fine);
-    this.jump(index);
+    this.#edits.writeLanes(index, slot + Block.COARSE, lane, coarse);
+    this.#edits.writeLanes(index, slot + Block.FINE, lane, fine);
+    this.#jump(index);
   }
 
-  private placeFree(index: number, { body, pos, quat }: Of<"placeFree">): void {
-    const { blueprint } = this;
+  #placeFree(index: number, { body, pos, quat }: Of<"placeFree">): void {
+    const gpuLayout = this.#gpuLayout;
     const [coarse, fine] = split(quat ?? []);
-    const kept = keptSlot(blueprint, blueprint.tree.bodyFrames[body]);
-    this.placeDofs(index, firstSlide(blueprint, body), BLOCK, pos);
-    this.placeDofs(index, firstSlide(blueprint, body) + BLOCK, BLOCK);
-    this.edits.writeLanes(index, kept + Kept.POS, 0, coarse);
-    this.edits.writeLanes(index, kept + Kept.QUAT, 0, fine);
+    const kept = keptSlot(gpuLayout, gpuLayout.tree.bodyFrames[body]);
+    this.#placeDofs(index, firstSlide(gpuLayout, body), BLOCK, pos);
+    this.#placeDofs(index, firstSlide(gpuLayout, body) + BLOCK, BLOCK);
+    this.#edits.writeLanes(index, kept + Kept.POS, 0, coarse);
+    this.#edits.writeLanes(index, kept + Kept.QUAT, 0, fine);
   }
 
-  private setJoints(index: number, { joints, values }: Of<"joints">): void {
-    const { model, tree, sizes } = this.blueprint;
+  #setJoints(index: number, { joints, values }: Of<"joints">): void {
+    const { model, tree, sizes } = this.#gpuLayout;
     const described = model.robots.flatMap((robot) => robot.joints);
     for (const [i, joint] of joints.entries()) {
       const dof = tree.dofs.findIndex((candidate) => candidate.joint === joint);
-      this.placeDofs(index, dof, 1, [values[i]]);
-      this.edits.writeLanes(index, sizes.jointsAt + JointRecord.SIZE * dof + JointRecord.MEMORY, SERVO_LANE, [0, 0]);
+      this.#placeDofs(index, dof, 1, [values[i]]);
+      this.#edits.writeLanes(index, sizes.jointsAt + JointRecord.SIZE * dof + JointRecord.MEMORY, SERVO_LANE, [0, 0]);
       if (!described[joint].servo) continue;
-      this.worlds[index].controls[joint] = this.holding(joint, values[i]);
-      this.sampler.apply({ kind: "targets", mode: "position", joints: [joint], values: [values[i]] }, () => values[i]);
+      this.worlds[index].controls[joint] = this.#holding(joint, values[i]);
+      this.#sampler.apply({ kind: "targets", mode: "position", joints: [joint], values: [values[i]] }, () => values[i]);
     }
   }
 
-  private setControls(world: World, { actuators, values }: Of<"controls">): void {
-    for (const [joint, { actuator }] of this.blueprint.dynamics.joints.entries()) {
+  #setControls(world: World, { actuators, values }: Of<"controls">): void {
+    for (const [joint, { actuator }] of this.#gpuLayout.dynamics.joints.entries()) {
       const given = actuators.lastIndexOf(actuator?.index ?? NaN);
       if (!actuator || given < 0) continue;
       world.controls[joint] = actuator.gain * values[given] + actuator.offset;
-      this.sampler.release([joint]);
+      this.#sampler.release([joint]);
     }
   }
 }

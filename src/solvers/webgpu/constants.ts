@@ -4,7 +4,7 @@ import { shiftOf } from "../../model/built.ts";
 import { Param } from "../../model/params.ts";
 import { AIR_DENSITY, SPHERE_DRAG } from "../rod/drag.ts";
 import { Properties, Property } from "../rod/properties.ts";
-import type { Blueprint } from "./layout.ts";
+import type { GpuLayout } from "./layout.ts";
 import { Material } from "./records.ts";
 import { Slots } from "./slots.ts";
 import { pairLaws } from "./surfaces.ts";
@@ -20,7 +20,7 @@ const CHAIN_CONTACT = 4.2 / (0.02 * 1e-4 * 0.033);
 
 /** Gives the rods' mass. */
 function packMaterials(
-  { plan, structure, figures }: Blueprint,
+  { plan, structure, figures }: GpuLayout,
   params: Float64Array,
   rigid: Uint8Array,
   slots: Slots,
@@ -59,16 +59,16 @@ function packMaterials(
 }
 
 /** The slots from `materialsAt` on. `rigid` marks the segments that a weld holds over their whole length. */
-export function packConstants(blueprint: Blueprint, params: Float64Array, rigid: Uint8Array): Float32Array {
-  const { model, tree, standing, sizes } = blueprint;
+export function packConstants(gpuLayout: GpuLayout, params: Float64Array, rigid: Uint8Array): Float32Array {
+  const { model, tree, standing, sizes } = gpuLayout;
   const slots = new Slots(sizes.stateSlots - sizes.materialsAt);
-  const rodMass = packMaterials(blueprint, params, rigid, slots);
+  const rodMass = packMaterials(gpuLayout, params, rigid, slots);
   const lightest = Math.min(rodMass || Infinity, ...standing.map(({ mass }) => mass || Infinity));
   for (const [index, { local, shiftedBy, body }] of tree.frames.entries()) {
     const pos = shiftedBy === NONE ? local.pos : add(local.pos, shiftOf(params, shiftedBy));
     const massScale = body === NONE ? 1 : params[Param.SIZE * model.bodies[body].object + Param.MASS_SCALE];
     slots.put(sizes.placementsAt - sizes.materialsAt + index, [...pos, index === 0 ? lightest : massScale]);
   }
-  pairLaws(blueprint, params).forEach((law, index) => slots.put(sizes.pairsAt - sizes.materialsAt + index, law));
+  pairLaws(gpuLayout, params).forEach((law, index) => slots.put(sizes.pairsAt - sizes.materialsAt + index, law));
   return slots.numbers;
 }

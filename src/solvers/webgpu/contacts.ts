@@ -2,10 +2,10 @@
 import { add, scale, subtract, vec3At } from "../../math/vec3.ts";
 import type { Contact } from "../engine.ts";
 import { segmentOf } from "../rod/structure.ts";
-import type { Blueprint } from "./layout.ts";
+import type { GpuLayout } from "./layout.ts";
 import { Head, Memory } from "./records.ts";
 
-export function listContacts({ structure, surfaces, feet, sizes }: Blueprint, state: Float32Array): Contact[] {
+export function listContacts({ structure, surfaces, feet, sizes }: GpuLayout, state: Float32Array): Contact[] {
   const nameOf = (index: number): string => {
     if (index < 0) return surfaces[~index].name;
     if (index >= sizes.nodes) return feet[index - sizes.nodes].shape.name;

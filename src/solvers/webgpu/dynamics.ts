@@ -20,7 +20,7 @@ export interface Inertia {
   centre: Vec3;
   moments: Vec3;
   axes: Quat;
-  /** The share of its weight that is held up. */
+  /** The fraction of its weight that is held up. */
   compensation: number;
 }
 

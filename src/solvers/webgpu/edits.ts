@@ -6,43 +6,43 @@ const float = new Float32Array(bits.buffer);
 
 export class Edits {
   /** Four numbers an edit, for each world. A write's source counts from the first payload. */
-  private readonly lists: number[][];
+  readonly #lists: number[][];
   /** Slots that several worlds are given are sent once. */
-  private readonly payloads = new Map<Float32Array, number>();
-  private payloadSlots = 0;
+  readonly #payloads = new Map<Float32Array, number>();
+  #payloadSlots = 0;
 
   constructor(worlds: number) {
-    this.lists = Array.from({ length: worlds }, () => []);
+    this.#lists = Array.from({ length: worlds }, () => []);
   }
 
   get isEmpty(): boolean {
-    return this.lists.every((list) => list.length === 0);
+    return this.#lists.every((list) => list.length === 0);
   }
 
   write(world: number, slot: number, numbers: Float32Array): void {
     const count = numbers.length / 4;
-    const source = this.payloads.get(numbers) ?? (this.payloadSlots += count) - count;
-    this.payloads.set(numbers, source);
-    this.lists[world].push(EditKind.WRITE, slot, count, source);
+    const source = this.#payloads.get(numbers) ?? (this.#payloadSlots += count) - count;
+    this.#payloads.set(numbers, source);
+    this.#lists[world].push(EditKind.WRITE, slot, count, source);
   }
 
   /** Changes some of a slot's numbers, from `lane` on. */
   writeLanes(world: number, slot: number, lane: number, values: readonly number[]): void {
     for (const [i, value] of values.entries()) {
       float[0] = value;
-      this.lists[world].push(EditKind.WRITE_LANE, slot, lane + i, bits[0]);
+      this.#lists[world].push(EditKind.WRITE_LANE, slot, lane + i, bits[0]);
     }
   }
 
   copy(world: number, from: number, to: number, count: number): void {
-    this.lists[world].push(EditKind.COPY, to, count, from);
+    this.#lists[world].push(EditKind.COPY, to, count, from);
   }
 
   pack(): Int32Array<ArrayBuffer> {
-    const payloadsAt = this.lists.reduce((slots, list) => slots + 1 + list.length / 4, 0);
-    const packed = new Int32Array(4 * (payloadsAt + this.payloadSlots));
-    let at = 4 * this.lists.length;
-    for (const [world, list] of this.lists.entries()) {
+    const payloadsAt = this.#lists.reduce((slots, list) => slots + 1 + list.length / 4, 0);
+    const packed = new Int32Array(4 * (payloadsAt + this.#payloadSlots));
+    let at = 4 * this.#lists.length;
+    for (const [world, list] of this.#lists.entries()) {
       packed.set([at / 4, (at + list.length) / 4], 4 * world);
       packed.set(list, at);
       for (const end = at + list.length; at < end; at += 4) {
@@ -50,7 +50,7 @@ export class Edits {
       }
     }
     const floats = new Float32Array(packed.buffer);
-    for (const [numbers, source] of this.payloads) floats.set(numbers, 4 * (payloadsAt + source));
+    for (const [numbers, source] of this.#payloads) floats.set(numbers, 4 * (payloadsAt + source));
     return packed;
   }
 }

@@ -8,7 +8,7 @@ import { Collider } from "../rod/contact/collider.ts";
 import { probe, Probe } from "../rod/contact/probe.ts";
 import { weldedNodes } from "../rod/hold.ts";
 import { locate } from "../rod/structure.ts";
-import type { Blueprint, PlacedHold } from "./layout.ts";
+import type { GpuLayout, PlacedHold } from "./layout.ts";
 import { Held, Hold, Kept } from "./records.ts";
 import { Slots } from "./slots.ts";
 import { NONE, ORIGIN } from "./tree.ts";
@@ -24,19 +24,23 @@ export interface Grip {
   maxForce: number;
 }
 
-/** The first and last held node, and a pivot's share of the way to the next. */
-function heldNodes(blueprint: Blueprint, hold: PlacedHold, at: number): [first: number, last: number, share: number] {
-  if (hold.weld) return [...weldedNodes(blueprint, hold, at), 0];
-  const [segment, share] = locate(blueprint.structure, hold.rod, at);
-  return share === 1 ? [segment + 1, segment + 1, 0] : [segment, segment, share];
+/** The first and last held node, and a pivot's fraction of the way to the next. */
+function heldNodes(
+  gpuLayout: GpuLayout,
+  hold: PlacedHold,
+  at: number,
+): [first: number, last: number, fraction: number] {
+  if (hold.weld) return [...weldedNodes(gpuLayout, hold, at), 0];
+  const [segment, fraction] = locate(gpuLayout.structure, hold.rod, at);
+  return fraction === 1 ? [segment + 1, segment + 1, 0] : [segment, segment, fraction];
 }
 
 /** Marks the segments that a weld with a `length` holds. */
-export function rigidSegments(blueprint: Blueprint, grips: readonly Grip[]): Uint8Array {
-  const rigid = new Uint8Array(blueprint.sizes.nodes);
-  for (const [index, hold] of blueprint.holds.entries()) {
+export function rigidSegments(gpuLayout: GpuLayout, grips: readonly Grip[]): Uint8Array {
+  const rigid = new Uint8Array(gpuLayout.sizes.nodes);
+  for (const [index, hold] of gpuLayout.holds.entries()) {
     if (!hold.weld || hold.length === undefined || !grips[index].active) continue;
-    const [first, last] = heldNodes(blueprint, hold, grips[index].at);
+    const [first, last] = heldNodes(gpuLayout, hold, grips[index].at);
     rigid.fill(1, first, last);
   }
   return rigid;
@@ -46,35 +50,35 @@ const placeIn = (frame: Frame, pos: Vec3): Vec3 => compose(invert(frame), { ...O
 
 /** One world's readout, by node and by body. */
 class Poses {
-  private readonly blueprint: Blueprint;
-  private readonly readout: Float64Array;
-  private readonly rod: number;
+  readonly #gpuLayout: GpuLayout;
+  readonly #readout: Float64Array;
+  readonly #rod: number;
 
-  constructor(blueprint: Blueprint, readout: Float64Array, rod: number) {
-    this.blueprint = blueprint;
-    this.readout = readout;
-    this.rod = rod;
+  constructor(gpuLayout: GpuLayout, readout: Float64Array, rod: number) {
+    this.#gpuLayout = gpuLayout;
+    this.#readout = readout;
+    this.#rod = rod;
   }
 
   point(node: number): Vec3 {
-    const { layout, structure } = this.blueprint;
-    return vec3At(this.readout, layout.rods[this.rod].points + 3 * (node - structure.rodStart[this.rod]));
+    const { layout, structure } = this.#gpuLayout;
+    return vec3At(this.#readout, layout.rods[this.#rod].points + 3 * (node - structure.rodStart[this.#rod]));
   }
 
   segment(node: number): Frame {
-    const { layout, structure } = this.blueprint;
-    return frameAt(this.readout, layout.rods[this.rod].segments + Body.SIZE * (node - structure.rodStart[this.rod]));
+    const { layout, structure } = this.#gpuLayout;
+    return frameAt(this.#readout, layout.rods[this.#rod].segments + Body.SIZE * (node - structure.rodStart[this.#rod]));
   }
 
   /** An index past the bodies is the world. */
   body(index: number): Frame {
-    const { layout, model } = this.blueprint;
-    return index < model.bodies.length ? frameAt(this.readout, layout.bodies + Body.SIZE * index) : ORIGIN;
+    const { layout, model } = this.#gpuLayout;
+    return index < model.bodies.length ? frameAt(this.#readout, layout.bodies + Body.SIZE * index) : ORIGIN;
   }
 
   /** Whether a segment is deeper in a shape of this group than resting on it would explain. */
   isSunk(segment: number, group: number): boolean {
-    const { surfaces, tree, structure } = this.blueprint;
+    const { surfaces, tree, structure } = this.#gpuLayout;
     return surfaces.some(({ name, frame, body, local, geometry }) => {
       if (tree.frames[frame].group !== group || geometry.kind === "plane" || body === NONE) return false;
       const collider = new Collider(geometry, { name, frame, group, friction: () => 0 });
@@ -92,15 +96,15 @@ class Poses {
 
 /** The slots of a hold and of its grip's frame, which hold the rod just where it is, or nothing if it is not active. */
 export function takeHold(
-  blueprint: Blueprint,
+  gpuLayout: GpuLayout,
   hold: PlacedHold,
   { active, at, maxForce }: Grip,
   readout: Float64Array,
 ): { hold: Float32Array; kept: Float32Array } {
-  const { rodStart } = blueprint.structure;
-  const poses = new Poses(blueprint, readout, hold.rod);
-  const [first, last, share] = heldNodes(blueprint, hold, at);
-  const [segment, along] = locate(blueprint.structure, hold.rod, at);
+  const { rodStart } = gpuLayout.structure;
+  const poses = new Poses(gpuLayout, readout, hold.rod);
+  const [first, last, fraction] = heldNodes(gpuLayout, hold, at);
+  const [segment, along] = locate(gpuLayout.structure, hold.rod, at);
   const holder = poses.body(hold.frame);
   const grip = { pos: lerp(poses.point(segment), poses.point(segment + 1), along), quat: holder.quat };
   const local = placeIn(holder, grip.pos);
@@ -118,7 +122,7 @@ export function takeHold(
   while (active && from > rodStart[hold.rod] && poses.isSunk(from - 1, hold.group)) from--;
   while (active && to < lastSegment && poses.isSunk(to + 1, hold.group)) to++;
   slots.record(Hold, 0, 0, {
-    POINTS: [active ? last - first + 1 : 0, first, share, maxForce],
+    POINTS: [active ? last - first + 1 : 0, first, fraction, maxForce],
     EMBEDDED: active ? [from, to === lastSegment ? to + 1 : to] : [0, NONE],
   });
   return { hold: slots.numbers, kept: kept.numbers };

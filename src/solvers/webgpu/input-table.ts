@@ -7,7 +7,7 @@ import { Body } from "../../model/readout.ts";
 import type { InputState } from "../cpu/inputs.ts";
 import { Drive, Turn, type Path } from "../cpu/motion.ts";
 import { locate } from "../rod/structure.ts";
-import type { Blueprint } from "./layout.ts";
+import type { GpuLayout } from "./layout.ts";
 import { Aim, AimKind, Motion, Piece, Wrench } from "./records.ts";
 import { Slots } from "./slots.ts";
 import { NONE } from "./tree.ts";
@@ -94,23 +94,23 @@ function packDrive(drive: Float64Array, step: number): Slots {
 }
 
 export class InputTable {
-  private readonly blueprint: Blueprint;
+  readonly #gpuLayout: GpuLayout;
   /** The first slot and the count of pieces of each curve that the device has. */
-  private places = new Map<Curve, [first: number, pieces: number]>();
+  #places = new Map<Curve, [first: number, pieces: number]>();
 
-  constructor(blueprint: Blueprint) {
-    this.blueprint = blueprint;
+  constructor(gpuLayout: GpuLayout) {
+    this.#gpuLayout = gpuLayout;
   }
 
   /** The `curves` buffer, or nothing if the device has all that the worlds follow. Call it before {@link table}. */
   curves(worlds: readonly WorldInput[]): Float32Array<ArrayBuffer> | undefined {
-    const { step } = this.blueprint.figures;
+    const { step } = this.#gpuLayout.figures;
     const used = worlds.flatMap(({ inputs }) => [
       ...inputs.motions.flatMap((motion): Curve[] => (motion ? [motion.path ?? motion.drive] : [])),
       ...inputs.references.flatMap(({ spline }) => spline ?? []),
     ]);
-    if (used.every((curve) => this.places.has(curve))) return undefined;
-    this.places = new Map();
+    if (used.every((curve) => this.#places.has(curve))) return undefined;
+    this.#places = new Map();
     const parts = new Map<number, Float32Array>();
     let slots = 0;
     for (const curve of new Set(used)) {
@@ -121,7 +121,7 @@ export class InputTable {
           : "pos" in curve
             ? packPath(curve, step)
             : packDrive(curve, step);
-      this.places.set(curve, [slots, numbers.length / (4 * stride)]);
+      this.#places.set(curve, [slots, numbers.length / (4 * stride)]);
       parts.set(slots, numbers);
       slots += numbers.length / 4;
     }
@@ -133,18 +133,18 @@ export class InputTable {
   /** The `inputs` buffer, world after world. */
   table(worlds: readonly WorldInput[]): Float32Array<ArrayBuffer> {
     const wrenches = worlds.reduce((most, { inputs }) => Math.max(most, inputs.wrenches.length), 0);
-    const stride = this.blueprint.sizes.wrenchesAt + 1 + Wrench.SIZE * wrenches;
+    const stride = this.#gpuLayout.sizes.wrenchesAt + 1 + Wrench.SIZE * wrenches;
     const slots = new Slots(stride * worlds.length);
     for (const [index, world] of worlds.entries()) {
-      this.packMotions(world, slots, stride * index);
-      this.packWrenches(world, slots, stride * index + this.blueprint.sizes.wrenchesAt);
+      this.#packMotions(world, slots, stride * index);
+      this.#packWrenches(world, slots, stride * index + this.#gpuLayout.sizes.wrenchesAt);
     }
     return slots.numbers;
   }
 
-  private packMotions({ inputs, controls }: WorldInput, slots: Slots, at: number): void {
-    const { model, driven, sizes } = this.blueprint;
-    const placeOf = (curve: Curve | undefined): number[] => (curve && this.places.get(curve)) ?? [0, 0];
+  #packMotions({ inputs, controls }: WorldInput, slots: Slots, at: number): void {
+    const { model, driven, sizes } = this.#gpuLayout;
+    const placeOf = (curve: Curve | undefined): number[] => (curve && this.#places.get(curve)) ?? [0, 0];
     for (const [index, body] of driven.entries()) {
       const motion = inputs.motions[body];
       const { pos, quat } = frameAt(inputs.poses, Body.SIZE * body);
@@ -159,8 +159,8 @@ export class InputTable {
     }
   }
 
-  private packWrenches({ inputs }: WorldInput, slots: Slots, at: number): void {
-    const { structure, massive } = this.blueprint;
+  #packWrenches({ inputs }: WorldInput, slots: Slots, at: number): void {
+    const { structure, massive } = this.#gpuLayout;
     const acting = inputs.wrenches.filter(({ on, index }) => on === "rod" || massive.includes(index));
     slots.put(at, [acting.length]);
     for (const [i, { on, index, at: along, force, torque }] of acting.entries()) {

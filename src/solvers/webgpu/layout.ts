@@ -20,7 +20,7 @@ const CANDIDATES = { each: 32, spare: 64 };
 const BLOCKS_PER_ROW = 24;
 /** Most contacts are a rod's with a shape, which tie two blocks; a rod's with a rod ties four. */
 const TERMS_PER_CONTACT = 3;
-/** A foot's contact is looked for within this share of its body's half thickness, as a rod's is within its radius. */
+/** A foot's contact is looked for within this fraction of its body's half thickness, as a rod's is within its radius. */
 const FOOT_RANGE = 0.2;
 /** How much tighter the `"precision"` profile solves each step. */
 const PRECISE_TOLERANCE = 0.1;
@@ -124,14 +124,14 @@ function offsetsOf(parts: Parts, counts: ReturnType<typeof countsOf>) {
   };
 }
 
-export interface Blueprint extends Parts {
+export interface GpuLayout extends Parts {
   /** The whole numbers and the others that shaders read from `sizes`. */
   sizes: ReturnType<typeof countsOf> & ReturnType<typeof offsetsOf>;
   figures: { step: number; thinnest: number; tolerance: number; harmlessGain: number };
 }
 
 /** Throws a `BuildError` for a scene that the GPU cannot step. */
-export async function drawBlueprint(setup: Setup): Promise<Blueprint> {
+export async function createGpuLayout(setup: Setup): Promise<GpuLayout> {
   checkScene(setup);
   const { model, plan } = setup;
   const bodiesWhere = (test: (body: number) => boolean): number[] => [...model.bodies.keys()].filter(test);

@@ -2,7 +2,7 @@
 import { norm } from "../../math/vec3.ts";
 import { Body, Joint } from "../../model/readout.ts";
 import { KNEE } from "../rod/contact/law.ts";
-import type { Blueprint } from "./layout.ts";
+import type { GpuLayout } from "./layout.ts";
 import { Aim, Collider, Dof, Foot, Frame, FrameKind, Holder, Mass, Motion, Node, Rod } from "./records.ts";
 import { Slots } from "./slots.ts";
 import { extentOf, footStiffness, halfThickness, reachOf } from "./surfaces.ts";
@@ -13,7 +13,7 @@ const CHAIN_KNEE = 0.1;
 /** Stands for the range of a joint without limits, in radians or metres. */
 const NO_STOP = 1e6;
 
-function packRods({ model, plan, structure, layout, sizes }: Blueprint, slots: Slots): void {
+function packRods({ model, plan, structure, layout, sizes }: GpuLayout, slots: Slots): void {
   const { radius, restLength, lastPartner, rodOf, rodStart } = structure;
   for (let node = 0; node < sizes.nodes; node++) {
     slots.record(Node, 0, node, { SHAPE: [radius[node], restLength[node], lastPartner[node], rodOf[node]] });
@@ -32,7 +32,7 @@ function packRods({ model, plan, structure, layout, sizes }: Blueprint, slots: S
 }
 
 /** For each frame, how far from its origin the shapes reach that it carries. */
-function reaches({ tree: { frames, bodyFrames }, surfaces, standing }: Blueprint): number[] {
+function reaches({ tree: { frames, bodyFrames }, surfaces, standing }: GpuLayout): number[] {
   const reach = frames.map(() => 0);
   for (const { frame, geometry } of surfaces) reach[frame] = reachOf(geometry);
   for (const { body, geometry } of standing) reach[bodyFrames[body]] = reachOf(geometry);
@@ -43,9 +43,9 @@ function reaches({ tree: { frames, bodyFrames }, surfaces, standing }: Blueprint
   return reach;
 }
 
-function packDofs(blueprint: Blueprint, slots: Slots): void {
-  const { model, tree, dynamics, layout, sizes } = blueprint;
-  const reach = reaches(blueprint);
+function packDofs(gpuLayout: GpuLayout, slots: Slots): void {
+  const { model, tree, dynamics, layout, sizes } = gpuLayout;
+  const reach = reaches(gpuLayout);
   const described = model.robots.flatMap(({ joints }) => joints);
   for (const [index, { parent, frame, joint, posed }] of tree.dofs.entries()) {
     const slides = tree.frames[frame].kind === FrameKind.SLIDE;
@@ -65,7 +65,7 @@ function packDofs(blueprint: Blueprint, slots: Slots): void {
   }
 }
 
-function packBodies({ model, tree, dynamics, massive, driven, layout, sizes }: Blueprint, slots: Slots): void {
+function packBodies({ model, tree, dynamics, massive, driven, layout, sizes }: GpuLayout, slots: Slots): void {
   for (const [index, { parent, kind, dof, kept, local, axis, reference, body, solved }] of tree.frames.entries()) {
     slots.record(Frame, sizes.framesAt, index, {
       TREE: [parent, kind, dof, kept],
@@ -86,7 +86,7 @@ function packBodies({ model, tree, dynamics, massive, driven, layout, sizes }: B
   }
 }
 
-function packContact({ model, tree, surfaces, feet, standing, sizes }: Blueprint, slots: Slots): void {
+function packContact({ model, tree, surfaces, feet, standing, sizes }: GpuLayout, slots: Slots): void {
   for (const [index, { frame, geometry }] of surfaces.entries()) {
     const [kind, EXTENT] = extentOf(geometry);
     slots.record(Collider, sizes.collidersAt, index, {
@@ -105,13 +105,13 @@ function packContact({ model, tree, surfaces, feet, standing, sizes }: Blueprint
   }
 }
 
-export function packScene(blueprint: Blueprint): Float32Array<ArrayBuffer> {
-  const { holds, layout, sizes } = blueprint;
+export function packScene(gpuLayout: GpuLayout): Float32Array<ArrayBuffer> {
+  const { holds, layout, sizes } = gpuLayout;
   const slots = new Slots(sizes.sceneSlots);
-  packRods(blueprint, slots);
-  packBodies(blueprint, slots);
-  packDofs(blueprint, slots);
-  packContact(blueprint, slots);
+  packRods(gpuLayout, slots);
+  packBodies(gpuLayout, slots);
+  packDofs(gpuLayout, slots);
+  packContact(gpuLayout, slots);
   for (const [index, { slot, grip, group, attachment }] of holds.entries()) {
     const readout = attachment < 0 ? NONE : layout.attachments + 3 * attachment;
     slots.record(Holder, sizes.holdersAt, index, { PORTS: [slot, grip, group, readout] });

@@ -54,12 +54,12 @@ export class Tree {
 
   constructor(model: Model) {
     this.add(NONE, FrameKind.FIXED);
-    for (const robot of model.robots) this.addRobot(robot);
+    for (const robot of model.robots) this.#addRobot(robot);
     const carriersFirst = [...model.bodies.entries()].sort(
       ([, a], [, b]) => +(a.kind === "child") - +(b.kind === "child"),
     );
     for (const [body, { kind, object, pos, quat, carrier, localPos, localQuat }] of carriersFirst) {
-      if (kind === "free") this.addFreeBody(body);
+      if (kind === "free") this.#addFreeBody(body);
       else if (kind === "kinematic") this.add(0, FrameKind.DRIVEN, { body });
       else if (kind === "static") this.add(0, FrameKind.FIXED, { body, shiftedBy: object, local: { pos, quat } });
       else if (kind === "child") {
@@ -85,17 +85,17 @@ export class Tree {
   }
 
   /** Gives a frame one more degree of freedom. */
-  private free(frame: number, joint = NONE, posed = false): number {
+  #free(frame: number, joint = NONE, posed = false): number {
     this.dofs.push({ parent: this.frames[frame].dof, frame, joint, posed });
     Object.assign(this.frames[frame], { dof: this.dofs.length - 1, solved: !posed });
     return frame;
   }
 
-  private endBlock(): void {
+  #endBlock(): void {
     while (this.dofs.length % BLOCK !== 0) this.dofs.push({ parent: NONE, frame: 0, joint: NONE, posed: true });
   }
 
-  private addRobot(robot: RobotModel): void {
+  #addRobot(robot: RobotModel): void {
     const mount = this.add(0, FrameKind.FIXED, { local: robot, shiftedBy: robot.object });
     this.mounts.set(robot.object, mount);
     for (const [index, link] of robot.links.entries()) {
@@ -105,20 +105,20 @@ export class Tree {
         if (on !== index) continue;
         const fields = { local: compose(local, { ...ORIGIN, pos }), axis, reference };
         const frame = this.add(parent, kind === "slide" ? FrameKind.SLIDE : FrameKind.HINGE, fields);
-        parent = this.free(frame, robot.firstJoint + joint, robot.kinematic);
+        parent = this.#free(frame, robot.firstJoint + joint, robot.kinematic);
         local = { ...ORIGIN, pos: scale(pos, -1) };
       }
       this.add(parent, FrameKind.FIXED, { local, body: robot.firstBody + index });
     }
-    this.endBlock();
+    this.#endBlock();
   }
 
   /** A block of three slides along the world's axes, then one for a ball joint. */
-  private addFreeBody(body: number): void {
-    const slid = AXES.reduce((parent, axis) => this.free(this.add(parent, FrameKind.SLIDE, { axis })), 0);
-    this.endBlock();
+  #addFreeBody(body: number): void {
+    const slid = AXES.reduce((parent, axis) => this.#free(this.add(parent, FrameKind.SLIDE, { axis })), 0);
+    this.#endBlock();
     const ball = this.add(slid, FrameKind.BALL, { body });
-    AXES.forEach(() => this.free(ball));
-    this.endBlock();
+    AXES.forEach(() => this.#free(ball));
+    this.#endBlock();
   }
 }

@@ -7,8 +7,8 @@ import { child, children, descendants, parseXml } from "../xml.ts";
 type Transform = (point: Vec3) => Vec3;
 
 /** Nodes may refer to each other, even in a circle. */
-const MOST_NODES = 100_000;
-const MOST_DEPTH = 100;
+const MAX_NODES = 100_000;
+const MAX_DEPTH = 100;
 
 function numbers(element: Element | undefined): number[] {
   return (element?.textContent ?? "")
@@ -59,7 +59,7 @@ export function colladaVertices(text: string): Float64Array {
   }
 
   function addNode(node: Element | undefined, outer: Transform, depth: number): void {
-    if (++nodes > MOST_NODES || depth > MOST_DEPTH) throw new Error("its nodes refer to each other without end");
+    if (++nodes > MAX_NODES || depth > MAX_DEPTH) throw new Error("its nodes refer to each other without end");
     const steps = children(node, "matrix", "translate", "rotate", "scale").map(transformOf);
     const place: Transform = (point) => outer(steps.reduceRight((moved, step) => step(moved), point));
     for (const instance of children(node, "instance_geometry")) addGeometry(target(instance, "url"), place);

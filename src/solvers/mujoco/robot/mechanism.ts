@@ -1,7 +1,17 @@
 /** What a compiled robot says about how its joints are driven and tied together. Joints are MuJoCo's ids here. */
 import type { Mimic } from "../../../model/robot/robot.ts";
 import { Raw, RawInt } from "../wasm/contact.ts";
-import { ACTUATOR_PARAMS, BIAS_AFFINE, Dynamics, EQUALITY_PARAMS, EqualityType, GAIN_FIXED, ObjectType, Transmission, Wrap } from "../wasm/enums.ts";
+import {
+  ACTUATOR_PARAMS,
+  BIAS_AFFINE,
+  Dynamics,
+  EQUALITY_PARAMS,
+  EqualityType,
+  GAIN_FIXED,
+  ObjectType,
+  Transmission,
+  Wrap,
+} from "../wasm/enums.ts";
 import type { Instance } from "../wasm/instance.ts";
 
 const POLYNOMIAL_TERMS = 5;

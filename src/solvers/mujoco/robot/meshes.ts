@@ -7,7 +7,7 @@ import { colladaVertices } from "./collada.ts";
 import type { Found } from "./finder.ts";
 import { FileProblem } from "./problem.ts";
 
-/** The thickness that a flat mesh gets, as a share of its size. */
+/** The thickness that a flat mesh gets, as a fraction of its size. */
 const SHEET_THICKNESS = 1e-3;
 
 export const isCollada = (name: string): boolean => /\.dae$/i.test(name.trim());

@@ -6,17 +6,17 @@ import { children, descendants, remove, serialize } from "../xml.ts";
 import { folderOf, type Found } from "./finder.ts";
 import { hullOf, missingMesh } from "./meshes.ts";
 import { FileProblem } from "./problem.ts";
-import { MOST_NESTED, readXml, tooDeep, type Reading } from "./reading.ts";
+import { MAX_NESTED, readXml, tooDeep, type Reading } from "./reading.ts";
 
 /** Sections that are the scene's to decide, or that no state key shows. */
 const DROPPED = ["option", "size", "visual", "statistic", "keyframe", "sensor", "custom"];
 /** A file that includes more than this many others includes itself. */
-const MOST_INCLUDES = 256;
-const MOST_NESTED_MODELS = 8;
+const MAX_INCLUDES = 256;
+const MAX_NESTED_MODELS = 8;
 /** Stands in for a mesh that could not be read, until it is known whether anything collides with it. */
 const PLACEHOLDER = "0 0 0 0.001 0 0 0 0.001 0 0 0 0.001";
 /** The most triangles that MuJoCo reads from an STL file. */
-const MOST_STL_FACES = 200_000;
+const MAX_STL_FACES = 200_000;
 
 /** Gives the folders of the included files, where their assets may be. */
 async function inlineIncludes(root: Element, reading: Reading, folders: string[]): Promise<string[]> {
@@ -29,7 +29,7 @@ async function inlineIncludes(root: Element, reading: Reading, folders: string[]
         `the included file "${reference}" cannot be found`,
         "correct the path, or give the file in files.",
       );
-    if (included.push(folderOf(file.location)) > MOST_INCLUDES)
+    if (included.push(folderOf(file.location)) > MAX_INCLUDES)
       throw new FileProblem(`"${reference}" includes itself`, "remove that <include>.");
     for (const element of children(readXml(file.bytes, `the included file "${reference}"`))) {
       if (root.ownerDocument) include.parentNode?.insertBefore(root.ownerDocument.importNode(element, true), include);
@@ -93,7 +93,7 @@ const extensionOf = (location: string): string => /\.(\w+)$/.exec(location)?.[1]
 function isNative({ location, bytes }: Found): boolean {
   if (extensionOf(location) !== "stl") return ["obj", "msh"].includes(extensionOf(location));
   const faces = bytes.length < 84 ? 0 : new DataView(bytes.buffer, bytes.byteOffset).getUint32(80, true);
-  return faces > 0 && faces <= MOST_STL_FACES && bytes.length === 84 + 50 * faces;
+  return faces > 0 && faces <= MAX_STL_FACES && bytes.length === 84 + 50 * faces;
 }
 
 function loadMesh(mesh: Element, reference: string, file: Found | undefined, reading: Reading): void {
@@ -134,7 +134,7 @@ async function loadAssets(root: Element, reading: Reading, folders: string[], de
     } else if (asset.tagName === "hfield") {
       asset.setAttribute("file", keep(reading, file.bytes, extensionOf(file.location)));
     } else {
-      if (depth >= MOST_NESTED_MODELS) throw new FileProblem(`"${reference}" attaches itself`, "remove that <model>.");
+      if (depth >= MAX_NESTED_MODELS) throw new FileProblem(`"${reference}" attaches itself`, "remove that <model>.");
       const model = readXml(file.bytes, `the model "${reference}"`);
       await prepareMjcf(model, reading, folderOf(file.location), depth + 1);
       asset.setAttribute("file", keep(reading, serialize(model), "xml"));
@@ -145,7 +145,7 @@ async function loadAssets(root: Element, reading: Reading, folders: string[], de
 /** Edits `root` in place. `folder` and `depth` are for a model that another attaches. */
 export async function prepareMjcf(root: Element, reading: Reading, folder = "", depth = 0): Promise<void> {
   const folders = await inlineIncludes(root, reading, [folder]);
-  if (nestingOf(root) > MOST_NESTED) throw tooDeep();
+  if (nestingOf(root) > MAX_NESTED) throw tooDeep();
   noteOptions(root, reading.notes);
   remove(children(root, ...DROPPED));
   remove(["texture", "layer", "skin", "light", "camera"].flatMap((name) => descendants(root, name)));

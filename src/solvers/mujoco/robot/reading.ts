@@ -7,7 +7,7 @@ import type { Finder } from "./finder.ts";
 import { FileProblem } from "./problem.ts";
 
 /** Bodies nested much deeper than this overflow MuJoCo's stack. */
-export const MOST_NESTED = 128;
+export const MAX_NESTED = 128;
 
 /** The first geom group that MuJoCo does not draw. A URDF's collision shapes join it. */
 export const COLLISION_GROUP = 3;
@@ -28,7 +28,7 @@ export interface Reading {
 }
 
 export function tooDeep(): FileProblem {
-  return new FileProblem(`its links are nested more than ${MOST_NESTED} deep`, "model a long chain as a rod instead.");
+  return new FileProblem(`its links are nested more than ${MAX_NESTED} deep`, "model a long chain as a rod instead.");
 }
 
 /** The root element of an XML file. `what` names it in an error. */

@@ -5,7 +5,7 @@ import { restingSoftness } from "../compose/softness.ts";
 import { child, children, descendants, parseXml, tag } from "../xml.ts";
 import { hullOf, isCollada, missingMesh } from "./meshes.ts";
 import { FileProblem } from "./problem.ts";
-import { COLLISION_GROUP, MOST_NESTED, tooDeep, type Reading } from "./reading.ts";
+import { COLLISION_GROUP, MAX_NESTED, tooDeep, type Reading } from "./reading.ts";
 import { inertialOf, jointsOf, nameOf, number, numbers, originOf, primitiveSize, RIGID } from "./urdf-parts.ts";
 
 /** What a moving link weighs when the file gives it no mass and no shape. */
@@ -87,7 +87,7 @@ class Converter {
 
   /** A link and all that hangs from it. A root called "world" is the mount itself. */
   async body(name: string, joint: Element | undefined, depth: number): Promise<string> {
-    if (depth >= MOST_NESTED) throw tooDeep();
+    if (depth >= MAX_NESTED) throw tooDeep();
     this.reached.add(name);
     const link = this.#links.get(name);
     const joints = joint ? jointsOf(joint) : [];

@@ -10,7 +10,7 @@ import type { System } from "../system.ts";
 import { Raw, RawInt } from "../wasm/contact.ts";
 import { GeomType, MIN_FRICTION } from "../wasm/enums.ts";
 
-/** A contact that looks deeper than this share of the thinner part may be one that MuJoCo only foresees. */
+/** A contact that looks deeper than this fraction of the thinner part may be one that MuJoCo only foresees. */
 const SUSPECT_DEPTH = 0.1;
 
 /** The most deceleration, in m/s², that a contact's sliding rows ask for. Friction gives less anyway. */

@@ -1,15 +1,15 @@
 /** Turns what MuJoCo does silently, or by throwing, into vitals. */
-import { Vital } from "../../../health/vitals.ts";
+import { Diagnostic } from "../../../health/vitals.ts";
 import type { System } from "../system.ts";
 import { Warning } from "../wasm/enums.ts";
 
 /** The vital that each of MuJoCo's warnings raises. It drops constraints that do not fit, and zeroes bad controls. */
 const WARNINGS = [
-  [Warning.INERTIA, Vital.UNCONVERGED],
-  [Warning.CONTACTS_FULL, Vital.CONTACT_OVERFLOW],
-  [Warning.ROWS_FULL, Vital.CONTACT_OVERFLOW],
-  [Warning.BAD_ACCELERATION, Vital.NONFINITE_QD],
-  [Warning.BAD_CONTROL, Vital.NONFINITE_QD],
+  [Warning.INERTIA, Diagnostic.UNCONVERGED],
+  [Warning.CONTACTS_FULL, Diagnostic.CONTACT_OVERFLOW],
+  [Warning.ROWS_FULL, Diagnostic.CONTACT_OVERFLOW],
+  [Warning.BAD_ACCELERATION, Diagnostic.NONFINITE_QD],
+  [Warning.BAD_CONTROL, Diagnostic.NONFINITE_QD],
 ] as const;
 
 /** MuJoCo's own bound on a sane number. */
@@ -25,7 +25,7 @@ export class Faults {
   broken = false;
   readonly #system: System;
   readonly #iterationLimit: number;
-  readonly #counts = new Float64Array(Vital.SIZE);
+  readonly #counts = new Float64Array(Diagnostic.SIZE);
   readonly #warningsSeen = new Float64Array(WARNINGS.length);
 
   constructor(system: System) {
@@ -36,9 +36,9 @@ export class Faults {
   /** Call it after each solve. MuJoCo's solver swallows a NaN in an applied force and keeps its last answer. */
   checkSolve(): void {
     const { solver_niter, qfrc_applied } = this.#system.arrays;
-    if (!allSane(qfrc_applied, Infinity)) this.#counts[Vital.NONFINITE_QD]++;
+    if (!allSane(qfrc_applied, Infinity)) this.#counts[Diagnostic.NONFINITE_QD]++;
     for (let island = 0; island < solver_niter.length; island++) {
-      if (solver_niter[island] >= this.#iterationLimit) this.#counts[Vital.UNCONVERGED]++;
+      if (solver_niter[island] >= this.#iterationLimit) this.#counts[Diagnostic.UNCONVERGED]++;
       solver_niter[island] = 0;
     }
   }
@@ -48,7 +48,9 @@ export class Faults {
     const { d } = this.#system;
     d.pstack = d.pbase = 0;
     this.broken = true;
-    this.#counts[/memory|overflow|arena/i.test(error.message) ? Vital.CONTACT_OVERFLOW : Vital.NONFINITE_QD]++;
+    this.#counts[
+      /memory|overflow|arena/i.test(error.message) ? Diagnostic.CONTACT_OVERFLOW : Diagnostic.NONFINITE_QD
+    ]++;
   }
 
   /** Call it when `mj_resetData` has cleared MuJoCo's own counts. */
@@ -66,9 +68,9 @@ export class Faults {
       vitals[vital] += count - this.#warningsSeen[i];
       this.#warningsSeen[i] = count;
     });
-    if (!allSane(qpos, HUGE)) vitals[Vital.NONFINITE_Q]++;
-    if (!allSane(qvel, HUGE)) vitals[Vital.NONFINITE_QD]++;
-    for (let vital = 0; vital < Vital.SIZE; vital++) vitals[vital] += this.#counts[vital];
+    if (!allSane(qpos, HUGE)) vitals[Diagnostic.NONFINITE_Q]++;
+    if (!allSane(qvel, HUGE)) vitals[Diagnostic.NONFINITE_QD]++;
+    for (let vital = 0; vital < Diagnostic.SIZE; vital++) vitals[vital] += this.#counts[vital];
     this.#counts.fill(0);
   }
 }

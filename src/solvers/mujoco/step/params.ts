@@ -6,7 +6,7 @@ import type { System } from "../system.ts";
 import { JointType } from "../wasm/enums.ts";
 import { guarded } from "../wasm/module.ts";
 
-/** How deep a shape or a chain's link may land, as a share of its half thickness. */
+/** How deep a shape or a chain's link may land, as a fraction of its half thickness. */
 const FORESEEN_DEPTH = 0.4;
 
 const VARIED = [

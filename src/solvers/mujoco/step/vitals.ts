@@ -1,5 +1,5 @@
 /** MuJoCo's share of a world's energy and speed. Poses and velocities must be up to date. */
-import { Vital } from "../../../health/vitals.ts";
+import { Diagnostic } from "../../../health/vitals.ts";
 import { Body } from "../../../model/readout.ts";
 import type { System } from "../system.ts";
 import { readBody } from "./readout.ts";
@@ -73,10 +73,10 @@ export function measureMotion(system: System, sizes: Float64Array, vitals: Float
     fall += body_mass[body] * gravity * sizes[body];
     readBody(system, body, block, 0);
     const ratio = step * Math.max(size(Body.ANGVEL) / TURN_LIMIT, size(Body.VEL) / TRAVEL_LIMIT);
-    vitals[Vital.SPEED_RATIO] = Math.max(vitals[Vital.SPEED_RATIO], ratio);
+    vitals[Diagnostic.SPEED_RATIO] = Math.max(vitals[Diagnostic.SPEED_RATIO], ratio);
   }
   for (let dof = 0; dof < nv; dof++)
     if (!ids.posed[dof_bodyid[dof]]) kinetic += (dof_armature[dof] * qvel[dof] ** 2) / 2;
-  vitals[Vital.ENERGY] += kinetic + elastic + height;
-  vitals[Vital.ENERGY_SCALE] += kinetic + Math.abs(elastic) + fall;
+  vitals[Diagnostic.ENERGY] += kinetic + elastic + height;
+  vitals[Diagnostic.ENERGY_SCALE] += kinetic + Math.abs(elastic) + fall;
 }
