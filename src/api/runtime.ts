@@ -50,7 +50,7 @@ export class Runtime {
   #assets: Assets | undefined;
   /** The back end of the present scene. Nothing until `ready`. */
   #liveBackend: Backend | undefined;
-  /** Orders that the back end has not been given. */
+  /** Commands that the back end has not been given. */
   #commands: WorldsCommand[] = [];
   readonly #journal: Journal;
   /** A command that was taken before its robot was loaded, and turned out wrong. */
@@ -111,7 +111,7 @@ export class Runtime {
     this.#release();
   }
 
-  /** Reads files and compiles. The caller holds the turn. */
+  /** Reads files and compiles. It must run inside `queue.take`. */
   async ready(): Promise<void> {
     if (!this.#liveBackend) await this.#compile(await loadAssets(this.spec, this.#assets));
     const refusal = this.#lateRefusal;
@@ -132,7 +132,7 @@ export class Runtime {
   submit(method: string, request: Request): void {
     this.queue.assertOpen(method);
     const { names } = this.compiled;
-    const commands = this.#resolve(request);
+    const commands = this.resolve(request);
     this.queue.whenIdle(() => {
       const current = this.compiled.names === names;
       const entry = this.#journal.add(request);
@@ -141,15 +141,15 @@ export class Runtime {
     });
   }
 
-  /** Queues orders for the back end, and shows what they move at once. */
+  /** Queues commands for the back end, and shows what they move at once. */
   enqueue(commands: readonly WorldsCommand[]): void {
-    for (const addressed of commands) {
-      this.#commands.push(addressed);
-      this.compiled.cache.show(addressed);
+    for (const command of commands) {
+      this.#commands.push(command);
+      this.compiled.cache.show(command);
     }
   }
 
-  /** Hands the back end what waits for it, before it steps or is restored. From here on no world is fresh. */
+  /** Hands the back end what waits for it, before it steps or is restored. Every world then counts as stepped. */
   flushCommands(): void {
     if (this.#commands.length > 0) this.backend.command(this.#commands.splice(0));
     this.#journal.clear();
@@ -222,8 +222,8 @@ export class Runtime {
     this.#stepped[world] = 0;
   }
 
-  /** A request's orders, or none while its robot is not loaded. */
-  #resolve(request: Request): WorldsCommand[] {
+  /** A request's commands, or none while its robot is not loaded. */
+  resolve(request: Request): WorldsCommand[] {
     try {
       return request.commands(this.compiled.names);
     } catch (error) {
@@ -240,7 +240,7 @@ export class Runtime {
   #give(entry: Entry, only?: Set<number>): void {
     const wanted = (world: number): boolean => this.#journal.holdsIn(entry, world) && (only?.has(world) ?? true);
     try {
-      for (const { worlds, command } of this.#resolve(entry.request)) {
+      for (const { worlds, command } of this.resolve(entry.request)) {
         if (worlds.some(wanted)) this.enqueue([{ worlds: worlds.filter(wanted), command }]);
       }
     } catch (error) {

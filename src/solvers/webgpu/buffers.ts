@@ -16,13 +16,16 @@ const WORLDS_AT_ONCE = 8192;
 /** The host waits for the device after this many submissions, so that the queue stays short. */
 const SUBMISSIONS_AHEAD = 16;
 
+/** The whole numbers of the uniform `sizes`. */
+type Wholes = GpuLayout["sizes"] & { stock: number; inputSlots: number; stepsAtOnce: number };
+
 export class GpuBuffers {
   readonly lanes: number;
   /** The worlds that there is room for: whole tiles. */
   readonly places: number;
   readonly #gpu: Gpu;
   readonly #gpuLayout: GpuLayout;
-  readonly #wholes: GpuLayout["sizes"] & { stock: number; inputSlots: number; stepsAtOnce: number };
+  readonly #wholes: Wholes;
   readonly #buffers = new Map<Binding, GPUBuffer>();
   readonly #groups = new Map<Kernel, GPUBindGroup>();
   /** The physics steps of one submission. */
@@ -36,10 +39,10 @@ export class GpuBuffers {
   static async create(gpu: Gpu, gpuLayout: GpuLayout): Promise<GpuBuffers> {
     const gpuBuffers = new GpuBuffers(gpu, gpuLayout);
     try {
-      await gpuBuffers.allocate();
-      gpuBuffers.pipelines = await pipelinesOf(gpu, {
+      await gpuBuffers.#allocate();
+      gpuBuffers.#pipelines = await pipelinesOf(gpu, {
         reals: Object.keys(gpuLayout.figures),
-        wholes: Object.keys(gpuBuffers.wholes),
+        wholes: Object.keys(gpuBuffers.#wholes),
       });
     } catch (error) {
       gpuBuffers.close();
@@ -193,7 +196,7 @@ export class GpuBuffers {
     this.upload("scene", packScene(this.#gpuLayout));
   }
 
-  #setSizes(changes: Partial<GpuBuffers["wholes"]>): void {
+  #setSizes(changes: Partial<Wholes>): void {
     const reals = Float32Array.of(...this.#gpuLayout.model.gravity, ...Object.values(this.#gpuLayout.figures));
     const wholes = Object.values(Object.assign(this.#wholes, changes));
     this.upload("sizes", Int32Array.of(...new Int32Array(reals.buffer), ...wholes));
