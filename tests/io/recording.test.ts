@@ -31,6 +31,22 @@ test("a saved recording loads back equal, and leaves no other file", async () =>
   expect(readdirSync(folder)).toEqual(["run.npz"]);
 });
 
+test("the back end records the same frames as a listener does", async () => {
+  async function recorded(options) {
+    using sim = await build({ worlds: 3, threads: 1 });
+    sim.add_ground();
+    sim.add_rod("rope", { length: 0.2, radius: 0.003, segments: 5, pos: [0, 0, 0.05], route: "rod_vbd" });
+    await sim.step(3);
+    sim.reset({ worlds: [0] });
+    sim.apply_wrench("rope", { force: [0, 0.01, 0], worlds: [2] });
+    const keys = ["energy", "rope.writhe"];
+    return await record(sim, 7 * sim.dt, { worlds: [2, 0], every: 3, keys, contacts: false, ...options });
+  }
+  const [inBackend, byListener] = [await recorded({}), await recorded({ on_frame: () => undefined })];
+  expect(inBackend.frames).toHaveLength(4);
+  expect(inBackend).toEqual(byListener);
+});
+
 test("the stored version 1 sample opens whole", async () => {
   const sample = await load(fileURLToPath(new URL("recording-1.npz", import.meta.url)));
   const { data, shape } = recorded_array(sample, "rope.points");
