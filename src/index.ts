@@ -17,11 +17,10 @@ export type * from "./api/sim-options.ts";
 export { Sim } from "./api/sim.ts";
 export type { Snapshot } from "./api/snapshot.ts";
 export type { State, StateArray, StateSuffixes, StateValue, WorldKeys, WorldState } from "./api/state/state.ts";
+export type { TrajectoryMeta, TrajectorySummary } from "./api/state/trajectory-base.ts";
 export type {
   Trajectory,
   TrajectoryKeys,
-  TrajectoryMeta,
-  TrajectorySummary,
   WorldTrajectory,
   WorldTrajectoryKeys,
   WorldTrajectoryMeta,

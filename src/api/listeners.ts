@@ -1,4 +1,4 @@
-/** A sim's listeners, kept from cutting each other short. */
+/** A sim's listeners. One that throws does not keep the others from running. */
 import { EventEmitter } from "eventemitter3";
 import type { SimEvents } from "./events.ts";
 

@@ -17,7 +17,7 @@ const PROGRESS_REPORTS = 100;
 const SLICE_MS = 20;
 const MAX_WORLDS_NAMED = 8;
 
-/** The caller holds the turn, and the runtime is ready. */
+/** Steps `total` periods. It must run inside `queue.take`, after `runtime.ready()`. */
 async function advance(runtime: Runtime, total: number, buffer?: FrameBuffer, signal?: AbortSignal): Promise<void> {
   const { backend, events, compiled, settings } = runtime;
   if (runtime.fault) throw runtime.fault;
@@ -179,7 +179,7 @@ function periodsIn(runtime: Runtime, seconds: number, method: string): number {
 
 /** Says once for each sim that a call takes another time than it was given. */
 function noteRounding({ announced, spec: { dt } }: Runtime, seconds: number, periods: number, method: string): void {
-  // The second bound lets through what is left of subtracting two equal times.
+  // The second bound ignores a time that is only rounding error, such as the difference of two equal times.
   if (announced.rounding || Math.abs(periods * dt - seconds) <= Math.max(MAX_ROUNDING * seconds, 1e-6 * dt)) return;
   announced.rounding = true;
   const [asked, taken] = [seconds, periods * dt].map((time) => Number(time.toPrecision(6)));

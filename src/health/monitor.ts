@@ -1,13 +1,19 @@
-/** Judges what a solver reports of each period, and keeps a world's record of it. */
+/**
+ * Turns a solver's diagnostics of each period into health flags, and keeps a world's record of them.
+ *
+ * The energy check raises `ENERGY_JUMP` when a period's gain in energy ΔE cannot be explained by the work W done in it:
+ *
+ *   ΔE - W is above |energy scale before the period| + WORK_SLACK |W| + harmless gain
+ */
 import { Header } from "../model/readout.ts";
 import type { Model } from "../model/types.ts";
 import { DEGRADING, Flag } from "./flags.ts";
 import { Diagnostic } from "./vitals.ts";
 
-/** Offsets into a world's health record. It begins as the readout's header, whose time it leaves alone. */
+/** Offsets into a world's health record. Its first numbers match the readout's `Header`; the slot for time is unused. */
 export const HealthRecord = {
   ...Header,
-  /** The energy in play after the last period, or infinity when the next gain is not to be judged. */
+  /** The last period's `Diagnostic.ENERGY_SCALE`, or infinity to skip the next period's energy check. */
   ENERGY_SCALE: Header.SIZE,
   /** The flags that have been announced since the last reset. */
   ANNOUNCED: Header.SIZE + 1,
@@ -17,11 +23,11 @@ export const HealthRecord = {
 /** Overlaps as fractions of the thinner part's radius. */
 export const START_OVERLAP = 0.1;
 export const WARN_OVERLAP = 0.5;
-/** A centre line built exactly on a surface is at 1, and rounding must not decide its fate. */
+/** Just above 1, the overlap of a centre line built exactly on a surface, so that rounding cannot fail such a rod. */
 export const FAIL_OVERLAP = 1 + 1e-9;
-/** A period may gain this many times its work on top of that work: solvers book an abrupt start only roughly. */
+/** The error allowed in a period's work, as a multiple of that work. Solvers estimate an abrupt start's only roughly. */
 export const WORK_SLACK = 2;
-/** A gain is never a fault while it could not set the whole scene moving at this speed, in m/s. */
+/** A gain below the kinetic energy of the whole scene at this speed, in m/s, is never a fault. */
 const HARMLESS_SPEED = 0.1;
 /** Stands for a robot's mass in that bound, in kg. */
 const ROBOT_MASS = 1;
@@ -52,7 +58,10 @@ export class Monitor {
     }
   }
 
-  /** Takes in a state that a command changed at once. The strain it leaves is nobody's work, so one period goes free. */
+  /**
+   * Accepts a state that a command set at once. Such a teleport adds energy without work,
+   * so the next period's energy check is skipped.
+   */
   rebase(health: Float64Array): void {
     this.#keep(health);
     health[HealthRecord.ENERGY_SCALE] = Infinity;
@@ -85,7 +94,7 @@ export class Monitor {
     let flags = 0;
     if (vitals[Diagnostic.NONFINITE_Q] > 0) flags |= Flag.NONFINITE_Q;
     if (vitals[Diagnostic.NONFINITE_QD] > 0) flags |= Flag.NONFINITE_QD;
-    // The other figures of a state that is not finite mean nothing.
+    // The other diagnostics of a state that is not finite mean nothing.
     if (flags) return flags;
     if (vitals[Diagnostic.PENETRATION_RATIO] > WARN_OVERLAP) flags |= Flag.PEN_WARN;
     if (vitals[Diagnostic.PENETRATION_RATIO] > FAIL_OVERLAP) flags |= Flag.PEN_FAIL;
@@ -95,7 +104,7 @@ export class Monitor {
     if (vitals[Diagnostic.UNCONVERGED] > 0) flags |= Flag.UNCONVERGED;
     if (vitals[Diagnostic.CONTACT_OVERFLOW] > 0) flags |= Flag.CONTACT_OVERFLOW;
 
-    // The scale is the one from before the period: a blow-up inflates the new one.
+    // Use the scale from before the period, because a blow-up would inflate the new one and so hide itself.
     const work = vitals[Diagnostic.WORK] - health[HealthRecord.WORK];
     const gain = vitals[Diagnostic.ENERGY] - health[HealthRecord.ENERGY] - work;
     const allowed = Math.abs(health[HealthRecord.ENERGY_SCALE]) + WORK_SLACK * Math.abs(work) + this.harmlessGain;

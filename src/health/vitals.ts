@@ -5,11 +5,11 @@ export const Diagnostic = {
   /** Work done since the built state by wrenches, servos, kinematic bodies, attachments and the stick anchor. */
   WORK: 1,
   /**
-   * The energy that is in play: kinetic and elastic energy, plus that of a fall by the objects' own size.
+   * The size of the energies involved: kinetic and elastic energy, plus that of a fall by the objects' own size.
    * A gain beyond `WORK` is judged against it.
    */
   ENERGY_SCALE: 2,
-  /** The fastest point's speed over the speed at which this scene's step can no longer follow it. */
+  /** The fastest point's speed, divided by the highest speed that this scene's time step can resolve. */
   SPEED_RATIO: 3,
   /** The deepest overlap now, in metres. */
   PENETRATION: 4,
@@ -17,7 +17,7 @@ export const Diagnostic = {
   PEAK_PENETRATION: 5,
   /** The largest overlap of the period as a fraction of the thinner part's radius. */
   PENETRATION_RATIO: 6,
-  /** The worst joint's gap or stretch over what that joint may have. */
+  /** The largest ratio of a joint's gap or stretch to that joint's limit. */
   JOINT_RATIO: 7,
   /** The rest count events in the period; any value above 0 raises the flag of the same name. */
   NONFINITE_Q: 8,

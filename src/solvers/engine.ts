@@ -88,7 +88,7 @@ export interface Engine {
   /** Advances from `clock[NOW]` by one physics step. The caller then moves the clock on. */
   step(): void;
   /**
-   * Adds this engine's share to `vitals` (see `health/vitals.ts`), which starts at zero: energies and counts add up,
+   * Adds this engine's part to `vitals` (see `health/vitals.ts`), which starts at zero: energies and counts add up,
    * and the others take the larger value. Then it clears what it gathered over the period.
    * After `initialise` it reports the built state, overlaps included.
    */

@@ -8,7 +8,7 @@ import { vec3At, type Vec3 } from "../../math/vec3.ts";
 import type { Command, WorldsCommand } from "../../solvers/backend.ts";
 import type { Names } from "../state/names.ts";
 
-/** A checked command. Its names are looked up apart, since a robot may not be loaded and `add_*` shifts indices. */
+/** A checked command. Its names are resolved later, since a robot may not be loaded and `add_*` shifts indices. */
 export interface Request {
   worlds: readonly number[];
   commands(names: Names): WorldsCommand[];

@@ -9,7 +9,7 @@ export interface Entry {
 
 export class Journal {
   #entries = new Set<Entry>();
-  /** The same entries again, so that one world's are found without a look at the others': those for all, and by world. */
+  /** An index of the entries, so that one world's are found quickly: those for all worlds, and those for each. */
   #shared: Entry[] = [];
   readonly #own = new Map<number, Entry[]>();
   /** For each world, the number of the first command since its reset. */
@@ -34,7 +34,7 @@ export class Journal {
     this.#entries.delete(entry);
   }
 
-  /** Ends the commands so far in one world. */
+  /** Stops the commands so far from applying to one world. */
   drop(world: number): void {
     this.#firstInForce[world] = this.#count;
     this.#own.delete(world);

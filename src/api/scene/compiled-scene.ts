@@ -25,7 +25,7 @@ export function assertMeshLoaded({ spec, assets }: CompiledScene, name?: string)
   if (draft) throw new NotReadyError(draft.name);
 }
 
-/** Robots and meshes that `assets` lacks are in draft. Parameters carry over from the `earlier` stage. */
+/** Robots and meshes that `assets` lacks get placeholders. Parameters carry over from the `earlier` compilation. */
 export function compileScene(
   spec: SceneSpec,
   assets: Assets | undefined,

@@ -19,7 +19,7 @@ export class FrameBuffer {
   readonly #every: number;
   #filled: number;
 
-  /** Takes frame 0 from the mirror. A world's time is not among the columns, as it follows from the periods. */
+  /** Takes frame 0 from the cache. A world's time is not among the columns, as it follows from the periods. */
   constructor(cache: ReadoutCache, keys: readonly StateKey[], worlds: readonly number[], total: number, every: number) {
     this.keys = keys;
     this.worlds = worlds;

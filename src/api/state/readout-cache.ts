@@ -47,7 +47,7 @@ export class ReadoutCache {
     this.#resetStates.forEach((resetState, world) => this.readouts[world].set(resetState.readout));
   }
 
-  /** Adds what only a solver knows of the built state, which `backend` is in: energy, overlaps and forces. */
+  /** Reads what only a solver can compute (energy, overlaps and forces) from a back end that is in the built state. */
   complete(backend: Backend): void {
     const known = this.data.slice();
     backend.read(this.data);
@@ -65,7 +65,10 @@ export class ReadoutCache {
       this.data.set(latest.subarray(at, at + Header.SIZE), at);
   }
 
-  /** Shows a world's home, and gives the order that takes the back end there. A moved world starts as built. */
+  /**
+   * Puts a world's reset state in the cache, and returns the command that resets the back end. If `params` shift an
+   * object, the settled state no longer fits, so the world goes back to its built state.
+   */
   reset(world: number, params: Float64Array): WorldsCommand {
     const before = this.#resetStates[world].params;
     if (this.model.objects.some((_, object) => distance(shiftOf(params, object), shiftOf(before, object)) > 0)) {
@@ -76,7 +79,7 @@ export class ReadoutCache {
     return { worlds: [world], command: { kind: "reset", params, built: !this.#resetStates[world].settled } };
   }
 
-  /** Makes the present state every world's home: without drives, at time 0 and with a clean health record. */
+  /** Makes the present state every world's reset state: without drives, at time 0 and with a clean health record. */
   settle(): void {
     const { bodies } = this.model;
     this.#resetStates = this.readouts.map((present, world) => {
@@ -91,7 +94,7 @@ export class ReadoutCache {
     });
   }
 
-  /** Shows what an order moves at once. */
+  /** Applies a teleport to the cache, so that reads see it before the back end does. Other commands change nothing. */
   show({ worlds, command }: WorldsCommand): void {
     if (command.kind !== "placeFree" && command.kind !== "placeKinematic" && command.kind !== "joints") return;
     for (const world of worlds) {

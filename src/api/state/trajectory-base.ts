@@ -1,7 +1,35 @@
 /** What a trajectory of all worlds and one of a single world share: `traj[key]`, `summary` and `save`. */
 import { checkCalls } from "../../base/calls.ts";
+import type { Health } from "../../health/report.ts";
 import { nest, type Nested, type StateArray } from "./state.ts";
-import type { TrajectoryMeta, TrajectorySummary } from "./trajectory.ts";
+
+/** Facts about a run. */
+export interface TrajectoryMeta {
+  /** The control period in seconds. */
+  dt: number;
+  /** How many worlds were recorded: the length of the world axis. */
+  worlds: number;
+  /** The sim's index of each recorded world. */
+  record_worlds: number[];
+  /** The wall-clock seconds that the run took. */
+  wall_s: number;
+  /** The control periods that the run took. */
+  periods: number;
+  /** The physics steps that each world took. */
+  physics_steps: number;
+  /** The health of all the sim's worlds at the end. */
+  health: Health;
+}
+
+/** A trajectory at a glance. */
+export interface TrajectorySummary {
+  /** How many frames there are. */
+  frames: number;
+  /** The shape of `trajectory[key]` for each recorded key. */
+  keys: Record<string, number[]>;
+  /** Facts about the run. */
+  meta: TrajectoryMeta;
+}
 
 export abstract class TrajectoryBase<Meta extends TrajectoryMeta> {
   readonly frames: number;

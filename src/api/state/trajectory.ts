@@ -4,45 +4,16 @@ import { checkCalls, type Signatures } from "../../base/calls.ts";
 import { SceneError, UnknownNameError } from "../../base/errors.ts";
 import { suggestNames } from "../../base/suggest.ts";
 import { parseOptions, show } from "../../base/validate.ts";
-import type { Health } from "../../health/report.ts";
 import { Header } from "../../model/readout.ts";
 import type { FrameBuffer } from "./frame-buffer.ts";
 import type { Keys, StateKey } from "./keys.ts";
 import { nest, type State, type StateArray, type WorldState } from "./state.ts";
-import { TrajectoryBase } from "./trajectory-base.ts";
-
-/** Facts about a run. */
-export interface TrajectoryMeta {
-  /** The control period in seconds. */
-  dt: number;
-  /** How many worlds were recorded: the length of the world axis. */
-  worlds: number;
-  /** The sim's index of each recorded world. */
-  record_worlds: number[];
-  /** The wall-clock seconds that the run took. */
-  wall_s: number;
-  /** The control periods that the run took. */
-  periods: number;
-  /** The physics steps that each world took. */
-  physics_steps: number;
-  /** The health of all the sim's worlds at the end. */
-  health: Health;
-}
+import { TrajectoryBase, type TrajectoryMeta, type TrajectorySummary } from "./trajectory-base.ts";
 
 /** Facts about a run, and which of its worlds this is. */
 export interface WorldTrajectoryMeta extends TrajectoryMeta {
   /** The world's index in the sim. */
   world: number;
-}
-
-/** A trajectory at a glance. */
-export interface TrajectorySummary {
-  /** How many frames there are. */
-  frames: number;
-  /** The shape of `trajectory[key]` for each recorded key. */
-  keys: Record<string, number[]>;
-  /** Facts about the run. */
-  meta: TrajectoryMeta;
 }
 
 /** `trajectory[key]`: a recorded key as nested arrays, indexed by frame and then by recorded world. */

@@ -20,7 +20,7 @@ export function reference(kind: Reference["kind"], fields: Partial<Reference>): 
   return { kind, start, from, to, periods, spline };
 }
 
-/** A track whose first sample lies in the future sets out from `present`. */
+/** If a track's first sample lies in the future, the reference moves to it from `present`. */
 export function trackSpline(present: number, times: Float64Array, q: Float64Array): Spline {
   return times[0] > 0 ? naturalSpline([0, ...times], [present, ...q]) : naturalSpline(times, q);
 }

@@ -36,7 +36,7 @@ export function sameNumbers(a: Float64Array, b: Float64Array | undefined): boole
   return a === b || (b !== undefined && a.every((value, i) => value === b[i]));
 }
 
-/** The room left for more contacts when a world's state outgrows its array. */
+/** When a world's state outgrows its array, the new one is this many times the size needed. */
 const GROWTH = 1.25;
 
 export class Stepper {
@@ -106,7 +106,7 @@ export class Stepper {
     const engine = this.#engine;
     const inputs = this.#inputs;
     const { dt, substeps } = this.model;
-    // Should the engine throw, it no longer holds this world.
+    // Mark the world as unloaded until the period succeeds, so that a throw or a failure forces a reload.
     this.#loaded = undefined;
     inputs.period = world.period + 1;
     for (let done = 0; done < substeps; done++) {
@@ -148,7 +148,7 @@ export class Stepper {
     return this.#scratch[this.layout.joints + joint * Joint.SIZE + Joint.Q];
   };
 
-  /** Makes a command to the engine replace the targets that would undo it. */
+  /** After joints or controls are set directly, replaces the servo targets that would pull them back. */
   #matchTargets(command: EngineCommand): void {
     for (const { firstJoint, firstActuator, joints, actuatorJoints = [] } of this.model.robots) {
       if (command.kind === "controls") {

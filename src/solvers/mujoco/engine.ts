@@ -83,7 +83,7 @@ export class MujocoEngine implements Engine {
     this.#posed.snap();
   }
 
-  /** Books the step's work. Another solver may have corrected `qpos` and `qvel` since {@link solve}. */
+  /** Adds up the step's work. Another solver may have corrected `qpos` and `qvel` since {@link solve}. */
   finish(): void {
     this.#servos.finish(this.#work);
     this.#wrenches.bookWork(this.#work);

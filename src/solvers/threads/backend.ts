@@ -7,10 +7,10 @@ import { CpuBackend } from "../cpu/backend.ts";
 import type { Contact } from "../engine.ts";
 import { costsOf } from "./cost.ts";
 
-/** The least CPU seconds of a job that is worth a message. */
+/** The CPU seconds below which a worker's part of a job is not worth the message that sends it. */
 const MIN_JOB = 0.5e-3;
 
-/** With a count of `threads`, that many are used from the first step. Without one, the work decides. */
+/** If `threads` is given, that many are used from the first step. If not, workers start once the work pays for them. */
 export async function createCpuBackend(setup: Setup, threads: number | undefined): Promise<Backend> {
   const local = await CpuBackend.create(setup);
   return threads === 1 || setup.params.length === 1 ? local : new ThreadedBackend(setup, threads, local);
@@ -39,7 +39,7 @@ class ThreadedBackend implements Backend {
   }
 
   command(commands: readonly WorldsCommand[]): void {
-    for (const addressed of commands) this.#commands.push(addressed);
+    for (const command of commands) this.#commands.push(command);
   }
 
   advance(job: Job): Outcome | Promise<Outcome> {

@@ -1,4 +1,4 @@
-/** The back end whose worlds are spread over workers, an equal run of them to each. */
+/** The back end whose worlds are spread over workers, an equal range of them to each. */
 import { SimulationError } from "../../base/errors.ts";
 import type { Backend, FrameRequest, Job, Outcome, SavedWorld, Setup, WorldsCommand } from "../backend.ts";
 import type { Contact } from "../engine.ts";
@@ -31,7 +31,7 @@ export class PoolBackend implements Backend {
     const commands = this.#commands.splice(0);
     const replies = await this.#each((shard) => {
       const own = commands.map(({ worlds, command }) => ({ worlds: shard.own(worlds), command }));
-      const wanted = own.filter((addressed) => addressed.worlds.length > 0);
+      const wanted = own.filter((entry) => entry.worlds.length > 0);
       const part = { ...job, recording: recording && { ...recording, worlds: shard.own(recording.worlds) } };
       return shard.call((service) => service.advance(wanted, part));
     });

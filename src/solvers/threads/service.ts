@@ -1,4 +1,4 @@
-/** What a worker offers: a CPU back end for its share of the worlds, which it numbers from 0. */
+/** What a worker offers: a CPU back end for its shard of the worlds, which it numbers from 0. */
 import { AlloyError } from "../../base/errors.ts";
 import { readoutLayout } from "../../model/readout.ts";
 import type { Job, Outcome, SavedWorld, Setup, WorldsCommand } from "../backend.ts";

@@ -8,5 +8,5 @@ export interface Thread {
   terminate(): void;
 }
 
-/** Starts a thread that serves a share of the worlds. `onDeath` hears why it stopped, or never started. */
+/** Starts a thread that serves a shard of the worlds. `onDeath` hears why it stopped, or never started. */
 export type Spawn = (onDeath: (reason: string, fix?: string) => void) => Thread;

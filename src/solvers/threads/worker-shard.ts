@@ -13,7 +13,7 @@ export class WorkerShard {
   readonly #thread: Thread;
   readonly #service: Remote<Service>;
   #death: SimulationError | undefined;
-  /** For each call under way, what ends it. A `step` listener's reads overlap the next job. */
+  /** A function that rejects each call under way. There can be several: a `step` listener's reads overlap the next job. */
   readonly #calls = new Set<(error: Error) => void>();
 
   /** Starts a worker for the worlds from `first` up to but not including `end`. */
@@ -35,7 +35,7 @@ export class WorkerShard {
     return world >= this.first && world < this.end;
   }
 
-  /** Those of `worlds` that are in this share, by the worker's own numbers. */
+  /** Those of `worlds` that are in this shard, by the worker's own numbers. */
   own(worlds: readonly number[]): number[] {
     return worlds.filter((world) => this.has(world)).map((world) => world - this.first);
   }

@@ -1,10 +1,11 @@
 /**
- * A rod as a chain of rigid capsules. Each link's frame is its segment's material frame, and each joint is three
- * sprung hinges: two bends, then the twist.
+ * A rod as a chain of rigid capsules: a lumped-parameter model of an inextensible elastic rod. Each link's frame is its
+ * segment's material frame, and each joint is three sprung hinges: two bends, then the twist.
  *
- *   stiffness  k = EI / l or GJ / l      l = the length of rod that the joint stands for
+ *   stiffness  k = EI / l or GJ / l      l = the length of rod that the joint stands for (`jointLengths`)
  *
- * That length runs from one segment's midpoint to the next, and to the rod's very end at the first and last joints.
+ * This is the beam law M = EI κ, with the curvature κ = θ / l taken as constant over l. Where the two segments differ,
+ * their parts of l act as springs in series. See docs/grips.md, "The chain".
  */
 import { conjugate, multiply, quatAt, rotate, toWxyz } from "../../../math/quat.ts";
 import { lerp, subtract, vec3At, type Vec3 } from "../../../math/vec3.ts";

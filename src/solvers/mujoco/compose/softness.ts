@@ -1,4 +1,12 @@
-/** How soft MuJoCo's contacts are. Each is a spring and a damper per unit of effective mass. */
+/**
+ * How soft MuJoCo's contacts are. A contact is a spring and a damper per unit of effective mass, set by `solref`: a time
+ * constant T and a damping ratio ζ, for the natural frequency ω = 1 / (T ζ). All contacts here have one calibrated ω,
+ * and take ζ from the restitution e of a damped linear oscillator over half a cycle:
+ *
+ *   ζ = -ln e / √(π² + ln² e)
+ *
+ * Source of the contact model: MuJoCo's documentation, Modeling, "Solver parameters".
+ */
 
 /** The spring's angular frequency in rad/s. It is calibrated: a 4 N squeeze sinks pads 0.1 mm into a USB cable's 0.7 g links. */
 const FREQUENCY = 1 / (0.00373 * 0.358);
@@ -38,7 +46,7 @@ export function gripSoftness(restitution: number): Softness {
   return withDamping(dampingRatio(restitution));
 }
 
-/** What the links have against moving bodies when the chain-grip rule is off: MuJoCo's mean of theirs and its own. */
+/** A link's softness against moving bodies without the chain-grip rule: the mean of its own and MuJoCo's default. */
 export function unruledSoftness(restitution: number): Softness {
   const [time, ratio] = gripSoftness(restitution);
   return [(UNRULED_SCALE * (time + MUJOCO_DEFAULT[0])) / 2, (ratio + MUJOCO_DEFAULT[1]) / 2];

@@ -26,7 +26,7 @@ function ghostBodies({ model, ids }: System): Set<number> {
   return new Set(ghosts);
 }
 
-/** Everything collides unless neither side can give way. Within and between dynamic robots, their files decide. */
+/** Every pair collides, unless both sides are static or kinematic. Within and between dynamic robots, their files decide. */
 function setCollisionMasks(system: System): void {
   const { geom_bodyid, geom_contype, geom_conaffinity, body_contype, body_conaffinity } = system.arrays;
   const { lastDof, posed, geomObject } = system.ids;

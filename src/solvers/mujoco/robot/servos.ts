@@ -1,4 +1,9 @@
-/** Decides which joints get servos, and their gains. */
+/**
+ * Decides which joints get servos, and their PD gains. Each joint is taken as one mass on a spring, with its inertia I
+ * and its load at the start pose (see docs/robots.md, "Servos"):
+ *
+ *   kp = max(I BANDWIDTH², load / DROOP, effort / FULL_EFFORT)      kv = max(2 √(kp I), RESPONSE_TIME kp)
+ */
 import type { Mimic } from "../../../model/robot/robot.ts";
 import type { ServoOptions } from "../../../model/spec/options.ts";
 import { JointType } from "../wasm/enums.ts";

@@ -1,8 +1,10 @@
 /**
  * The stick anchor: true static friction on MuJoCo's soft contacts.
  *
- * A sliding row only damps, so a steady load far inside the friction cone still creeps. For each stuck pair of geoms
- * the anchor keeps the slip s and the spin about the normal that have built up since it stuck, and adds
+ * A sliding row is the constraint row of one tangent of a contact. MuJoCo gives it a damper and no spring (its
+ * documentation, Modeling, "Solver parameters", Friction), so a steady load far inside the friction cone still creeps.
+ * The anchor adds a tangential spring, whose stretch the cone limits: see docs/grips.md, "The stick anchor". For each
+ * stuck pair of geoms it keeps the slip s and the spin about the normal that have built up since it stuck, and adds
  *
  *   w (s + spin n x r) . tangent      w = min(k d / b, 1 / h) / 2      r = the point's offset from the pair's centre
  *
@@ -19,7 +21,10 @@ import { GripPairs, Pair } from "./grip-pairs.ts";
 /** Offsets into each row's four gains in `efc_KBIP`. */
 const Gain = { STIFFNESS: 0, DAMPING: 1, IMPEDANCE: 2, SIZE: 4 } as const;
 
-/** Offsets into what is noted of each sliding row: where its tangent and its belt term lie, its velocity, (n x r) . tangent. */
+/**
+ * Offsets into a sliding row's scratch record: the indices of its tangent and of its conveyor-belt term in the contact
+ * array, its velocity, and its lever arm (n x r) . tangent.
+ */
 const Row = { TANGENT: 0, BELT: 1, VELOCITY: 2, LEVER: 3, SIZE: 4 } as const;
 
 export class StickAnchor {
@@ -90,7 +95,7 @@ export class StickAnchor {
     }
   }
 
-  /** Notes a pair's mean normal and its sliding rows, and gives how many numbers those fill. */
+  /** Computes a pair's mean normal and centre, fills `#rows` with its sliding rows, and returns the length filled. */
   #gatherRows(pair: number, rowVelocity: Float64Array): number {
     const { contacts, contactInts } = this.#system.arrays;
     const { table, points } = this.pairs;

@@ -1,8 +1,9 @@
 /**
  * Gives each contact its pair's friction and softness, and measures its depth.
  *
- * MuJoCo mixes these from two geoms by fixed rules. Under the discrete integrator it builds a contact's reference and
- * regularisation in the second half of the step, so writing to the contact between the halves is exact.
+ * MuJoCo mixes these from the two geoms by fixed rules (its documentation, Modeling, "Contact parameters"), which cannot
+ * express ours in `model/params.ts`. Under the discrete integrator it builds a contact's reference acceleration and
+ * regularisation in the second half of the step, so overwriting the contact between the halves is exact.
  */
 import { fixedFriction, pairFriction, robotFriction } from "../../../model/params.ts";
 import { GLIDE_MARGIN, gripSoftness, unruledSoftness, type Softness } from "../compose/softness.ts";
@@ -10,7 +11,7 @@ import type { System } from "../system.ts";
 import { Raw, RawInt } from "../wasm/contact.ts";
 import { GeomType, MIN_FRICTION } from "../wasm/enums.ts";
 
-/** A contact that looks deeper than this fraction of the thinner part may be one that MuJoCo only foresees. */
+/** A contact that looks deeper than this fraction of the thinner part may be speculative, so it is measured again. */
 const SUSPECT_DEPTH = 0.1;
 
 /** The most deceleration, in m/s², that a contact's sliding rows ask for. Friction gives less anyway. */
@@ -79,7 +80,7 @@ export class ContactRule {
       this.depths[contact] = 0;
       if (first < 0 || second < 0 || contactInts[RawInt.SIZE * contact + RawInt.ROW] < 0) continue;
       this.#setFriction(contact, first, second);
-      // The shapes' margins keep the rows, but must not hold the bodies apart.
+      // The glide margin only keeps a contact alive across a small gap. Take it out, or it would push the bodies apart.
       contacts[Raw.SIZE * contact + Raw.MARGIN] -= this.#glideMargin[first] + this.#glideMargin[second];
       rowMargin[contactInts[RawInt.SIZE * contact + RawInt.ROW]] = contacts[Raw.SIZE * contact + Raw.MARGIN];
       const chain = this.#softened(first, second);
@@ -113,7 +114,7 @@ export class ContactRule {
     arrays.contacts[at] = arrays.contacts[at + 1] = Math.max(friction, MIN_FRICTION);
   }
 
-  /** The chain whose softness a contact takes in place of its geom's, which is for resting. */
+  /** The chain whose softness replaces the link geom's resting softness in this contact, if there is one. */
   #softened(first: number, second: number): ChainContact | undefined {
     const { ids, arrays } = this.#system;
     const firstChain = this.#chain[ids.geomObject[first]];
@@ -125,8 +126,9 @@ export class ContactRule {
   }
 
   /**
-   * Sliding rows ask to stop within the contact's time constant T, a deceleration of 2 v / T. MuJoCo turns what friction
-   * cannot give into lift, so a fast box would rise by centimetres. A fast one gets a longer T.
+   * MuJoCo's friction aims to stop a contact that slides at v within its time constant T, a deceleration of 2 v / T. What
+   * the friction cone cannot supply becomes extra normal force, which would lift a fast box by centimetres. So a fast
+   * contact gets a longer T for its friction.
    */
   #easeSliding(contact: number, rowVelocity: Float64Array): void {
     const { contacts, contactInts } = this.#system.arrays;
@@ -138,7 +140,7 @@ export class ContactRule {
     contacts[Raw.SIZE * contact + Raw.SLIDING_SOLREF + 1] = 1;
   }
 
-  /** A fast geom gets a contact a step before it arrives, with a made-up depth that brakes it. */
+  /** Records a contact's true depth. A fast geom's speculative contact comes a step early, with a fictitious depth. */
   #measure(contact: number, first: number, second: number, soft: boolean): void {
     const { mj, m, d, arrays } = this.#system;
     const { overlap } = this;

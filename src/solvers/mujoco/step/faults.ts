@@ -1,9 +1,9 @@
-/** Turns what MuJoCo does silently, or by throwing, into vitals. */
+/** Turns what MuJoCo does silently, or by throwing, into diagnostics. */
 import { Diagnostic } from "../../../health/vitals.ts";
 import type { System } from "../system.ts";
 import { Warning } from "../wasm/enums.ts";
 
-/** The vital that each of MuJoCo's warnings raises. It drops constraints that do not fit, and zeroes bad controls. */
+/** The diagnostic that each of MuJoCo's warnings raises. It drops constraints that do not fit, and zeroes bad controls. */
 const WARNINGS = [
   [Warning.INERTIA, Diagnostic.UNCONVERGED],
   [Warning.CONTACTS_FULL, Diagnostic.CONTACT_OVERFLOW],

@@ -9,12 +9,15 @@ export const Pair = {
   STUCK: 2,
   SLIP: 3,
   SPIN: 6,
-  /** From the last solve: k d / b, b, a sliding row's inverse softness, and the pull that saturates every point. */
+  /** k d / b, from the contact's stiffness k, impedance d and damping b. This and the next three are the last solve's. */
   RATE: 7,
+  /** b. */
   DAMPING: 8,
+  /** A sliding row's force for each unit of acceleration that it asks for: MuJoCo's `efc_D`. */
   WEIGHT: 9,
+  /** The pull, as an acceleration, that would put every point of the pair on its friction cone. */
   CONE: 10,
-  /** Its stretch of {@link GripPairs.points} in this step. */
+  /** Its range in {@link GripPairs.points} in this step. */
   FIRST_POINT: 11,
   END_POINT: 12,
   SIZE: 13,
@@ -125,7 +128,7 @@ export class GripPairs {
       table[pair + Pair.END_POINT] = point;
     }
     this.used = pair + Pair.SIZE;
-    // What is still marked stuck has lost contact.
+    // An old pair that is still marked stuck matched no contact of this step, so it has separated.
     for (let old = 0; old < earlierUsed; old += Pair.SIZE) {
       if (earlier[old + Pair.STUCK] === 1) this.#announce("slip", earlier, old);
     }

@@ -57,16 +57,16 @@ function scaleChains({ arrays: a, ids, params, model }: System): void {
   }
 }
 
-/** The solver's tolerance scales with this, so it must leave out the inertia that stands in for a command. */
+/** The solver's tolerance scales with this, so it leaves out the huge inertia of kinematic joints. */
 function meanFreeInertia({ arrays: { dof_M0, dof_bodyid }, ids }: System): number {
   const free = dof_M0.filter((_, dof) => !ids.posed[dof_bodyid[dof]]);
   return free.length > 0 ? free.reduce((sum, inertia) => sum + inertia) / free.length : 1;
 }
 
 /**
- * MuJoCo foresees a geom's contacts only when it moves by more than its bounding box's half thickness in a step, so a
- * little under that speed it lands a whole radius deep. Thinning the box lowers the threshold, and the same amount
- * added to the geom's gap keeps the search for contacts as wide as it was.
+ * MuJoCo makes speculative contacts for a geom only when it moves by more than its bounding box's half thickness in a
+ * step, so just under that speed it lands a whole radius deep. Thinning the box lowers that threshold. Adding the same
+ * amount to the geom's gap keeps the broad phase as wide as it was.
  */
 function foreseeSlowerImpacts({ arrays: { geom_aabb, geom_gap, geom_bodyid, body_margin }, ids, model }: System): void {
   const robots = new Set(model.robots.map(({ object }) => object));

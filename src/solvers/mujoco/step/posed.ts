@@ -16,7 +16,7 @@ import type { System } from "../system.ts";
 import { JointType } from "../wasm/enums.ts";
 
 /**
- * MuJoCo foresees impacts from the velocity at the step's start. A change of velocity that adds more than this many
+ * MuJoCo predicts impacts from the velocity at the step's start. A change of velocity that adds more than this many
  * metres or radians to the step's motion is therefore made at once.
  */
 const ABRUPT = 2e-4;

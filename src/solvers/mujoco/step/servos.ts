@@ -1,9 +1,12 @@
 /**
- * Turns joint targets into controls. At its joint, a servo of MuJoCo's exerts
+ * Turns joint targets into controls. A servo is a PD controller, made of a MuJoCo actuator with a fixed gain and an
+ * affine bias (see docs/robots.md, "Servos"). At its joint it exerts
  *
  *   force = gain ctrl + offset - kp q - kv v
  *
- * with q and v taken at the step's end. The control for which that is zero on the reference feeds its velocity forward.
+ * with q and v taken at the step's end. The control is chosen to make that force zero on the reference (q*, v*), so
+ *
+ *   force = kp (q* - q) + kv (v* - v)
  */
 import { Target, TargetMode } from "../../engine.ts";
 import { sourceOf } from "../robot/source.ts";
@@ -133,7 +136,7 @@ export class Servos {
         position = inputs.targets[target + Target.POSITION];
         if (kp === 0) velocity += (position - q) / VELOCITY_SERVO_TIME;
       } else if (mode === TargetMode.VELOCITY && kp > 0) {
-        // The reference runs on, but no further from a blocked joint than saturates the servo.
+        // Anti-windup: the reference integrates the velocity, but stays within the error that saturates the servo.
         position =
           Math.max(q + lowest / kp, Math.min(q + highest / kp, state[kept + Kept.REFERENCE])) + timeStep * velocity;
       }
@@ -165,7 +168,7 @@ export class Servos {
       const saturated = (this.#saturated[i] = Number(gain !== 0 && (atEnd < lowest || atEnd > highest)));
       a.jnt_actfrclimited[jointId] = servo.jointLimited & saturated;
       a.actuator_forcelimited[servo.actuator] = servo.actuatorLimited & saturated;
-      // MuJoCo's own clamp must then agree.
+      // MuJoCo clamps by the force at the step's start, so shift the control until that force is past the limit too.
       if (saturated && (atEnd > highest ? atStart < atEnd : atStart > atEnd)) a.ctrl[ctrl] += (atEnd - atStart) / gain;
     }
   }
@@ -181,7 +184,7 @@ export class Servos {
     for (let i = 0; i < this.#servos.length; i++) {
       const { dof, kept, kp, kv } = this.#servos[i];
       const change = qvel[dof] - this.#velocityBefore[i];
-      // MuJoCo reports the force at the step's start, but unless it is clamped it applies that at the end.
+      // MuJoCo reports the force at the step's start, but an unclamped servo applies the force at its end.
       const drop = this.#saturated[i] ? 0 : kp * h * qvel[dof] + kv * change;
       power -= drop * qvel[dof];
       this.state[kept + Kept.LOAD] = qfrc_actuator[dof] - drop - (dof_M0[dof] * change) / h;

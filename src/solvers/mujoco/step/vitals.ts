@@ -1,4 +1,4 @@
-/** MuJoCo's share of a world's energy and speed. Poses and velocities must be up to date. */
+/** MuJoCo's part of a world's energy and speed. Poses and velocities must be up to date. */
 import { Diagnostic } from "../../../health/vitals.ts";
 import { Body } from "../../../model/readout.ts";
 import type { System } from "../system.ts";
@@ -62,7 +62,7 @@ export function measureMotion(system: System, sizes: Float64Array, vitals: Float
     elastic -= potential;
     if (ids.lastDof[body] < 0 || ids.posed[body]) continue;
     height += potential;
-    // MuJoCo's velocities are the last step's means, half a step behind its poses. So its height is taken there too.
+    // Velocities are the last step's means, so they lag the poses by half a step. Take the potential energy there too.
     for (let k = 0; k < 3; k++) {
       const i = (k + 1) % 3;
       const j = (k + 2) % 3;
