@@ -3,12 +3,12 @@
  * saved state, so they are copied out of its data and saved too.
  */
 import { vec3At } from "../../../math/vec3.ts";
-import { locate } from "../../../model/rod/arc.ts";
 import type { Contact } from "../../engine.ts";
 import { PointWrench, type System } from "../system.ts";
 import { Raw, RawInt } from "../wasm/contact.ts";
 import { insideCone, Overlap, type ContactRule } from "./contacts.ts";
 import type { GripPairs } from "./grip-pairs.ts";
+import { locateLink } from "./wrenches.ts";
 
 /** Offsets into {@link Forces.totals}. Each joint's load follows them, then each chain link's tension. */
 export const Total = { CONSTRAINT_ENERGY: 0, PENETRATION: 1, LOADS: 2 } as const;
@@ -150,7 +150,7 @@ export class Forces {
       }
       for (const wrench of inputs.wrenches) {
         if (wrench.on !== "rod" || wrench.index !== rod) continue;
-        const [segment, fraction] = locate(model.rods[rod], wrench.at);
+        const [segment, fraction] = locateLink(model.rods[rod], wrench.at);
         for (let k = 0; k < 3; k++) {
           this.totals[at + segment] +=
             (Math.sign(fraction - 0.5) * wrench.force[k] * xmat[9 * (firstBody + segment) + 3 * k + 2]) / 2;

@@ -1,8 +1,15 @@
 /** Held wrenches on chain rods and on the bodies that MuJoCo moves. */
 import { locate } from "../../../model/rod/arc.ts";
+import type { RodModel } from "../../../model/types.ts";
 import type { Wrench } from "../../commands.ts";
 import type { ChainIds } from "../compose/ids.ts";
 import { PointWrench, type System } from "../system.ts";
+
+/** As `locate`, but a wrench exactly on a joint acts on the link before it. For a torque the side matters. */
+export function locateLink(rod: RodModel, at: number): [link: number, fraction: number] {
+  const place = locate(rod, at);
+  return place[0] > 0 && place[1] === 0 ? [place[0] - 1, 1] : place;
+}
 
 export class Wrenches {
   readonly #system: System;
@@ -66,7 +73,7 @@ export class Wrenches {
     }
     const chain = this.#chains.get(index);
     if (!chain) return -1;
-    const [segment, fraction] = locate(model.rods[index], at);
+    const [segment, fraction] = locateLink(model.rods[index], at);
     const offset = (fraction - 0.5) * model.rods[index].restLength[segment];
     const body = chain.firstBody + segment;
     for (let k = 0; k < 3; k++) point[k] = arrays.xpos[3 * body + k] + offset * arrays.xmat[9 * body + 3 * k + 2];
