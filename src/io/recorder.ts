@@ -29,6 +29,8 @@ export interface Recorder {
 }
 
 const USUAL_WORLDS = 16;
+/** Reading one world by itself costs about as much as this many worlds' part of a flat array of them all. */
+const SINGLE_READ_COST = 64;
 
 const recordOptions = z.strictObject({
   worlds: z.array(z.int().min(0)).min(1).describe("the worlds' indices, for example [0, 3]").optional(),
@@ -80,6 +82,16 @@ export async function start_recording(sim: Sim, options: RecordOptions = {}): Pr
   const first = Math.round(sim.t / sim.dt);
   let periods = 0;
 
+  function pickFromAllWorlds(): RecordedFrame["state"] {
+    const pick = (key: string): Float64Array => {
+      const [{ data }, size] = [sim.array(key), sizeOf(shapes[key])];
+      const chosen = new Float64Array(worlds.length * size);
+      worlds.forEach((world, slot) => chosen.set(data.subarray(world * size, (world + 1) * size), slot * size));
+      return chosen;
+    };
+    return Object.fromEntries(keys.map((key) => [key, pick(key)]));
+  }
+
   function readChosenWorlds(): RecordedFrame["state"] {
     const states = worlds.map((world) => new Map(Object.entries(sim.state(keys, { world }))));
     const numbersOf = (key: string): number[] => states.map((state) => state.get(key)).flat(shapes[key].length);
@@ -89,7 +101,7 @@ export async function start_recording(sim: Sim, options: RecordOptions = {}): Pr
   /** It reads everything at once. Only the contacts' arrival is waited for. */
   async function capture(): Promise<[RecordedFrame, WorldHealth[]]> {
     const time = (first + periods) * sim.dt;
-    const state = readChosenWorlds();
+    const state = sim.worlds > SINGLE_READ_COST * worlds.length ? readChosenWorlds() : pickFromAllWorlds();
     const health = sim.health().worlds;
     const contacts = await Promise.all(worlds.map(async (world) => (given.contacts ? sim.contacts({ world }) : [])));
     return [{ time, state, contacts }, worlds.map((world) => health[world])];

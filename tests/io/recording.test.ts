@@ -31,9 +31,9 @@ test("a saved recording loads back equal, and leaves no other file", async () =>
   expect(readdirSync(folder)).toEqual(["run.npz"]);
 });
 
-test("the back end records the same frames as a listener does", async () => {
+test.each([3, 130])("the back end records the same frames of %i worlds as a listener does", async (worlds) => {
   async function recorded(options) {
-    using sim = await build({ worlds: 3, threads: 1 });
+    using sim = await build({ worlds, threads: 1 });
     sim.add_ground();
     sim.add_rod("rope", { length: 0.2, radius: 0.003, segments: 5, pos: [0, 0, 0.05], route: "rod_vbd" });
     await sim.step(3);
