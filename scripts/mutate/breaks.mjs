@@ -93,6 +93,7 @@ export const AREAS = [
     tests: [
       "tests/contact/stick-anchor.test.ts",
       "tests/contact/friction-limit.test.ts",
+      "tests/solvers/anchor-roll-back.test.ts",
       "tests/api/grip-creep.test.ts",
     ],
     breaks: anchor,

@@ -1,12 +1,11 @@
 /** Chooses between the CPU and the GPU, and says so in the routes. */
-import { BuildError } from "../math/errors.ts";
-import type { SceneSpec } from "../model/spec.ts";
+import { BuildError } from "../base/errors.ts";
 import type { RouteReport } from "../routes/router.ts";
 import type { Backend, Setup } from "../solvers/backend.ts";
 import { createCpuBackend } from "../solvers/threads/backend.ts";
 
 /** A GPU steps each world far more slowly than a CPU core does, so `"auto"` takes it only for this many. */
-const FEWEST_GPU_WORLDS = 1024;
+const MIN_GPU_WORLDS = 1024;
 
 export interface DeviceChoice {
   device: "cpu" | "gpu";
@@ -28,10 +27,10 @@ export async function chooseDevice(
   if (asked === "cpu") return { device: "cpu" };
   const chooser = field === "device" ? 'device "auto"' : `${field}=auto`;
   const chose = (device: "cpu" | "gpu", why: string): DeviceChoice => ({ device, auto: { chooser, why } });
-  if (asked === "auto" && worlds < FEWEST_GPU_WORLDS) {
+  if (asked === "auto" && worlds < MIN_GPU_WORLDS) {
     return chose(
       "cpu",
-      `it takes a GPU from ${FEWEST_GPU_WORLDS} worlds on, and there ${worlds === 1 ? "is" : "are"} ${worlds}`,
+      `it takes a GPU from ${MIN_GPU_WORLDS} worlds on, and there ${worlds === 1 ? "is" : "are"} ${worlds}`,
     );
   }
   try {
@@ -63,17 +62,9 @@ export async function createBackend(
   }
 }
 
-/** Adds to the routes what the device changes. */
-export function noteDevice(routes: Record<string, RouteReport>, spec: SceneSpec, { device, auto }: DeviceChoice): void {
-  for (const { name, add } of spec.objects) {
-    const report = routes[name];
-    if (device === "gpu" && report.solver !== "none") {
-      report.solver = "webgpu";
-      report.reasons = report.reasons.map((reason) => reason.replace("which MuJoCo steps", "which the GPU steps"));
-      if (add === "robot") report.reasons.push("on the GPU its links collide with rods only");
-      if (report.route === "chain")
-        report.reasons.push("on the GPU its links are inextensible segments in the rod solve");
-    }
-    if (auto) report.reasons.push(`${auto.chooser} chose the ${device.toUpperCase()}: ${auto.why}`);
-  }
+/** Adds to every route's reasons why `"auto"` chose the device that it did. */
+export function noteDevice(routes: Record<string, RouteReport>, { device, auto }: DeviceChoice): void {
+  if (!auto) return;
+  for (const { reasons } of Object.values(routes))
+    reasons.push(`${auto.chooser} chose the ${device.toUpperCase()}: ${auto.why}`);
 }

@@ -1,33 +1,33 @@
 /// <reference lib="esnext.disposable" preserve="true" />
+import { checkCalls, type Signatures } from "../base/calls.ts";
+import { SceneError } from "../base/errors.ts";
+import { unknownName } from "../base/suggest.ts";
 import { checkOf, healthOf, type Check, type Health } from "../health/report.ts";
-import { checkCalls, type Signatures } from "../math/calls.ts";
-import { SceneError } from "../math/errors.ts";
-import { unknownName } from "../math/names.ts";
-import type { SceneGeometry } from "../model/geometry.ts";
-import type { ParamField } from "../model/options.ts";
-import { substepsOf, type SceneSpec } from "../model/spec.ts";
+import type { SceneGeometry } from "../model/shape/geometry.ts";
+import type { ParamField } from "../model/spec/options.ts";
+import { substepsOf, type SceneSpec } from "../model/spec/spec.ts";
 import type { FlagsInForce } from "../routes/flags.ts";
 import type { RouteReport } from "../routes/router.ts";
 import type { Contact } from "../solvers/engine.ts";
-import { checkName } from "./arguments.ts";
-import { refuseAssignments } from "./assignments.ts";
-import * as bodies from "./body-commands.ts";
-import { SceneBuilder } from "./builder.ts";
+import { checkName } from "./commands/arguments.ts";
+import * as bodies from "./commands/body.ts";
+import * as robots from "./commands/robot.ts";
+import { reset, setParams } from "./commands/worlds.ts";
 import type { SimEvents } from "./events.ts";
-import { geometryOf } from "./geometry.ts";
-import { kinematicsOf, type Kinematics } from "./kinematics.ts";
-import type { SimNames } from "./names.ts";
-import type { RayHit } from "./pick.ts";
-import { chosenWorld, pick, readArray, readParams, readRandomized, readState, readValue } from "./reads.ts";
-import * as robots from "./robot-commands.ts";
-import { run, settle, step } from "./run.ts";
 import type { Runtime } from "./runtime.ts";
-import { writeScene } from "./scene-file.ts";
+import { refuseAssignments } from "./scene/assignments.ts";
+import { SceneBuilder } from "./scene/builder.ts";
+import { writeScene } from "./scene/scene-file.ts";
 import type * as Options from "./sim-options.ts";
 import { restore, snapshot, type Snapshot } from "./snapshot.ts";
-import type { State, StateArray, StateValue, WorldState } from "./state.ts";
-import type { Trajectory } from "./trajectory.ts";
-import { reset, setParams } from "./worlds.ts";
+import { geometryOf } from "./state/geometry.ts";
+import { kinematicsOf, type Kinematics } from "./state/kinematics.ts";
+import type { SimNames } from "./state/names.ts";
+import type { RayHit } from "./state/pick.ts";
+import { chosenWorld, pick, readArray, readParams, readRandomized, readState, readValue } from "./state/reads.ts";
+import type { State, StateArray, StateValue, WorldState } from "./state/state.ts";
+import type { Trajectory } from "./state/trajectory.ts";
+import { run, settle, step } from "./stepping.ts";
 
 const EVENT_NAMES: (keyof SimEvents)[] = ["step", "progress", "reset", "health", "route", "stick", "slip"];
 
@@ -86,7 +86,7 @@ export class Sim extends SceneBuilder {
   /** Use `build`. @internal */
   constructor(runtime: Runtime) {
     super();
-    if (!runtime?.turns)
+    if (!runtime?.queue)
       throw new SceneError("a Sim is not made with new.", { fix: "write const sim = await build()." });
     this.#runtime = runtime;
   }
@@ -133,7 +133,7 @@ export class Sim extends SceneBuilder {
 
   /** The names that commands and state keys use. */
   names(): SimNames {
-    return this.#runtime.stage.names.list();
+    return this.#runtime.compiled.names.list();
   }
 
   /** Its scene, as the text of a scene file. */
@@ -144,13 +144,13 @@ export class Sim extends SceneBuilder {
   /** What there is to draw: rods' radii, shapes, and robots' links with their visual meshes. */
   async geometry(): Promise<SceneGeometry> {
     if (!this.#runtime.isReady) await this.ready();
-    return geometryOf(this.#runtime.stage);
+    return geometryOf(this.#runtime.compiled);
   }
 
   /** Reads files, loads what is needed and compiles what was added. Whatever steps calls it. */
   ready(): Promise<void> {
     const runtime = this.#runtime;
-    return runtime.turns.take("ready", false, () => runtime.ready().then(() => runtime.sync()));
+    return runtime.queue.take("ready", false, () => runtime.ready().then(() => runtime.sync()));
   }
 
   /** Advances `n` control periods. */
@@ -179,12 +179,12 @@ export class Sim extends SceneBuilder {
 
   /** Each world's value of every randomized field, by `<name>.<field>`. */
   randomized(): Record<string, number[]> {
-    return readRandomized(this.#runtime.stage);
+    return readRandomized(this.#runtime.compiled);
   }
 
   /** Each world's value of one of `randomize`'s fields, including a change that waits for a reset. */
   params(name: string, field: ParamField): number[] {
-    return readParams(this.#runtime.stage, name, field);
+    return readParams(this.#runtime.compiled, name, field);
   }
 
   /** Sets `randomize`'s fields. A world that has been stepped takes them at its next reset, and any other at once. */
@@ -228,10 +228,10 @@ export class Sim extends SceneBuilder {
 
   /** A robot's forward kinematics, on its mount in one world. */
   kinematics(robot: string, options?: Options.WorldOption): Kinematics {
-    const { names, mirror } = this.#runtime.stage;
+    const { names, cache } = this.#runtime.compiled;
     const model = names.robot(checkName(robot, "kinematics", "robot"));
-    const mount = mirror.mount(chosenWorld(this.worlds, options, "kinematics") ?? 0, model);
-    return kinematicsOf({ ...model, ...mount }, this.#runtime.stage.model.gravity);
+    const mount = cache.mount(chosenWorld(this.worlds, options, "kinematics") ?? 0, model);
+    return kinematicsOf({ ...model, ...mount }, this.#runtime.compiled.model.gravity);
   }
 
   /** Holds a force and a torque on a rod, a segment or a body. It replaces the one with the same name and `at`. */
@@ -277,22 +277,22 @@ export class Sim extends SceneBuilder {
   /** Every world's state, the world axis first: `t`, and the keys of `names`. Without them, of everything. */
   state(names?: string | readonly string[], options?: { world?: undefined }): State;
   state(names?: unknown, options?: unknown): unknown {
-    return readState(this.#runtime.stage, names, options);
+    return readState(this.#runtime.compiled, names, options);
   }
 
   /** One state key's value in one world. */
   get<Key extends string>(key: Key, options?: Options.WorldOption): StateValue<Key> {
-    return readValue(this.#runtime.stage, key, options) as StateValue<Key>;
+    return readValue(this.#runtime.compiled, key, options) as StateValue<Key>;
   }
 
   /** One state key's values in every world, the world axis first. */
   array(key: string, options?: Options.ArrayOptions): StateArray {
-    return readArray(this.#runtime.stage, key, options);
+    return readArray(this.#runtime.compiled, key, options);
   }
 
   /** The first rod or shape that a ray meets from outside. Robots are not tested. */
   pick(origin: ArrayLike<number>, direction: ArrayLike<number>, options?: Options.WorldOption): RayHit | undefined {
-    return pick(this.#runtime.stage, origin, direction, options);
+    return pick(this.#runtime.compiled, origin, direction, options);
   }
 
   /** One world's contacts in its last physics step. Called by a `step` listener, it gives those of that period. */
@@ -300,7 +300,7 @@ export class Sim extends SceneBuilder {
     const runtime = this.#runtime;
     const world = chosenWorld(this.worlds, options, "contacts") ?? 0;
     if (runtime.betweenPeriods) return runtime.backend.contacts(world);
-    return runtime.turns.take("contacts", false, async () => {
+    return runtime.queue.take("contacts", false, async () => {
       await runtime.ready();
       await runtime.sync();
       return runtime.backend.contacts(world);
@@ -309,12 +309,12 @@ export class Sim extends SceneBuilder {
 
   /** Every world's flags and severity. */
   health(): Health {
-    return healthOf(this.#runtime.stage.mirror.readouts);
+    return healthOf(this.#runtime.compiled.cache.readouts);
   }
 
   /** Everything that went wrong since each world's reset, with fixes. */
   check(): Check {
-    return checkOf(this.#runtime.stage.mirror.readouts);
+    return checkOf(this.#runtime.compiled.cache.readouts);
   }
 
   /** Listens for an event. Listeners run in order, on the calling thread, before the call that caused it resolves. */

@@ -1,8 +1,8 @@
 /** `alloy-rods knot`: throws the flying knot. */
 import type { Command } from "commander";
+import { SceneError } from "../base/errors.ts";
+import { readableJson } from "../base/json.ts";
 import type { BuildOptions } from "../index.ts";
-import { SceneError } from "../math/errors.ts";
-import { readableJson } from "../math/json.ts";
 import type { ArmReport, KnotResult, KnotTrial, ThrowCommand } from "../scenes/index.ts";
 import {
   count,
@@ -14,7 +14,7 @@ import {
   showProgress,
   threadsOption,
   whole,
-} from "./frame.ts";
+} from "./command.ts";
 import { extensionOf, recordingOption, recordOut, writeOut } from "./output.ts";
 import { throwOptionsOf, withThrowFlags, type ThrowFlags } from "./throws.ts";
 
@@ -27,7 +27,7 @@ export interface KnotFlags extends ThrowFlags, Pick<BuildOptions, "threads" | "d
   out?: string;
 }
 
-const MOST_FAILURES_SHOWN = 10;
+const MAX_FAILURES_SHOWN = 10;
 
 function describeTrial({
   knotted,
@@ -65,10 +65,10 @@ function describe(command: ThrowCommand, { successes, simulated_s, trials, arm }
     trial.knotted ? [] : [`         trial ${i}: ${describeTrial(trial)}`],
   );
   const more =
-    failures.length > MOST_FAILURES_SHOWN ? [`         and ${failures.length - MOST_FAILURES_SHOWN} more`] : [];
+    failures.length > MAX_FAILURES_SHOWN ? [`         and ${failures.length - MAX_FAILURES_SHOWN} more`] : [];
   const tally = [
     `Result:  ${successes} of ${trials.length} trials tied an overhand knot (3_1)`,
-    ...failures.slice(0, MOST_FAILURES_SHOWN),
+    ...failures.slice(0, MAX_FAILURES_SHOWN),
     ...more,
   ];
   const simulated = `${trials.length > 1 ? `${trials.length} × ` : ""}${simulated_s.toFixed(2)} s`;

@@ -1,8 +1,7 @@
 /** `alloy-rods learn`: learns a throw from one demonstration, on the simulated arm. */
 import { Option } from "commander";
-import { readableJson } from "../math/json.ts";
+import { readableJson } from "../base/json.ts";
 import type { Demonstration, LearnOptions } from "../search/index.ts";
-import { untilInterrupted } from "./executors.ts";
 import {
   columns,
   commandLine,
@@ -14,8 +13,9 @@ import {
   print,
   remark,
   whole,
-} from "./frame.ts";
-import type { JsonOption } from "./frame.ts";
+} from "./command.ts";
+import type { JsonOption } from "./command.ts";
+import { untilInterrupted } from "./executors.ts";
 import { outOption, writeOut } from "./output.ts";
 import { loadCommand } from "./throws.ts";
 

@@ -1,10 +1,10 @@
 /** `alloy-rods search`: finds a throw that ties the knot, or the best parameters of the user's own task. */
 import { Option } from "commander";
-import { readableJson } from "../math/json.ts";
+import { readableJson } from "../base/json.ts";
 import type { SearchOptions, SearchResult } from "../search/index.ts";
+import { columns, commandLine, count, defineCommand, describeRate, ExitCode, listOf } from "./command.ts";
+import { positive, print, remark, whole } from "./command.ts";
 import { executorOf, untilInterrupted, withExecutorFlags, withTaskFlag, type ExecutorFlags } from "./executors.ts";
-import { columns, commandLine, count, defineCommand, describeRate, ExitCode, listOf } from "./frame.ts";
-import { positive, print, remark, whole } from "./frame.ts";
 import { outOption, writeOut } from "./output.ts";
 import { throwOptionsOf, withThrowFlags, type ThrowFlags } from "./throws.ts";
 
@@ -30,7 +30,7 @@ interface SearchFlags extends ThrowFlags, ExecutorFlags {
   out?: string;
 }
 
-/** A throw that ties this share of this many re-runs ends the search. */
+/** A throw that ties this fraction of this many re-runs ends the search. */
 const [THROW_RATE, THROW_TRIALS] = [0.98, 80];
 
 function searchOptionsOf(flags: SearchFlags, signal: AbortSignal): SearchOptions {

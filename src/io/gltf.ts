@@ -1,9 +1,9 @@
 /** Recordings as animated glTF. A rod is a tube skinned to one bone for each segment. */
 import type { Accessor, Document, Material, Node, Primitive } from "@gltf-transform/core";
 import * as z from "zod";
+import { parseOptions } from "../base/validate.ts";
 import type { RodGeometry } from "../index.ts";
 import { normalizeQuat, quatAt, type Quat } from "../math/quat.ts";
-import { parseOptions } from "../math/validate.ts";
 import { distance, lerp, vec3At, type Vec3 } from "../math/vec3.ts";
 import { checkRecording, slotOf, valuesOf, type Recording } from "./recording.ts";
 import { segmentFrames } from "./rod-frames.ts";
@@ -34,7 +34,7 @@ interface Ring {
   /** -1 or 1 for the point that closes an end, and otherwise 0. */
   cap: number;
   bones: [number, number];
-  share: number;
+  fraction: number;
 }
 
 function ringsOf({ radius }: RodGeometry, arcs: number[]): Ring[] {
@@ -50,7 +50,7 @@ function ringsOf({ radius }: RodGeometry, arcs: number[]): Ring[] {
         radius: size,
         cap: 0,
         bones: [bone, shared ? neighbour : 0],
-        share: shared ? Math.abs(along - 0.5) : 0,
+        fraction: shared ? Math.abs(along - 0.5) : 0,
       };
     }),
   );
@@ -140,7 +140,7 @@ class Exporter {
       rings.flatMap((ring) => angles.flatMap((angle) => values(ring, Math.cos(angle), Math.sin(angle))));
     const positions = new Float32Array(each(({ radius, z }, x, y) => [radius * x, radius * y, z]));
     const normals = new Float32Array(each(({ cap }, x, y) => (cap === 0 ? [x, y, 0] : [0, 0, cap])));
-    const weights = new Float32Array(each(({ share }) => [1 - share, share, 0, 0]));
+    const weights = new Float32Array(each(({ fraction }) => [1 - fraction, fraction, 0, 0]));
     return this.#primitive({ positions, normals }, color)
       .setAttribute("JOINTS_0", this.#accessor("VEC4", new Uint16Array(each(({ bones }) => [...bones, 0, 0]))))
       .setAttribute("WEIGHTS_0", this.#accessor("VEC4", weights))

@@ -3,7 +3,7 @@
  *
  * @packageDocumentation
  */
-import { SceneError } from "../math/errors.ts";
+import { SceneError } from "../base/errors.ts";
 import { add, distance, norm, normalize, subtract, vec3At, type Vec3 } from "../math/vec3.ts";
 import { arcLengths, checkKeys, readCurve, type Curve, type CurveOptions, type Points } from "./curve.ts";
 import { faceOn, findCrossings } from "./diagram.ts";
@@ -34,7 +34,7 @@ export interface KnotAnalysis {
   knot_type: KnotType;
   /** See {@link knot_position}. */
   knot_position: number | null;
-  /** Where the knot starts and ends, as shares of the arc length. It is `null` on a ring or without a knot. */
+  /** Where the knot starts and ends, as fractions of the arc length. It is `null` on a ring or without a knot. */
   knot_span: [number, number] | null;
 }
 
@@ -97,7 +97,7 @@ export function knot_type(points: Points, options?: CurveOptions): KnotType {
   return typeOf(readCurve(points, options));
 }
 
-/** The middle of the knot as a share of the arc length, from 0 at the first point to 1. It is `null` without a knot. */
+/** The middle of the knot as a fraction of the arc length, from 0 at the first point to 1. It is `null` without a knot. */
 export function knot_position(points: Points): number | null {
   const curve = readCurve(points);
   return middle(spanOf(curve, typeOf(curve)));

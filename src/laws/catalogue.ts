@@ -1,6 +1,6 @@
 /** Every law that ships, by group. */
-import { UnknownNameError } from "../math/errors.ts";
-import { suggestNames } from "../math/names.ts";
+import { UnknownNameError } from "../base/errors.ts";
+import { suggestNames } from "../base/suggest.ts";
 import { ANCHOR } from "./groups/anchor.ts";
 import { COUPLING } from "./groups/coupling.ts";
 import { FRICTION_LIMIT } from "./groups/friction-limit.ts";

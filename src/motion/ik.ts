@@ -1,8 +1,8 @@
 /** Inverse kinematics of one pose, and of a path. */
 import * as z from "zod";
+import { SceneError } from "../base/errors.ts";
+import { parseOptions } from "../base/validate.ts";
 import type { Kinematics } from "../index.ts";
-import { SceneError } from "../math/errors.ts";
-import { parseOptions } from "../math/validate.ts";
 import { cross, distance, dot, lerp, norm, normalize, vec3At, type Vec3 } from "../math/vec3.ts";
 import { solveStep, toolPose, type IkProblem, type ToolPose } from "./ik-step.ts";
 import { vector, type Rows } from "./inputs.ts";
@@ -85,7 +85,7 @@ const matchedPath = pathOptions.refine(({ positions, axes = positions }) => axes
 });
 
 /** Bounds the work for a target that is far out of reach. */
-const MOST_STEPS = 200;
+const MAX_STEPS = 200;
 /** Most robots are singular with their joints at 0, so the default start is this many radians from there. */
 const DEFAULT_BEND = 0.3;
 
@@ -124,7 +124,7 @@ function followTargets(kinematics: Kinematics, given: z.output<typeof settings>,
   return targets.map((target, index) => {
     const swing = target.axis && from.axis ? distance(target.axis, from.axis) * given.axis_weight : 0;
     const steps = Math.min(
-      MOST_STEPS,
+      MAX_STEPS,
       Math.ceil(Math.max(swing, distance(from.position, target.position)) / given.max_step),
     );
     for (let step = 1; step < steps; step++) {

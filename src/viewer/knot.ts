@@ -1,8 +1,8 @@
 /** Finds the knot in a frame. */
+import { AlloyError } from "../base/errors.ts";
 import { valuesOf, type RecordedFrame, type Recording } from "../io/recording.ts";
 import { arcLengths } from "../knots/curve.ts";
 import { analyze, type KnotAnalysis } from "../knots/index.ts";
-import { AlloyError } from "../math/errors.ts";
 import { vec3At, type Vec3 } from "../math/vec3.ts";
 
 export interface Knot {
@@ -26,7 +26,7 @@ function search({ geometry }: Recording, frame: RecordedFrame, slot: number): Kn
       const analysis = analyze(closed ? all.slice(0, -1) : all, { closed });
       if (analysis.knot_type.name === "0_1") continue;
       const arcs = arcLengths(all);
-      const [from, to] = (analysis.knot_span ?? [0, 1]).map((share) => share * arcs[arcs.length - 1]);
+      const [from, to] = (analysis.knot_span ?? [0, 1]).map((fraction) => fraction * arcs[arcs.length - 1]);
       const nodes: Knot["nodes"] = [
         arcs.findLastIndex((arc) => arc <= from),
         arcs.findLastIndex((arc) => arc < to) + 2,

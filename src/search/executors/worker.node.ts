@@ -1,7 +1,7 @@
 /** A worker's side of a Redis queue: it runs jobs of the tasks that it was started with, on threads. */
-import { SceneError } from "../../math/errors.ts";
-import { quotedList } from "../../math/names.ts";
-import { parseOptions } from "../../math/validate.ts";
+import { SceneError } from "../../base/errors.ts";
+import { quotedList } from "../../base/suggest.ts";
+import { parseOptions } from "../../base/validate.ts";
 import { importTasks } from "../task-module.ts";
 import { redisOptions } from "./executor.ts";
 import { jobSchema, replyOf } from "./job.ts";
@@ -12,7 +12,7 @@ import { connect } from "./redis.node.ts";
 const LOCK_DURATION = 4000;
 const STALLED_INTERVAL = 1000;
 /** A job that outlives this many workers fails, as it may be what ends them. */
-const MOST_STALLS = 5;
+const MAX_STALLS = 5;
 
 export interface WorkerSettings {
   url: string;
@@ -71,7 +71,7 @@ export async function startWorker(settings: WorkerSettings): Promise<RunningWork
     concurrency: threads,
     lockDuration: LOCK_DURATION,
     stalledInterval: STALLED_INTERVAL,
-    maxStalledCount: MOST_STALLS,
+    maxStalledCount: MAX_STALLS,
   });
   let connected = true;
   worker.on("error", ({ message }) => client.status === "ready" && log(message));

@@ -10,8 +10,8 @@ import {
   type Spline,
 } from "../../math/spline.ts";
 import { subtract, vec3At } from "../../math/vec3.ts";
-import type { Frame } from "../../model/kinematics.ts";
 import { Body } from "../../model/readout.ts";
+import type { Frame } from "../../model/robot/kinematics.ts";
 import type { InputCommand } from "../commands.ts";
 
 /** Offsets into a drive's numbers. `ARM` runs from the pivot to the body's origin. */

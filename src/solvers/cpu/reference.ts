@@ -20,7 +20,7 @@ export function reference(kind: Reference["kind"], fields: Partial<Reference>): 
   return { kind, start, from, to, periods, spline };
 }
 
-/** A track whose first sample lies in the future sets out from `present`. */
+/** If a track's first sample lies in the future, the reference moves to it from `present`. */
 export function trackSpline(present: number, times: Float64Array, q: Float64Array): Spline {
   return times[0] > 0 ? naturalSpline([0, ...times], [present, ...q]) : naturalSpline(times, q);
 }
@@ -46,8 +46,8 @@ export function sampleReference(
     targets[at + Target.POSITION] += source.to * io[Sample.TIME];
     targets[at + Target.VELOCITY] = source.to;
   } else if (kind === "ramp") {
-    const share = Math.min((period - source.start) / source.periods, 1);
-    targets[at + Target.POSITION] = (1 - share) * source.from + share * source.to;
+    const fraction = Math.min((period - source.start) / source.periods, 1);
+    targets[at + Target.POSITION] = (1 - fraction) * source.from + fraction * source.to;
   } else if (spline) {
     sampleSpline(spline, findSample(spline.times, io), io);
     targets[at + Target.POSITION] = io[Sample.VALUE];

@@ -1,13 +1,15 @@
 /**
- * A rod as a chain of rigid capsules. Each link's frame is its segment's material frame, and each joint is three
- * sprung hinges: two bends, then the twist.
+ * A rod as a chain of rigid capsules: a lumped-parameter model of an inextensible elastic rod. Each link's frame is its
+ * segment's material frame, and each joint is three sprung hinges: two bends, then the twist.
  *
- *   stiffness  k = EI / l or GJ / l      l = the length of rod that the joint stands for
+ *   stiffness  k = EI / l or GJ / l      l = the length of rod that the joint stands for (`jointLengths`)
  *
- * That length runs from one segment's midpoint to the next, and to the rod's very end at the first and last joints.
+ * This is the beam law M = EI κ, with the curvature κ = θ / l taken as constant over l. Where the two segments differ,
+ * their parts of l act as springs in series. See docs/grips.md, "The chain".
  */
 import { conjugate, multiply, quatAt, rotate, toWxyz } from "../../../math/quat.ts";
 import { lerp, subtract, vec3At, type Vec3 } from "../../../math/vec3.ts";
+import { jointLengths } from "../../../model/rod/arc.ts";
 import type { RodModel } from "../../../model/types.ts";
 import { tag } from "../xml.ts";
 import { segmentName } from "./names.ts";
@@ -27,8 +29,7 @@ const midpoint = ({ nodes }: RodModel, i: number): Vec3 => lerp(vec3At(nodes, 3 
 
 /** The three hinges between segments i - 1 and i. */
 function hinges(rod: RodModel, i: number): string[] {
-  const before = rod.restLength[i - 1] * (i === 1 ? 1 : 0.5);
-  const after = rod.restLength[i] * (i === rod.segments - 1 ? 1 : 0.5);
+  const [before, after] = jointLengths(rod, i);
   const inSeries = (values: Float64Array): number => 1 / (before / values[i - 1] + after / values[i]);
   const armature = Math.min(ARMATURE, ARMATURE_PER_LINK_INERTIA * rod.massPerLength[i] * (before + after) ** 3);
   const pos = [0, 0, -rod.restLength[i] / 2];

@@ -1,13 +1,13 @@
 /** A robot's mesh files as convex hulls, which is all that MuJoCo collides with. */
 import { decode } from "../../../base/text.ts";
-import { convexHull } from "../../../model/hull.ts";
-import { parseMesh } from "../../../model/mesh-files.ts";
-import type { Mesh } from "../../../model/shapes.ts";
+import { convexHull } from "../../../model/shape/hull.ts";
+import { parseMesh } from "../../../model/shape/mesh-files.ts";
+import type { Mesh } from "../../../model/shape/shapes.ts";
 import { colladaVertices } from "./collada.ts";
 import type { Found } from "./finder.ts";
 import { FileProblem } from "./problem.ts";
 
-/** The thickness that a flat mesh gets, as a share of its size. */
+/** The thickness that a flat mesh gets, as a fraction of its size. */
 const SHEET_THICKNESS = 1e-3;
 
 export const isCollada = (name: string): boolean => /\.dae$/i.test(name.trim());

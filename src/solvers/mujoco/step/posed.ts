@@ -7,16 +7,16 @@
  * After the step they are put exactly there. The load is what their contacts put on them in the last step. Left out, it
  * would give them a little speed within every step, and a body that rests on one under a steady push would creep.
  */
-import { mimicValue, modelMimics } from "../../../model/mimic.ts";
 import { Body } from "../../../model/readout.ts";
-import type { Mimic } from "../../../model/robot.ts";
+import { mimicValue, modelMimics } from "../../../model/robot/mimic.ts";
+import type { Mimic } from "../../../model/robot/robot.ts";
 import { Clock, Target, TargetMode } from "../../engine.ts";
 import { POSED_INERTIA } from "../compose/tune.ts";
 import type { System } from "../system.ts";
 import { JointType } from "../wasm/enums.ts";
 
 /**
- * MuJoCo foresees impacts from the velocity at the step's start. A change of velocity that adds more than this many
+ * MuJoCo predicts impacts from the velocity at the step's start. A change of velocity that adds more than this many
  * metres or radians to the step's motion is therefore made at once.
  */
 const ABRUPT = 2e-4;

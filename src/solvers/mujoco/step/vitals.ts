@@ -1,5 +1,5 @@
-/** MuJoCo's share of a world's energy and speed. Poses and velocities must be up to date. */
-import { Vital } from "../../../health/vitals.ts";
+/** MuJoCo's part of a world's energy and speed. Poses and velocities must be up to date. */
+import { Diagnostic } from "../../../health/vitals.ts";
 import { Body } from "../../../model/readout.ts";
 import type { System } from "../system.ts";
 import { readBody } from "./readout.ts";
@@ -62,7 +62,7 @@ export function measureMotion(system: System, sizes: Float64Array, vitals: Float
     elastic -= potential;
     if (ids.lastDof[body] < 0 || ids.posed[body]) continue;
     height += potential;
-    // MuJoCo's velocities are the last step's means, half a step behind its poses. So its height is taken there too.
+    // Velocities are the last step's means, so they lag the poses by half a step. Take the potential energy there too.
     for (let k = 0; k < 3; k++) {
       const i = (k + 1) % 3;
       const j = (k + 2) % 3;
@@ -73,10 +73,10 @@ export function measureMotion(system: System, sizes: Float64Array, vitals: Float
     fall += body_mass[body] * gravity * sizes[body];
     readBody(system, body, block, 0);
     const ratio = step * Math.max(size(Body.ANGVEL) / TURN_LIMIT, size(Body.VEL) / TRAVEL_LIMIT);
-    vitals[Vital.SPEED_RATIO] = Math.max(vitals[Vital.SPEED_RATIO], ratio);
+    vitals[Diagnostic.SPEED_RATIO] = Math.max(vitals[Diagnostic.SPEED_RATIO], ratio);
   }
   for (let dof = 0; dof < nv; dof++)
     if (!ids.posed[dof_bodyid[dof]]) kinetic += (dof_armature[dof] * qvel[dof] ** 2) / 2;
-  vitals[Vital.ENERGY] += kinetic + elastic + height;
-  vitals[Vital.ENERGY_SCALE] += kinetic + Math.abs(elastic) + fall;
+  vitals[Diagnostic.ENERGY] += kinetic + elastic + height;
+  vitals[Diagnostic.ENERGY_SCALE] += kinetic + Math.abs(elastic) + fall;
 }
