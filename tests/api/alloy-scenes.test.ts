@@ -1,7 +1,7 @@
 /** alloy's spellings of scenes, their randomizing and their materials. */
 import { readdirSync, readFileSync } from "node:fs";
 import { join } from "node:path";
-import { describe, expect, onTestFinished, test } from "vitest";
+import { describe, expect, onTestFinished, test, vi } from "vitest";
 import * as z from "zod";
 import { build, BuildError, materials, routes, Scene, SceneError } from "../../src/index.ts";
 import { everything, expectClose, openSim, refusal } from "../support/sims.ts";
@@ -191,10 +191,11 @@ describe("alloy's materials", () => {
   });
 });
 
-test("what would replace or disguise a user's input is refused", async () => {
+test("what would replace or disguise a user's input is not silent", async () => {
+  using warn = vi.spyOn(console, "warn").mockImplementation(() => undefined);
   const scene = new Scene({ worlds: 2 });
   scene.add_box("box", { size: [0.1, 0.1, 0.1], pos: [0, 0.2].map((x) => [x, 0, 1]) });
-  expect(() => scene.randomize("box", "x", 0, 1)).toThrow("each world its own x");
-  expect(() => scene.randomize("box", "y", 0, 1)).not.toThrow();
+  for (const field of ["x", "y"]) scene.randomize("box", field, 0, 1);
+  expect(warn.mock.calls).toEqual([[expect.stringContaining("each world's own x")]]);
   await expect(scene.save("scene.yaml")).rejects.toThrow("must end in .json");
 });

@@ -1,5 +1,5 @@
 import { circle, RING, RING_RADIUS as RADIUS } from "../../src/laws/groups/rod-stability.ts";
-import { comeToRest, distance, law, NO_GRAVITY, shippedLaws, usb } from "../support/index.ts";
+import { comeToRest, distance, law, NO_GRAVITY, shippedLaws, sum, usb } from "../support/index.ts";
 
 shippedLaws(["R9"]);
 

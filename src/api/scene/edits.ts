@@ -180,12 +180,9 @@ export function withRandomize(spec: SceneSpec, given: unknown): SceneSpec {
   }
   const axis = ["x", "y", "z"].indexOf(field);
   if (axis >= 0 && object.starts?.some((start, _, [first]) => start[axis] !== first[axis])) {
-    throw new SceneError(
-      `${labelOf(object)}: its pos gives each world its own ${field}, which the draws would replace.`,
-      {
-        field: "field",
-        fix: `give every world the same ${field} in pos, or draw the places yourself and give them to set_params.`,
-      },
+    console.warn(
+      `alloy-rods: ${labelOf(object)}: the draws are places, not offsets, and replace each world's own ${field} in pos.\n` +
+        "  fix: to vary each world about its own place, draw the places yourself and give them to set_params.",
     );
   }
   const others = spec.randomize.filter((other) => other.name !== name || other.field !== field);

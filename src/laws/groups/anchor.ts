@@ -11,7 +11,7 @@ import type { Trial } from "../trial.ts";
 const kinds = (events: { kind: string }[]): string => events.map(({ kind }) => kind).join(", ") || "none";
 
 /** Anything that moves puts a chain under the chain-grip rule. */
-const addBystander = (sim: Sim): void => addHandle(sim, "bystander", [0, 0, 5]);
+const addBystander = (sim: Sim): string => addHandle(sim, "bystander", [0, 0, 5]);
 
 /** How far the cube creeps in 2 s, in µm, under `load` times its limit, once it has slid and stopped. */
 async function creepAfterSliding(

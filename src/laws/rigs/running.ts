@@ -70,8 +70,8 @@ export function inFrameOf(sim: Sim, body: string, point: Vec3): Vec3 {
 }
 
 /** A kinematic body that touches nothing, to attach rods to. */
-export function addHandle(sim: Sim, name: string, pos: Vec3): void {
-  sim.add_sphere(name, { radius: 0.005, pos, kinematic: true, collide: false });
+export function addHandle(sim: Sim, name: string, pos: Vec3): string {
+  return sim.add_sphere(name, { radius: 0.005, pos, kinematic: true, collide: false });
 }
 
 /** Sends a kinematic body along `at(t)` for the next `seconds`. */
