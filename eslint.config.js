@@ -57,7 +57,7 @@ function layerRules(folder, level) {
 }
 
 export default defineConfig(
-  { ignores: ["**/*.as.ts", "dist", "site", ".peers", "src/generated"] },
+  { ignores: ["dist", "site", ".peers", "src/generated"] },
   js.configs.recommended,
   tseslint.configs.strict,
   { rules: { "no-undef": "off", eqeqeq: "error" } },
@@ -68,7 +68,6 @@ export default defineConfig(
   },
   {
     files: ["**/*.ts"],
-    ignores: ["src/solvers/rod/**", "src/solvers/coupled/**"],
     rules: {
       "no-restricted-syntax": [
         "error",

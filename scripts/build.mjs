@@ -4,7 +4,7 @@ import { createHash } from "node:crypto";
 import { chmodSync, existsSync, readdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { createRequire } from "node:module";
 import { fileURLToPath } from "node:url";
-import { buildKernel } from "./build-kernel.mjs";
+import { buildKernel } from "./kernel/build.mjs";
 import { bundlePages } from "./bundle-pages.mjs";
 import { bundleDist } from "./bundle-dist.mjs";
 import { bundleForBrowsers } from "./bundle-for-browsers.mjs";

@@ -45,4 +45,4 @@ export type * from "./model/spec/options.ts";
 export type { AnchorSettings, RodRoute } from "./model/plan.ts";
 export type { FlagsInForce } from "./routes/flags.ts";
 export type { RouteReport } from "./routes/router.ts";
-export type { Contact } from "./solvers/engine.ts";
+export type { Contact, SolverStats } from "./solvers/engine.ts";

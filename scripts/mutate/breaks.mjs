@@ -59,30 +59,24 @@ const anchor = [
 
 const contactLaw = [
   ...inFile(
-    "src/solvers/rod/contact/law.ts",
+    "src/solvers/rod/kernel/contact.as.ts",
     ["no friction limit", "sliding = size > limit &&", "sliding = false &&"],
     [
       "the cone is 5 % too wide",
-      "limit = records[at + MU] * records[at + LIMIT_LOAD];",
-      "limit = 1.05 * records[at + MU] * records[at + LIMIT_LOAD];",
+      "constraint: Constraint): void {\n  const limit = contact.mu",
+      "constraint: Constraint): void {\n  const limit = 1.05 * contact.mu",
     ],
-    ["any forces are accepted", "return error <= tolerance * allowed;", "return true;"],
-    ["contacts stay on once they open", "index, lawful > 0);", "index, wasActive || lawful > 0);"],
-    ["no stiffness against rocking", "if (load > 0) resistRocking(world, index);", ""],
+    ["any forces are accepted", "return error / allowed;", "return 0;"],
+    ["contacts stay on once they open", "active = lawful > 0;", "active = wasActive || lawful > 0;"],
+    ["no stiffness against rocking", "if (contact.normalForce <= 0) continue;", "if (index >= 0) continue;"],
+    ["friction is forgotten between steps", "contact.warmFriction1 += contact.tangent1.dot(cached.friction);", ""],
+    ["cached friction is not limited to the cone", "? 0.0 : size > limit ? limit / size : 1.0;", "? 0.0 : 1.0;"],
+    ["a stuck contact is not first solved as stuck", " && !contact.sticking;", ";"],
   ),
-  ...inFile(
-    "src/solvers/rod/contact/create.ts",
-    [
-      "friction is forgotten between steps",
-      "records[at + ANCHOR] += dotAt(records, at + AXES + 3, memory, from + Memory.FRICTION);",
-      "",
-    ],
-    ["friction has no arm", "const arm = partner < 0 ? pair[Pair.TOUCH] : radius[own];", "const arm = 0;"],
-  ),
-  ...inFile("src/solvers/rod/contact/memory.ts", [
-    "stored friction is not limited to the cone",
-    "size > limit ? limit / size : 1",
-    "1",
+  ...inFile("src/solvers/rod/kernel/contact-rows.as.ts", [
+    "friction has no arm",
+    "axis.cross(contact.normal) * arm;",
+    "axis.cross(contact.normal) * 0;",
   ]),
 ];
 
@@ -100,7 +94,11 @@ export const AREAS = [
   },
   {
     area: "contact law",
-    tests: ["friction-limit", "rod-sliding", "rod-impact", "rod-knot"].map((name) => `tests/contact/${name}.test.ts`),
+    // Not the stored hashes, which any change fails.
+    tests: [
+      ...["contact", "rules"].map((name) => `tests/kernel/${name}.test.ts`),
+      ...["rod-sliding", "rod-impact", "rod-knot", "friction-limit"].map((name) => `tests/contact/${name}.test.ts`),
+    ],
     breaks: contactLaw,
   },
 ];

@@ -5,7 +5,7 @@ import { cpSync, mkdtempSync, readFileSync, rmSync, symlinkSync, writeFileSync }
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { fileURLToPath } from "node:url";
-import { buildKernel } from "../build-kernel.mjs";
+import { buildKernel } from "../kernel/build.mjs";
 import { AREAS } from "./breaks.mjs";
 
 const root = fileURLToPath(new URL("../..", import.meta.url));

@@ -8,7 +8,7 @@ import type { ParamField } from "../model/spec/options.ts";
 import { substepsOf, type SceneSpec } from "../model/spec/spec.ts";
 import type { FlagsInForce } from "../routes/flags.ts";
 import type { RouteReport } from "../routes/router.ts";
-import type { Contact } from "../solvers/engine.ts";
+import type { Contact, SolverStats } from "../solvers/engine.ts";
 import { checkName } from "./commands/arguments.ts";
 import * as bodies from "./commands/body.ts";
 import * as robots from "./commands/robot.ts";
@@ -74,6 +74,7 @@ export class Sim extends SceneBuilder {
       array: "key, options?",
       pick: "origin, direction, options?",
       contacts: "async options?",
+      stats: "async options?",
       health: "",
       check: "",
       on: "name, listener",
@@ -297,13 +298,27 @@ export class Sim extends SceneBuilder {
 
   /** One world's contacts in its last physics step. Called by a `step` listener, it gives those of that period. */
   async contacts(options?: Options.WorldOption): Promise<Contact[]> {
+    return this.#ask("contacts", options, (world) => this.#runtime.backend.contacts(world));
+  }
+
+  /** What the solver has done in one world since that world's last reset: its steps, iterations and halvings. */
+  async stats(options?: Options.WorldOption): Promise<SolverStats> {
+    return this.#ask("stats", options, (world) => this.#runtime.backend.stats(world));
+  }
+
+  /** Asks the back end about one world, once the calls before this one are done. */
+  #ask<Answer>(
+    method: string,
+    options: unknown,
+    question: (world: number) => Answer | Promise<Answer>,
+  ): Answer | Promise<Answer> {
     const runtime = this.#runtime;
-    const world = chosenWorld(this.worlds, options, "contacts") ?? 0;
-    if (runtime.betweenPeriods) return runtime.backend.contacts(world);
-    return runtime.queue.take("contacts", false, async () => {
+    const world = chosenWorld(this.worlds, options, method) ?? 0;
+    if (runtime.betweenPeriods) return question(world);
+    return runtime.queue.take(method, false, async () => {
       await runtime.ready();
       await runtime.sync();
-      return runtime.backend.contacts(world);
+      return question(world);
     });
   }
 

@@ -2,7 +2,7 @@
 import type { Plan } from "../model/plan.ts";
 import type { Model } from "../model/types.ts";
 import type { EngineCommand, InputCommand } from "./commands.ts";
-import type { Contact } from "./engine.ts";
+import type { Contact, SolverStats } from "./engine.ts";
 
 /** What a back end starts from. */
 export interface Setup {
@@ -67,6 +67,7 @@ export interface Backend {
   /** Copies every world's readout (see `model/readout.ts`), as of the last `advance`, into `out`. */
   read(out: Float64Array): void;
   contacts(world: number): Contact[] | Promise<Contact[]>;
+  stats(world: number): SolverStats | Promise<SolverStats>;
   save(): SavedWorld[] | Promise<SavedWorld[]>;
   restore(worlds: SavedWorld[]): void | Promise<void>;
   close(): void;

@@ -69,6 +69,20 @@ export interface Contact {
   stuck: boolean;
 }
 
+/** What a world's solver has done since the world's last reset. */
+export interface SolverStats {
+  /** The physics steps that were really solved. A step that was halved counts as two, and one slept through as none. */
+  steps: number;
+  /** Newton iterations, those of steps that were then redone included. */
+  iterations: number;
+  /** How many times a step failed and was redone in halves. MuJoCo by itself never halves. */
+  halvings: number;
+  /** The number of contacts in the last step. */
+  contacts: number;
+  /** What was left of the last step's error, over the solver's tolerance. Under 1, it converged. */
+  residual: number;
+}
+
 export interface Engine {
   /** Takes one world's parameters (see `model/params.ts`). Cheap enough to call at every change of world. */
   configure(params: Float64Array): void;
@@ -87,6 +101,8 @@ export interface Engine {
   teleported(body: number): void;
   /** Advances from `clock[NOW]` by one physics step. The caller then moves the clock on. */
   step(): void;
+  /** Adds the period's counts to `stats`, and sets its residual. Call it before `measure`. */
+  count(stats: SolverStats): void;
   /**
    * Adds this engine's part to `vitals` (see `health/vitals.ts`), which starts at zero: energies and counts add up,
    * and the others take the larger value. Then it clears what it gathered over the period.

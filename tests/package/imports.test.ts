@@ -4,8 +4,6 @@ import ts from "typescript";
 import { expect, test } from "vitest";
 
 const SOURCE = new URL("../../src/", import.meta.url);
-/** Circles that are known, each as its sorted files. */
-const KNOWN = ["solvers/rod/contact/search.ts solvers/rod/hold.ts"];
 
 /** The source files that loading `file` loads first. `import type` is erased, but `import { type X }` is not. */
 function importsOf(file: string): string[] {
@@ -16,7 +14,8 @@ function importsOf(file: string): string[] {
       : ts.isExportDeclaration(node) && !node.isTypeOnly;
     const specifier = loads ? (node as ts.ExportDeclaration).moduleSpecifier : undefined;
     if (!specifier || !ts.isStringLiteral(specifier) || !specifier.text.startsWith(".")) return [];
-    return posix.join(posix.dirname(file), specifier.text);
+    // The kernel leaves the ending out.
+    return posix.join(posix.dirname(file), specifier.text.replace(/(\.ts)?$/, ".ts"));
   });
 }
 
@@ -36,8 +35,8 @@ test("a circle is found, without the files that only lead to it or from it", () 
 test("no source files import each other in a circle", () => {
   const files = readdirSync(SOURCE, { recursive: true, encoding: "utf8" })
     .map((file) => file.replaceAll("\\", "/"))
-    .filter((file) => file.endsWith(".ts") && !file.endsWith(".as.ts") && !file.startsWith("generated/"));
+    .filter((file) => file.endsWith(".ts") && !file.startsWith("generated/"));
   const graph = new Map(files.map((file) => [file, importsOf(file)]));
   expect(graph.get("index.ts")).toContain("api/build.ts");
-  expect(circlesIn(graph).filter((circle) => !KNOWN.includes(circle))).toEqual([]);
+  expect(circlesIn(graph)).toEqual([]);
 });

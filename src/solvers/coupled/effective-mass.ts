@@ -16,34 +16,36 @@ const [QUADRATIC, CONE] = [1, 4];
 export class EffectiveMass {
   /** A by the trees' slots, `nv` numbers a row. */
   readonly matrix: Float64Array;
-  private readonly system: System;
-  private readonly trees: Trees;
-  private readonly massRows: Int32Array;
-  private readonly massCounts: Int32Array;
-  private readonly massColumns: Int32Array;
+  readonly #system: System;
+  readonly #trees: Trees;
+  readonly #massRows: Int32Array;
+  readonly #massCounts: Int32Array;
+  readonly #massColumns: Int32Array;
   /** The row being added: its weight, then its entries, and their slots. */
-  private readonly row: Float64Array;
-  private readonly slots: Int32Array;
+  readonly #row: Float64Array;
+  readonly #slots: Int32Array;
 
   constructor(system: System, trees: Trees) {
     const { m, nv } = system;
-    this.system = system;
-    this.trees = trees;
+    this.#system = system;
+    this.#trees = trees;
     this.matrix = new Float64Array(nv * nv);
-    this.massRows = (m.M_rowadr as Int32Array).slice();
-    this.massCounts = (m.M_rownnz as Int32Array).slice();
-    this.massColumns = (m.M_colind as Int32Array).slice();
-    this.row = new Float64Array(1 + nv);
-    this.slots = new Int32Array(nv);
+    this.#massRows = (m.M_rowadr as Int32Array).slice();
+    this.#massCounts = (m.M_rownnz as Int32Array).slice();
+    this.#massColumns = (m.M_colind as Int32Array).slice();
+    this.#row = new Float64Array(1 + nv);
+    this.#slots = new Int32Array(nv);
   }
 
   /** Reads MuJoCo's data as its step left it. Trees that constraints tie to the joined ones join too. */
   update(): void {
-    const { system, trees, matrix } = this;
+    const { matrix } = this;
+    const system = this.#system;
+    const trees = this.#trees;
     const { d, nv, timeStep: h } = system;
     const rows = d.nefc;
     const jacobian: Float64Array | undefined = rows > 0 ? d.efc_J : undefined;
-    if (jacobian && trees.size < nv) this.joinIslands(jacobian, rows);
+    if (jacobian && trees.size < nv) this.#joinIslands(jacobian, rows);
 
     const { M, dof_damping, jnt_stiffness, dof_jntid } = system.arrays;
     for (let slot = 0; slot < trees.size; slot++) {
@@ -51,19 +53,19 @@ export class EffectiveMass {
     }
     for (let slot = 0; slot < trees.size; slot++) {
       const dof = trees.dofOf[slot];
-      for (let at = this.massRows[dof], end = at + this.massCounts[dof]; at < end; at++) {
-        const other = trees.slotOf[this.massColumns[at]];
+      for (let at = this.#massRows[dof], end = at + this.#massCounts[dof]; at < end; at++) {
+        const other = trees.slotOf[this.#massColumns[at]];
         matrix[nv * slot + other] = matrix[nv * other + slot] = M[at];
       }
       matrix[nv * slot + slot] += h * dof_damping[dof] + h * h * jnt_stiffness[dof_jntid[dof]];
     }
-    this.addServos();
-    if (jacobian) this.addConstraints(jacobian, rows);
+    this.#addServos();
+    if (jacobian) this.#addConstraints(jacobian, rows);
   }
 
-  private joinIslands(jacobian: Float64Array, rows: number): void {
-    const { trees } = this;
-    const { nv } = this.system;
+  #joinIslands(jacobian: Float64Array, rows: number): void {
+    const trees = this.#trees;
+    const { nv } = this.#system;
     for (let before = -1; before < trees.size;) {
       before = trees.size;
       for (let row = 0; row < rows; row++) {
@@ -77,9 +79,11 @@ export class EffectiveMass {
     }
   }
 
-  private addServos(): void {
-    const { timeStep: h, arrays: a } = this.system;
-    const { row, slots, trees } = this;
+  #addServos(): void {
+    const { timeStep: h, arrays: a } = this.#system;
+    const row = this.#row;
+    const slots = this.#slots;
+    const trees = this.#trees;
     for (let actuator = 0; actuator < a.actuator_biastype.length; actuator++) {
       const output = a.actuator_outadr[actuator];
       const force = a.actuator_force[output];
@@ -98,13 +102,15 @@ export class EffectiveMass {
         slots[count] = trees.slotOf[dof];
         row[++count] = a.actuator_moment[at];
       }
-      this.addRow(count);
+      this.#addRow(count);
     }
   }
 
-  private addConstraints(jacobian: Float64Array, rows: number): void {
-    const { d, nv } = this.system;
-    const { row, slots, trees } = this;
+  #addConstraints(jacobian: Float64Array, rows: number): void {
+    const { d, nv } = this.#system;
+    const row = this.#row;
+    const slots = this.#slots;
+    const trees = this.#trees;
     const weights: Float64Array = d.efc_D;
     const states: Int32Array = d.efc_state;
     const ids: Int32Array = d.efc_id;
@@ -119,13 +125,15 @@ export class EffectiveMass {
         slots[count] = slot;
         row[++count] = entry;
       }
-      this.addRow(count);
+      this.#addRow(count);
     }
   }
 
-  private addRow(count: number): void {
-    const { matrix, row, slots } = this;
-    const { nv } = this.system;
+  #addRow(count: number): void {
+    const { matrix } = this;
+    const row = this.#row;
+    const slots = this.#slots;
+    const { nv } = this.#system;
     for (let i = 0; i < count; i++) {
       for (let j = 0; j < count; j++) matrix[nv * slots[i] + slots[j]] += row[0] * row[1 + i] * row[1 + j];
     }

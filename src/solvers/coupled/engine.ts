@@ -4,90 +4,94 @@ import type { Plan } from "../../model/plan.ts";
 import { Joint, readoutLayout } from "../../model/readout.ts";
 import type { Model } from "../../model/types.ts";
 import type { EngineCommand } from "../commands.ts";
-import type { Contact, Engine, Inputs } from "../engine.ts";
+import type { Contact, Engine, Inputs, SolverStats } from "../engine.ts";
 import { createMujocoEngine, type MujocoEngine } from "../mujoco/index.ts";
 import { RodEngine } from "../rod/engine.ts";
 import { MujocoBorder } from "./border.ts";
 
 class CoupledEngine implements Engine {
-  private readonly bodies: MujocoEngine;
-  private readonly border: MujocoBorder;
-  private readonly rods: RodEngine;
-  private readonly firstJoint: number;
+  readonly #bodies: MujocoEngine;
+  readonly #border: MujocoBorder;
+  readonly #rods: RodEngine;
+  readonly #firstJoint: number;
 
   constructor(bodies: MujocoEngine, model: Model, plan: Plan, inputs: Inputs) {
-    this.bodies = bodies;
-    this.border = new MujocoBorder(bodies);
-    this.rods = new RodEngine(model, plan, inputs, this.border);
-    this.firstJoint = readoutLayout(model).joints;
+    this.#bodies = bodies;
+    this.#border = new MujocoBorder(bodies);
+    this.#rods = new RodEngine(model, plan, inputs, this.#border);
+    this.#firstJoint = readoutLayout(model).joints;
   }
 
   configure(params: Float64Array): void {
-    this.bodies.configure(params);
-    this.rods.configure(params);
+    this.#bodies.configure(params);
+    this.#rods.configure(params);
   }
 
   initialise(): void {
-    this.bodies.setTimeStep(this.bodies.system.model.dt / this.bodies.system.model.substeps);
-    this.bodies.initialise();
-    this.border.state.fill(0);
-    this.rods.initialise();
+    this.#bodies.setTimeStep(this.#bodies.system.model.dt / this.#bodies.system.model.substeps);
+    this.#bodies.initialise();
+    this.#border.state.fill(0);
+    this.#rods.initialise();
   }
 
   stateSize(): number {
-    return this.border.state.length + this.rods.stateSize() + this.bodies.stateSize();
+    return this.#border.state.length + this.#rods.stateSize() + this.#bodies.stateSize();
   }
 
   save(out: Float64Array, offset: number): void {
-    const rods = offset + this.border.state.length;
-    out.set(this.border.state, offset);
-    this.rods.save(out, rods);
-    this.bodies.save(out, rods + this.rods.stateSize());
+    const rods = offset + this.#border.state.length;
+    out.set(this.#border.state, offset);
+    this.#rods.save(out, rods);
+    this.#bodies.save(out, rods + this.#rods.stateSize());
   }
 
   load(state: Float64Array, offset: number): void {
-    const rods = offset + this.border.state.length;
-    this.border.state.set(state.subarray(offset, rods));
-    this.rods.load(state, rods);
-    this.bodies.load(state, rods + this.rods.stateSize());
+    const rods = offset + this.#border.state.length;
+    this.#border.state.set(state.subarray(offset, rods));
+    this.#rods.load(state, rods);
+    this.#bodies.load(state, rods + this.#rods.stateSize());
   }
 
   command(command: EngineCommand): void {
-    if (command.kind === "attachment") return this.rods.command(command);
-    this.bodies.command(command);
-    if (command.kind !== "controls") this.rods.teleported();
+    if (command.kind === "attachment") return this.#rods.command(command);
+    this.#bodies.command(command);
+    if (command.kind !== "controls") this.#rods.teleported();
   }
 
   teleported(body: number): void {
-    this.bodies.teleported(body);
-    this.rods.teleported();
+    this.#bodies.teleported(body);
+    this.#rods.teleported();
   }
 
   step(): void {
-    if (!this.bodies.broken) this.rods.step();
+    if (!this.#bodies.broken) this.#rods.step();
+  }
+
+  count(stats: SolverStats): void {
+    this.#rods.count(stats);
   }
 
   measure(vitals: Float64Array): void {
-    this.bodies.measure(vitals);
-    this.rods.measure(vitals);
-    vitals[Diagnostic.WORK] += this.border.work;
+    this.#bodies.measure(vitals);
+    this.#rods.measure(vitals);
+    vitals[Diagnostic.WORK] += this.#border.work;
   }
 
   read(readout: Float64Array): void {
-    this.bodies.read(readout);
-    this.rods.read(readout);
-    this.bodies.system.ids.jointDof.forEach((dof, joint) => {
-      readout[this.firstJoint + Joint.SIZE * joint + Joint.LOAD] += this.border.force[dof];
+    this.#bodies.read(readout);
+    this.#rods.read(readout);
+    this.#bodies.system.ids.jointDof.forEach((dof, joint) => {
+      readout[this.#firstJoint + Joint.SIZE * joint + Joint.LOAD] += this.#border.force[dof];
     });
   }
 
   contacts(): Contact[] {
-    return [...this.bodies.contacts(), ...this.rods.contacts()];
+    return [...this.#bodies.contacts(), ...this.#rods.contacts()];
   }
 
   close(): void {
-    this.bodies.close();
-    this.rods.close();
+    this.#bodies.close();
+    this.#rods.close();
   }
 }
 

@@ -7,7 +7,7 @@ import { WORLD, type Geometry } from "../../model/types.ts";
 import { cross, dot, scale, subtract, vec3At, type Vec3 } from "../../math/vec3.ts";
 import type { System } from "../mujoco/system.ts";
 import { GeomType } from "../mujoco/wasm/enums.ts";
-import { Collider } from "../rod/contact/collider.ts";
+import type { Collider } from "../rod/shapes.ts";
 
 /** An ellipsoid is the hull of this many points on it. */
 const ELLIPSOID_POINTS = 400;
@@ -74,13 +74,13 @@ export class Frames {
   readonly used: Int32Array;
   readonly moving: Int32Array;
   /** Each frame's pose in its body. */
-  private readonly offsets: Float64Array;
-  private readonly bodyPose = new Float64Array(POSE_SIZE);
-  private readonly system: System;
+  readonly #offsets: Float64Array;
+  readonly #bodyPose = new Float64Array(POSE_SIZE);
+  readonly #system: System;
 
   constructor(system: System) {
     const { model, ids, arrays } = system;
-    this.system = system;
+    this.#system = system;
     const shapes = new Set(model.shapes.map(({ object }) => object));
     const geoms = [...arrays.geom_bodyid.keys()].filter(
       (geom) => !shapes.has(ids.geomObject[geom]) && (arrays.geom_contype[geom] | arrays.geom_conaffinity[geom]) !== 0,
@@ -90,12 +90,12 @@ export class Frames {
     );
     this.bodies = Int32Array.from([...own, -1, ...geoms.map((geom) => arrays.geom_bodyid[geom])]);
     const firstGeom = own.length + 1;
-    this.offsets = new Float64Array(POSE_SIZE * this.bodies.length);
-    for (let frame = 0; frame < firstGeom; frame++) this.offsets[POSE_SIZE * frame + POSE_QUAT + 3] = 1;
+    this.#offsets = new Float64Array(POSE_SIZE * this.bodies.length);
+    for (let frame = 0; frame < firstGeom; frame++) this.#offsets[POSE_SIZE * frame + POSE_QUAT + 3] = 1;
     this.colliders = geoms.map((geom, i) => {
       const [w, ...axis] = arrays.geom_quat.subarray(4 * geom, 4 * geom + 4);
-      this.offsets.set([...vec3At(arrays.geom_pos, 3 * geom), ...axis, w], POSE_SIZE * (firstGeom + i));
-      return this.colliderOf(geom, firstGeom + i);
+      this.#offsets.set([...vec3At(arrays.geom_pos, 3 * geom), ...axis, w], POSE_SIZE * (firstGeom + i));
+      return this.#colliderOf(geom, firstGeom + i);
     });
     const reached = new Set([...model.shapes, ...model.attachments].map(({ body }) => body));
     this.used = Int32Array.from(this.bodies.keys()).filter(
@@ -105,8 +105,8 @@ export class Frames {
   }
 
   /** Friction is `set_friction`'s; else the larger against a robot's geom, and the usual mean against a chain. */
-  private colliderOf(geom: number, frame: number): Collider {
-    const { model, ids, arrays } = this.system;
+  #colliderOf(geom: number, frame: number): Collider {
+    const { model, ids, arrays } = this.#system;
     const object = ids.geomObject[geom];
     const ofRobot = model.robots.some((robot) => robot.object === object);
     const ownFriction = arrays.geom_friction[3 * geom];
@@ -116,22 +116,23 @@ export class Frames {
       return robotFriction(model, params, other, object, ownFriction);
     };
     const name = ids.bodyLabel[arrays.geom_bodyid[geom]];
-    return new Collider(geometryOf(this.system, geom), { name, frame, group: this.groupOf(frame), friction });
+    return { geometry: geometryOf(this.#system, geom), name, poseIndex: frame, group: this.groupOf(frame), friction };
   }
 
   moves(frame: number): boolean {
-    return this.bodies[frame] >= 0 && this.system.ids.lastDof[this.bodies[frame]] >= 0;
+    return this.bodies[frame] >= 0 && this.#system.ids.lastDof[this.bodies[frame]] >= 0;
   }
 
   /** Bodies that the same joint moves last are one rigid piece. The numbers start after those of the model's bodies. */
   groupOf(frame: number): number {
-    return this.moves(frame) ? this.bodies.length + this.system.ids.lastDof[this.bodies[frame]] : WORLD;
+    return this.moves(frame) ? this.bodies.length + this.#system.ids.lastDof[this.bodies[frame]] : WORLD;
   }
 
   /** Writes the poses of the listed frames from MuJoCo's. */
   write(frames: Int32Array, poses: Float64Array): void {
-    const { xpos, xquat } = this.system.arrays;
-    const { bodyPose, offsets } = this;
+    const { xpos, xquat } = this.#system.arrays;
+    const bodyPose = this.#bodyPose;
+    const offsets = this.#offsets;
     for (let i = 0; i < frames.length; i++) {
       const body = this.bodies[frames[i]];
       const pose = POSE_SIZE * frames[i];

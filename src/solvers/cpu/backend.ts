@@ -2,7 +2,7 @@
 import { HealthRecord } from "../../health/monitor.ts";
 import { readColumns } from "../../model/readout.ts";
 import type { Backend, FrameRequest, Job, Outcome, SavedWorld, Setup, WorldEvent, WorldsCommand } from "../backend.ts";
-import type { Contact } from "../engine.ts";
+import type { Contact, SolverStats } from "../engine.ts";
 import { createEngine } from "./engines.ts";
 import { WorldInputs } from "./inputs.ts";
 import { copyWorld, Stepper, type World } from "./stepper.ts";
@@ -88,6 +88,10 @@ export class CpuBackend implements Backend {
 
   contacts(world: number): Contact[] {
     return this.#stepper.contacts(this.#worlds[world]);
+  }
+
+  stats(world: number): SolverStats {
+    return this.#stepper.stats(this.#worlds[world]);
   }
 
   save(): SavedWorld[] {

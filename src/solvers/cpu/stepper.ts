@@ -5,7 +5,7 @@ import { Body, Header, Joint, readoutLayout, type ReadoutLayout } from "../../mo
 import type { Model } from "../../model/types.ts";
 import type { Command } from "../backend.ts";
 import type { EngineCommand } from "../commands.ts";
-import { Clock, type Contact, type Engine } from "../engine.ts";
+import { Clock, type Contact, type Engine, type SolverStats } from "../engine.ts";
 import { builtInputs, copyInputs, type InputState, type WorldInputs } from "./inputs.ts";
 
 /** A world between two periods. */
@@ -22,6 +22,8 @@ interface WorldState {
 export interface World extends WorldState {
   /** The period at the last reset, from which `t` counts. */
   origin: number;
+  /** The counts since then. */
+  stats: SolverStats;
   /** The health record. */
   health: Float64Array;
   /** The settled state. It never changes, so copies share it. Without one, a reset builds the world again. */
@@ -29,7 +31,13 @@ export interface World extends WorldState {
 }
 
 export function copyWorld(world: World): World {
-  return { ...world, engine: world.engine.slice(), inputs: copyInputs(world.inputs), health: world.health.slice() };
+  return {
+    ...world,
+    stats: { ...world.stats },
+    engine: world.engine.slice(),
+    inputs: copyInputs(world.inputs),
+    health: world.health.slice(),
+  };
 }
 
 export function sameNumbers(a: Float64Array, b: Float64Array | undefined): boolean {
@@ -38,6 +46,8 @@ export function sameNumbers(a: Float64Array, b: Float64Array | undefined): boole
 
 /** When a world's state outgrows its array, the new one is this many times the size needed. */
 const GROWTH = 1.25;
+
+const NO_STATS: SolverStats = { steps: 0, iterations: 0, halvings: 0, contacts: 0, residual: 0 };
 
 export class Stepper {
   readonly model: Model;
@@ -64,7 +74,16 @@ export class Stepper {
   create(params: Float64Array): World {
     const inputs = builtInputs(this.model, params);
     const health = new Float64Array(HealthRecord.SIZE);
-    const world = { engine: new Float64Array(0), inputs, params, period: 0, origin: 0, health, resetState: undefined };
+    const world = {
+      engine: new Float64Array(0),
+      inputs,
+      params,
+      period: 0,
+      origin: 0,
+      stats: NO_STATS,
+      health,
+      resetState: undefined,
+    };
     this.#reset(world, params);
     return world;
   }
@@ -115,6 +134,7 @@ export class Stepper {
       engine.step();
     }
     inputs.stopAt(world.period + 1);
+    engine.count(world.stats);
     this.#measure();
     if (!this.#monitor.judge(world.health)) return;
     world.period++;
@@ -137,6 +157,10 @@ export class Stepper {
   contacts(world: World): Contact[] {
     this.#load(world);
     return this.#engine.contacts();
+  }
+
+  stats(world: World): SolverStats {
+    return { ...world.stats, contacts: this.contacts(world).length };
   }
 
   close(): void {
@@ -166,6 +190,7 @@ export class Stepper {
     const { resetState } = world;
     world.params = params;
     world.inputs = resetState ? copyInputs(resetState.inputs) : builtInputs(this.model, params);
+    world.stats = { ...NO_STATS };
     world.period = world.origin = resetState?.period ?? 0;
     this.#enter(world);
     if (resetState) this.#engine.load(resetState.engine, 0);

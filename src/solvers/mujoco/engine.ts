@@ -5,7 +5,7 @@ import type { Plan } from "../../model/plan.ts";
 import { readoutLayout, type ReadoutLayout } from "../../model/readout.ts";
 import type { Model } from "../../model/types.ts";
 import type { EngineCommand } from "../commands.ts";
-import { Clock, type Contact, type Engine, type Inputs } from "../engine.ts";
+import { Clock, type Contact, type Engine, type Inputs, type SolverStats } from "../engine.ts";
 import { tuneModel } from "./compose/tune.ts";
 import { StickAnchor } from "./step/anchor.ts";
 import { ContactRule, Overlap } from "./step/contacts.ts";
@@ -214,6 +214,10 @@ export class MujocoEngine implements Engine {
       const length = state[at++];
       if (holder) holder.records = state.subarray(at, (at += length));
     }
+  }
+
+  count(stats: SolverStats): void {
+    this.#faults.count(stats);
   }
 
   measure(vitals: Float64Array): void {

@@ -1,191 +1,240 @@
-/** The `rod_vbd` solver as an {@link Engine}: every rod that is not a chain, among static and kinematic shapes. */
-import { IDENTITY } from "../../math/quat.ts";
+/**
+ * The `rod_vbd` solver as an {@link Engine}: every rod that is not a chain. This side builds a world, commands it, saves
+ * it and reads it. The whole step is in `kernel/`, and starts at `kernel/step.as.ts`.
+ */
+import { CachedContact, type Attachment, type State } from "../../generated/structs.ts";
+import { copyAt, POSE_SIZE } from "../../math/flat.ts";
 import { pairFriction, Param } from "../../model/params.ts";
 import type { Plan } from "../../model/plan.ts";
-import { Body, readoutLayout, type ReadoutLayout } from "../../model/readout.ts";
+import { Body } from "../../model/readout.ts";
 import type { Model } from "../../model/types.ts";
-import type { EngineCommand } from "../commands.ts";
-import type { Contact, Engine, Inputs } from "../engine.ts";
-import type { Border } from "./border.ts";
-import { Memory } from "./contact/contact-set.ts";
-import { rememberContacts } from "./contact/memory.ts";
-import { findContacts } from "./contact/search.ts";
-import { createWorld } from "./create-world.ts";
-import { bodiesStay, isAtRest } from "./doze.ts";
-import { copyAt, POSE_QUAT, POSE_SIZE } from "../../math/flat.ts";
-import { HoldLinks } from "./hold-links.ts";
-import { Grip, keepGripInPlace, markRigid, takeHold } from "./hold.ts";
-import { evaluateAtRest, listContacts, measureRods, readRods } from "./report.ts";
-import { Strain } from "./state.ts";
-import { stepRods } from "./step.ts";
-import type { RodWorld } from "./world.ts";
+import type { EngineCommand, Wrench } from "../commands.ts";
+import { Clock, type Contact, type Engine, type Inputs, type SolverStats } from "../engine.ts";
+import type { Border } from "./coupling.ts";
+import { writeMaterials, type Materials } from "./materials.ts";
+import { RodReadout } from "./readout.ts";
+import { segmentAt, weldedNodes } from "./topology.ts";
+import { buildWorld, type RodScene } from "./world.ts";
 
 export class RodEngine implements Engine {
-  private readonly world: RodWorld;
-  private readonly holdLinks: HoldLinks;
-  private readonly layout: ReadoutLayout;
-  private readonly params: Float64Array;
-  /** The segments that welds make rigid: those that the properties were made for, and scratch. */
-  private readonly rigid: Uint8Array;
-  private readonly nextRigid: Uint8Array;
-  /** Every period ends in {@link measure}, which wakes the rods. */
-  private dozing = false;
+  readonly scene: RodScene;
+  readonly #model: Model;
+  readonly #inputs: Inputs;
+  readonly #border: Border | undefined;
+  readonly #readout: RodReadout;
+  readonly #state: State;
+  readonly #attachments: Attachment[];
+  readonly #materials: Materials;
+  readonly #params: Float64Array;
+  readonly #poses: Float64Array;
+  /** The state's memory up to the contact cache, and a copy from before anything was put in place. */
+  readonly #fixedState: Float64Array;
+  readonly #blankState: Float64Array;
+  /** The segments that welds make rigid, as the materials have them. */
+  #rigid: Uint8Array;
+  /** The wrenches that the kernel has. */
+  #wrenches: readonly Wrench[] = [];
+  /** Once a step has moved nothing, the rest of its period is skipped unless a body moves. {@link measure} wakes the rods. */
+  #asleep = false;
 
-  /** With a `border`, rigid bodies that have their own dynamics are solved together with the rods. */
   constructor(model: Model, plan: Plan, inputs: Inputs, border?: Border) {
-    this.world = createWorld(model, plan, inputs, border);
-    this.holdLinks = new HoldLinks(this.world);
-    this.layout = readoutLayout(model);
-    this.params = new Float64Array(Param.SIZE * model.objects.length);
-    this.rigid = new Uint8Array(this.world.structure.nodes);
-    this.nextRigid = new Uint8Array(this.world.structure.nodes);
+    const { world, topology, attachments } = (this.scene = buildWorld(model, plan, inputs, border));
+    const state = (this.#state = world.state);
+    this.#model = model;
+    this.#inputs = inputs;
+    this.#border = border;
+    this.#readout = new RodReadout(model, this.scene);
+    this.#attachments = state.attachments.first(attachments.length);
+    this.#materials = { rods: world.rods.first(world.rodCount), nodes: world.materials.first(topology.nodes) };
+    this.#params = new Float64Array(Param.SIZE * model.objects.length);
+    this.#poses = state.poses.doubles(POSE_SIZE * world.bodyCount);
+    this.#fixedState = state.doubles((state.cache.address - state.address) / 8);
+    this.#blankState = this.#fixedState.slice();
+    this.#rigid = new Uint8Array(topology.nodes);
   }
 
   configure(params: Float64Array): void {
-    const { model, structure, properties, contacts } = this.world;
-    this.params.set(params);
-    properties.update(params, this.rigid);
-    const row = structure.rods.length + contacts.colliders.length;
-    structure.rods.forEach((rod, index) => {
-      const rods = structure.rods.map((other) => pairFriction(model, params, rod.object, other.object));
-      const shapes = contacts.colliders.map(({ placement }) => placement.friction(model.rods.indexOf(rod), params));
-      contacts.friction.set([...rods, ...shapes], row * index);
-    });
+    const { world, topology, colliders } = this.scene;
+    const [model, { rods }] = [this.#model, topology];
+    this.#params.set(params);
+    this.#writeMaterials();
+    const friction = rods.flatMap((rod) => [
+      ...rods.map((other) => pairFriction(model, params, rod.object, other.object)),
+      ...colliders.map((collider) => collider.friction(model.rods.indexOf(rod), params)),
+    ]);
+    world.friction.doubles(friction.length).set(friction);
   }
 
   initialise(): void {
-    const { model, structure, state, contacts, holds, troubles } = this.world;
-    state.all.fill(0);
-    contacts.forget();
-    troubles.clear();
-    structure.rods.forEach((rod, index) => {
-      for (let i = 0, at = 4 * structure.rodStart[index]; i <= rod.segments; i++, at += 4) {
-        const shift = Param.SIZE * rod.object + Param.SHIFT;
-        for (let k = 0; k < 3; k++) state.position[at + k] = rod.nodes[3 * i + k] + this.params[shift + k];
-        state.strains[at + Strain.TWIST] = rod.builtTwist[i - 1] ?? 0;
-        if (i === rod.segments) break;
-        copyAt(state.frames, at, rod.frames, 4 * i, 4);
-        state.strains[at + Strain.LENGTH] = state.strains[at + Strain.LAST_LENGTH] = rod.restLength[i];
+    const { kernel, world, topology, attachments } = this.scene;
+    const { position, frames, strains } = this.#state;
+    this.#fixedState.set(this.#blankState);
+    this.#readout.clearStats();
+    const [points, quaternions] = [position, frames].map((list) => list.doubles(4 * topology.nodes));
+    topology.rods.forEach((rod, index) => {
+      const [first, shift] = [topology.rodStart[index], Param.SIZE * rod.object + Param.SHIFT];
+      quaternions.set(rod.frames, 4 * first);
+      for (let i = 0; i <= rod.segments; i++) {
+        for (let k = 0; k < 3; k++) points[4 * (first + i) + k] = rod.nodes[3 * i + k] + this.#params[shift + k];
+        const strain = strains.at(first + i);
+        strain.twist = rod.builtTwist[i - 1] ?? 0;
+        strain.length = strain.lastLength = topology.restLength[first + i];
       }
     });
-    state.poses.set(IDENTITY, POSE_SIZE * model.bodies.length + POSE_QUAT);
-    this.readPoses();
-    evaluateAtRest(this.world);
-    for (const hold of holds) {
-      state.holds[hold.base + Grip.AT] = hold.at;
-      state.holds[hold.base + Grip.MAX_FORCE] = Infinity;
-      if (hold.active) takeHold(this.world, hold);
-      if (hold.active && hold.offset) state.holds.set(hold.offset, hold.base + Grip.OFFSET);
-    }
-    this.refreshJoints();
-    this.takeStock();
-  }
-
-  private readPoses(): void {
-    const { model, inputs, state, border } = this.world;
-    for (let body = 0; body < model.bodies.length; body++) {
-      copyAt(state.poses, POSE_SIZE * body, inputs.bodies, Body.SIZE * body + Body.POS, POSE_SIZE);
-    }
-    border?.writePoses(state.poses);
-  }
-
-  /** A joint's length depends on the welds beside it. */
-  private refreshJoints(): void {
-    markRigid(this.world, this.nextRigid);
-    if (this.nextRigid.every((rigid, node) => rigid === this.rigid[node])) return;
-    this.rigid.set(this.nextRigid);
-    this.world.properties.update(this.params, this.rigid);
-  }
-
-  /** Finds the contacts after something has been put in place, and gives new overlaps time to open. */
-  private takeStock(): void {
-    const { system, contacts } = this.world;
-    evaluateAtRest(this.world);
-    system.clearLinks();
-    contacts.begin();
-    contacts.forgiving = true;
-    findContacts(this.world);
-    rememberContacts(this.world);
-    contacts.forgiving = false;
+    this.#readPoses(this.#poses);
+    kernel.evaluateAtRest(world.address);
+    attachments.forEach(({ active, offset }, index) => {
+      if (active) this.#attach(index);
+      if (active && offset) this.#attachments[index].offset.doubles(3).set(offset);
+    });
+    this.#followWelds();
+    kernel.refreshContacts(world.address);
   }
 
   stateSize(): number {
-    return this.world.state.all.length + 1 + Memory.SIZE * this.world.contacts.remembered;
+    return this.#fixedState.length + (CachedContact.SIZE / 8) * this.#state.cacheCount;
   }
 
   save(out: Float64Array, offset: number): void {
-    const { state, contacts } = this.world;
-    const end = offset + state.all.length;
-    out.set(state.all, offset);
-    out[end] = contacts.remembered;
-    copyAt(out, end + 1, contacts.memory, 0, Memory.SIZE * contacts.remembered);
+    out.set(this.#state.doubles(this.stateSize()), offset);
   }
 
   load(saved: Float64Array, offset: number): void {
-    const { state, contacts, troubles } = this.world;
-    const end = offset + state.all.length;
-    state.all.set(saved.subarray(offset, end));
-    contacts.forget();
-    copyAt(contacts.memory, 0, saved, end + 1, Memory.SIZE * saved[end]);
-    while (contacts.remembered < saved[end]) contacts.remember();
-    troubles.clear();
-    this.refreshJoints();
+    // The fixed part says how long the rest is.
+    const cacheAt = offset + this.#fixedState.length;
+    this.#fixedState.set(saved.subarray(offset, cacheAt));
+    this.#state.heap.doubles.set(saved.subarray(cacheAt, offset + this.stateSize()), this.#state.cache.address >> 3);
+    this.#readout.clearStats();
+    this.#followWelds();
   }
 
   command(command: EngineCommand): void {
     if (command.kind !== "attachment") return;
-    const hold = this.world.holds.find(({ attachment }) => attachment === command.index);
-    if (!hold) return;
-    const grip = this.world.state.holds.subarray(hold.base);
-    const wasActive = grip[Grip.ACTIVE] !== 0;
-    const active = command.active ?? wasActive;
-    const moved = command.at !== undefined && command.at !== grip[Grip.AT];
-    grip[Grip.AT] = command.at ?? grip[Grip.AT];
-    grip[Grip.MAX_FORCE] = command.maxForce ?? grip[Grip.MAX_FORCE];
-    grip[Grip.ACTIVE] = Number(active);
-    if (active !== wasActive || (active && moved)) {
-      evaluateAtRest(this.world);
-      if (active) takeHold(this.world, hold);
-      this.refreshJoints();
-      this.takeStock();
+    const { kernel, world, attachments } = this.scene;
+    const index = attachments.findIndex((own) => own.index === command.index);
+    if (index < 0) return;
+    const attachment = this.#attachments[index];
+    const { active = attachment.active, at = attachment.at, maxForce = attachment.maxForce, offset } = command;
+    const changed = active !== attachment.active || (active && at !== attachment.at);
+    Object.assign(attachment, { active, at, maxForce });
+    if (changed) {
+      kernel.evaluateAtRest(world.address);
+      if (active) this.#attach(index);
+      this.#followWelds();
+      kernel.refreshContacts(world.address);
     }
-    if (active && command.offset) grip.set(command.offset, Grip.OFFSET);
+    if (active && offset) attachment.offset.doubles(3).set(offset);
   }
 
   /** It takes in every body that has been moved at once, so it needs no index. */
   teleported(): void {
-    const { state, holds } = this.world;
-    const before = state.poses.slice();
-    this.readPoses();
-    for (const hold of holds) {
-      const pose = POSE_SIZE * hold.frame;
-      const moved = before.subarray(pose, pose + POSE_SIZE).some((value, k) => value !== state.poses[pose + k]);
-      if (moved && state.holds[hold.base + Grip.ACTIVE] !== 0) keepGripInPlace(this.world, hold, before);
-    }
-    this.takeStock();
+    const { kernel, world } = this.scene;
+    const poses = world.context.poses.doubles(this.#poses.length);
+    poses.set(this.#poses);
+    this.#readPoses(poses);
+    kernel.teleportBodies(world.address);
+    kernel.refreshContacts(world.address);
   }
 
   step(): void {
-    if (this.dozing && bodiesStay(this.world)) return;
-    stepRods(this.world, this.holdLinks);
-    this.dozing = isAtRest(this.world);
+    if (this.#asleep && this.#bodiesStay()) return;
+    this.#followWrenches();
+    this.#asleep = this.scene.kernel.step(this.scene.world.address) === 1;
   }
 
-  measure(vitals: Float64Array): void {
-    this.dozing = false;
-    measureRods(this.world, vitals);
+  count(stats: SolverStats): void {
+    this.#readout.count(stats);
+  }
+
+  measure(diagnostics: Float64Array): void {
+    this.#asleep = false;
+    this.#readout.measure(diagnostics);
   }
 
   read(readout: Float64Array): void {
-    readRods(this.world, this.layout, readout);
+    this.#readout.read(readout);
   }
 
   contacts(): Contact[] {
-    return listContacts(this.world);
+    return this.#readout.contacts();
   }
 
-  /** The kernel's memory goes with the last reference to it. */
-  close(): void {
-    this.world.contacts.forget();
+  /** The kernel's memory goes with the last reference to it, so there is nothing to free. */
+  close(): void {}
+
+  #readPoses(poses: Float64Array): void {
+    for (let body = 0; body < this.#model.bodies.length; body++) {
+      copyAt(poses, POSE_SIZE * body, this.#inputs.bodies, Body.SIZE * body + Body.POS, POSE_SIZE);
+    }
+    this.#border?.writePoses(poses);
+  }
+
+  /** Whether commands leave every body where it is through the coming step. */
+  #bodiesStay(): boolean {
+    const { kinematic, world } = this.scene;
+    const inputs = this.#inputs;
+    if (kinematic.length === 0) return true;
+    inputs.clock[Clock.SAMPLE] = inputs.clock[Clock.NOW] + world.nominalStep;
+    inputs.sample();
+    for (const body of kinematic) {
+      for (let k = 0; k < POSE_SIZE; k++) {
+        if (inputs.bodies[Body.SIZE * body + Body.POS + k] !== this.#poses[POSE_SIZE * body + k]) return false;
+      }
+    }
+    return true;
+  }
+
+  /** Takes hold of the rod at the attachment's present `at`. */
+  #attach(index: number): void {
+    const { kernel, world, topology, attachments } = this.scene;
+    const { address, at } = this.#attachments[index];
+    const [segment, fraction] = segmentAt(topology, attachments[index].rod, at);
+    const [first, last] = attachments[index].weld ? weldedNodes(topology, attachments[index], at) : [segment, segment];
+    kernel.attach(world.address, address, segment, fraction, first, last);
+  }
+
+  #writeMaterials(): void {
+    const { world, topology } = this.scene;
+    world.materials.clear(topology.nodes);
+    world.totalMass = writeMaterials(this.#materials, topology, this.#params, this.#rigid, world.nominalStep);
+  }
+
+  /** A joint's length depends on the welds with a `length` beside it. */
+  #followWelds(): void {
+    const { attachments, topology } = this.scene;
+    if (attachments.every(({ length }) => length === undefined)) return;
+    const rigid = new Uint8Array(topology.nodes);
+    this.#attachments.forEach(({ active, onRod, pointCount }, index) => {
+      if (active && attachments[index].length !== undefined) rigid.fill(1, onRod.node, onRod.node + pointCount - 1);
+    });
+    if (rigid.every((value, node) => value === this.#rigid[node])) return;
+    this.#rigid = rigid;
+    this.#writeMaterials();
+  }
+
+  /** Hands the wrenches that are now held to the kernel, summed by segment. A command replaces a wrench, never edits it. */
+  #followWrenches(): void {
+    const { wrenches } = this.#inputs;
+    let same = wrenches.length === this.#wrenches.length;
+    for (let i = 0; same && i < wrenches.length; i++) same = wrenches[i] === this.#wrenches[i];
+    if (same) return;
+    this.#wrenches = [...wrenches];
+    const { world, topology } = this.scene;
+    const loaded: number[] = [];
+    world.loads.clear(world.loadCount);
+    for (const { on, index, at, force, torque } of wrenches) {
+      const rod = on === "rod" ? topology.rods.indexOf(this.#model.rods[index]) : -1;
+      if (rod < 0) continue;
+      const [segment, fraction] = segmentAt(topology, rod, at);
+      if (!loaded.includes(segment)) loaded.push(segment);
+      const load = world.loads.at(loaded.indexOf(segment));
+      load.segment = segment;
+      for (const [k, axis] of (["x", "y", "z"] as const).entries()) {
+        load.onHead[axis] += (1 - fraction) * force[k];
+        load.onTail[axis] += fraction * force[k];
+        load.torque[axis] += torque[k];
+      }
+    }
+    world.loadCount = loaded.length;
   }
 }

@@ -1,54 +1,207 @@
-/** Everything that the stages of a step share. */
-import type { Model } from "../../model/types.ts";
+/** Builds the kernel's `World` for a scene: it sizes every list, and writes what no parameter changes. */
+import type { Attachment, World } from "../../generated/structs.ts";
+import { POSE_QUAT, POSE_SIZE } from "../../math/flat.ts";
+import { pairFriction } from "../../model/params.ts";
+import type { Plan } from "../../model/plan.ts";
+import { readoutLayout } from "../../model/readout.ts";
+import { WORLD, type Model } from "../../model/types.ts";
 import type { Inputs } from "../engine.ts";
-import type { Border } from "./border.ts";
-import type { ContactSet } from "./contact/contact-set.ts";
-import type { Hold } from "./hold.ts";
-import type { KernelCalls } from "./kernel/memory.ts";
-import type { LinearSystem } from "./linear/system.ts";
-import type { Properties } from "./properties.ts";
-import type { RodState, Workspace } from "./state.ts";
-import type { Structure } from "./structure.ts";
+import { hostOf, type Border } from "./coupling.ts";
+import { startKernel, type Kernel, type ListLengths } from "./instance.ts";
+import { FIBRE_COUNT, MAX_FILL_BLOCKS, PRECISE_TOLERANCE } from "./settings.ts";
+import { packShapes, type Collider } from "./shapes.ts";
+import { bodyAttachments, topologyOf, type BodyAttachment, type Topology } from "./topology.ts";
 
-/** What went wrong, or nearly, since the last health report. */
-export class Troubles {
-  nonFinite = 0;
-  tunnels = 0;
-  unconverged = 0;
-  overflows = 0;
-  peakDepth = NaN;
-  /** Of the thinner part's radius. */
-  peakDepthShare = NaN;
-
-  clear(): void {
-    this.nonFinite = this.tunnels = this.unconverged = this.overflows = 0;
-    this.peakDepth = this.peakDepthShare = 0;
-  }
+/** A kernel with its world, and what TypeScript keeps of the scene. */
+export interface RodScene {
+  kernel: Kernel;
+  world: World;
+  topology: Topology;
+  colliders: Collider[];
+  /** The first of the world's attachments. Those that close rings follow them. */
+  attachments: BodyAttachment[];
+  /** The bodies that commands move. */
+  kinematic: number[];
 }
 
-export interface RodWorld {
-  readonly model: Model;
-  readonly inputs: Inputs;
-  readonly structure: Structure;
-  /** For each of the model's rods, its index in `structure`, or -1 if another solver steps it. */
-  readonly rodIndex: Int32Array;
-  /** The rods that are rings, and the nodes whose joints can yield. */
-  readonly rings: Int32Array;
-  readonly yielding: Int32Array;
-  readonly gravity: Float64Array;
-  /** The model's bodies that commands move. A body's pose has the body's own index. */
-  readonly kinematic: Int32Array;
-  /** For each pose, whether it can change within a step. */
-  readonly movable: Uint8Array;
-  readonly properties: Properties;
-  readonly state: RodState;
-  readonly work: Workspace;
-  readonly kernel: KernelCalls;
-  readonly system: LinearSystem;
-  readonly holds: Hold[];
-  readonly contacts: ContactSet;
-  readonly border: Border | undefined;
-  readonly troubles: Troubles;
-  /** Scales the stopping tolerances. */
-  readonly tolerance: number;
+/** What decides the lists' lengths. `border` counts the unknowns of rigid bodies, and `points` the attached ones. */
+type Counts = Record<
+  | "rods"
+  | "nodes"
+  | "shapes"
+  | "poses"
+  | "attachments"
+  | "points"
+  | "plasticJoints"
+  | "border"
+  | "borderBlocks"
+  | "readout",
+  number
+>;
+
+/** Room for a tight knot in segments a third of the radius long. */
+const contactCapacity = (nodes: number): number => 256 + Math.min(48 * nodes, 8 * nodes + 50_000);
+
+function listLengths(counts: Counts): Omit<ListLengths, "shapes" | `hull${string}`> {
+  const { rods, nodes, poses, attachments, points, plasticJoints } = counts;
+  const each = <Name extends string>(length: number, ...names: Name[]): Record<Name, number> =>
+    Object.fromEntries(names.map((name) => [name, length])) as Record<Name, number>;
+  const borderRows = Math.ceil(counts.border / 4);
+  const rows = nodes + borderRows;
+  const contacts = contactCapacity(nodes);
+  // Each point has a spring and perhaps a spin, and each rod perhaps a seam. A contact has two blocks on each capsule.
+  const constraints = 2 * points + rods + contacts;
+  return {
+    ...each(nodes, "state.position", "state.velocity", "state.lastVelocity", "state.lastDisplacement"),
+    ...each(nodes, "state.frames", "state.strains", "state.cacheHeads"),
+    "state.poses": poses,
+    "state.attachments": attachments,
+    "state.attachedPoints": points,
+    "state.plasticJoints": plasticJoints,
+    "state.fibres": FIBRE_COUNT * plasticJoints,
+    "state.restarts": rods,
+    "state.cache": contacts,
+    rods,
+    ...each(
+      nodes,
+      "nodes",
+      "materials",
+      "loads",
+      "context.displacement",
+      "context.guess",
+      "context.inertialDisplacement",
+    ),
+    ...each(nodes, "context.position", "context.frames", "context.segments", "context.joints", "context.plastic"),
+    ...each(nodes, "contacts.heads", "contacts.sweptDisplacement", "system.diagonal"),
+    ...each(poses, "bodies", "context.poses", "contacts.sweptPoses"),
+    friction: rods * (rods + counts.shapes),
+    fibres: FIBRE_COUNT,
+    readout: counts.readout,
+    "context.anchors": attachments,
+    "context.springs": 2 * points,
+    "contacts.boxes": 2 * nodes,
+    ...each(rows, "system.rhs", "system.skyline.firstColumns", "system.skyline.rowOrigins", "system.skyline.scaledRow"),
+    ...each(rows, "system.pcg.residual", "system.pcg.direction", "system.pcg.weighted", "system.pcg.product"),
+    "system.border": (4 * borderRows) ** 2,
+    "contacts.list": contacts,
+    "system.constraints": constraints,
+    ...each(constraints * Math.max(4, 2 + counts.borderBlocks), "system.blocks", "system.blockRows"),
+    "system.skyline.storage": Math.min((rows * (rows + 1)) / 2, 3 * rows + MAX_FILL_BLOCKS),
+  };
+}
+
+/** With a `border`, rigid bodies that have their own dynamics are solved together with the rods. */
+export function buildWorld(model: Model, plan: Plan, inputs: Inputs, border?: Border): RodScene {
+  const topology = topologyOf(model.rods.filter((_, index) => plan.routes[index] !== "chain"));
+  const { rods, nodes } = topology;
+  // Poses: the model's bodies, then the world, then the border's own.
+  const poses = model.bodies.length + 1 + (border?.extraPoses ?? 0);
+  const isKinematic = (body: number): boolean => model.bodies[model.bodies[body]?.carrier]?.kind === "kinematic";
+  const groupOf = (pose: number): number =>
+    border?.isDynamic(pose) ? border.groupOf(pose) : isKinematic(pose) ? model.bodies[pose].carrier : WORLD;
+  const kinematic = [...model.bodies.keys()].filter(isKinematic);
+  const colliders = model.shapes
+    .filter(({ collide }) => collide)
+    .map(({ name, object, body, geometry }): Collider => {
+      const friction: Collider["friction"] = (rod, params) =>
+        pairFriction(model, params, model.rods[rod].object, object);
+      return { geometry, name, poseIndex: body, group: groupOf(body), friction };
+    })
+    .concat(border?.colliders ?? []);
+  const attachments = bodyAttachments(model, rods, groupOf);
+  const rings = rods.filter(({ closed }) => closed).length;
+
+  const shapes = packShapes(colliders);
+  const lengths = listLengths({
+    ...{ rods: rods.length, nodes, shapes: colliders.length, poses, attachments: attachments.length + rings },
+    points: attachments.reduce((count, { capacity }) => count + capacity, rings),
+    plasticJoints: rods.reduce((count, { plastic, builtTwist }) => count + (plastic ? builtTwist.length : 0), 0),
+    ...{
+      border: border?.size ?? 0,
+      borderBlocks: border?.blocksPerConstraint ?? 0,
+      readout: readoutLayout(model).size,
+    },
+  });
+  const surroundings = { model, inputs, kinematic, border, nodes, poses };
+  const { kernel, world } = startKernel({ ...lengths, ...shapes.lengths }, (...parts) =>
+    hostOf(surroundings, ...parts),
+  );
+
+  world.nominalStep = model.dt / model.substeps;
+  world.gravity.doubles(3).set(model.gravity);
+  world.tolerance = plan.precise ? PRECISE_TOLERANCE : 1;
+  world.collides = colliders.length > 0 || rods.length > 1 || rods.some(({ selfContact }) => selfContact);
+  world.hasBorder = border !== undefined;
+  world.hasMovingBodies = world.hasBorder || kinematic.length > 0;
+  world.bodyCount = poses;
+  world.bodies.first(poses).forEach((body, pose) => {
+    body.isDynamic = border?.isDynamic(pose) ?? false;
+    body.moves = body.isDynamic || isKinematic(pose);
+  });
+  world.state.poses.doubles(POSE_SIZE * poses)[POSE_SIZE * model.bodies.length + POSE_QUAT + 3] = 1;
+  world.contacts.capacity = lengths["contacts.list"];
+  world.system.skyline.capacity = lengths["system.skyline.storage"];
+  for (const heads of [world.contacts.heads, world.state.cacheHeads]) heads.ints(nodes).fill(-1);
+  shapes.write(world);
+  writeRods(world, model, topology);
+  writeAttachments(world, model, topology, attachments);
+  if (world.plasticJointCount > 0) kernel.placeFibres(world.address);
+  return { kernel, world, topology, colliders, attachments, kinematic };
+}
+
+function writeRods(world: World, model: Model, topology: Topology): void {
+  const { rods, nodes, rodStart } = topology;
+  const layout = readoutLayout(model);
+  Object.assign(world, { rodCount: rods.length, nodeCount: nodes, minRadius: topology.minRadius });
+  world.nodes.first(nodes).forEach((node, i) => {
+    node.rod = topology.rodOf[i];
+    for (const key of ["restLength", "radius", "endNode", "firstPartner", "lastPartner"] as const)
+      node[key] = topology[key][i];
+  });
+  rods.forEach((rod, index) => {
+    const { closed, airDrag, plastic } = rod;
+    const at = layout.rods[model.rods.indexOf(rod)];
+    const places = { segmentsAt: at.segments, pointsAt: at.points, twistAt: at.twist, tensionAt: at.tension };
+    Object.assign(world.rods.at(index), {
+      first: rodStart[index],
+      last: rodStart[index + 1] - 1,
+      closed,
+      airDrag,
+      ...places,
+    });
+    for (let i = 0; plastic && i < rod.builtTwist.length; i++) {
+      const joint = world.state.plasticJoints.at(world.plasticJointCount++);
+      joint.node = rodStart[index] + i + 1;
+      joint.strainAt = at.plasticStrain + i;
+      joint.yieldStrain = Math.min(plastic.yieldStrain[i], plastic.yieldStrain[(i + 1) % rod.segments]);
+    }
+  });
+}
+
+function writeAttachments(
+  world: World,
+  model: Model,
+  { rods, rodStart }: Topology,
+  attachments: BodyAttachment[],
+): void {
+  const forcesAt = readoutLayout(model).attachments;
+  let firstPoint = 0;
+  const add = (rod: number, poseIndex: number, capacity: number, own: object): Attachment => {
+    const attachment = Object.assign(
+      world.state.attachments.at(world.attachmentCount++),
+      { firstPoint, maxForce: Infinity },
+      own,
+    );
+    attachment.onRod.node = rodStart[rod];
+    attachment.onHolder.poseIndex = poseIndex;
+    firstPoint += capacity;
+    return attachment;
+  };
+  for (const { index, rod, poseIndex, capacity, group, at } of attachments) {
+    add(rod, poseIndex, capacity, { group, at, forceAt: index < 0 ? -1 : forcesAt + 3 * index });
+  }
+  rods.forEach(({ closed }, rod) => {
+    const seam = { active: true, pointCount: 1, forceAt: -1, embeddedTo: -1 };
+    if (closed) add(rod, -1, 1, seam).onHolder.node = rodStart[rod + 1] - 1;
+  });
 }

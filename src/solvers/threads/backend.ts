@@ -4,7 +4,7 @@
  */
 import type { Backend, Job, Outcome, SavedWorld, Setup, WorldsCommand } from "../backend.ts";
 import { CpuBackend } from "../cpu/backend.ts";
-import type { Contact } from "../engine.ts";
+import type { Contact, SolverStats } from "../engine.ts";
 import { costsOf } from "./cost.ts";
 
 /** The CPU seconds below which a worker's part of a job is not worth the message that sends it. */
@@ -55,6 +55,10 @@ class ThreadedBackend implements Backend {
 
   contacts(world: number): Contact[] | Promise<Contact[]> {
     return this.#current.contacts(world);
+  }
+
+  stats(world: number): SolverStats | Promise<SolverStats> {
+    return this.#current.stats(world);
   }
 
   save(): SavedWorld[] | Promise<SavedWorld[]> {

@@ -1,7 +1,7 @@
 /** The back end whose worlds are spread over workers, an equal range of them to each. */
 import { SimulationError } from "../../base/errors.ts";
 import type { Backend, FrameRequest, Job, Outcome, SavedWorld, Setup, WorldsCommand } from "../backend.ts";
-import type { Contact } from "../engine.ts";
+import type { Contact, SolverStats } from "../engine.ts";
 import type { Reply } from "./service.ts";
 import type { Spawn } from "./thread.ts";
 import { WorkerShard } from "./worker-shard.ts";
@@ -53,6 +53,11 @@ export class PoolBackend implements Backend {
   contacts(world: number): Promise<Contact[]> {
     const shard = this.#shards[this.#shards.findIndex((candidate) => candidate.has(world))];
     return shard.call((service) => service.contacts(world - shard.first));
+  }
+
+  stats(world: number): Promise<SolverStats> {
+    const shard = this.#shards[this.#shards.findIndex((candidate) => candidate.has(world))];
+    return shard.call((service) => service.stats(world - shard.first));
   }
 
   async save(): Promise<SavedWorld[]> {

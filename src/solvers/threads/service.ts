@@ -3,7 +3,7 @@ import { AlloyError } from "../../base/errors.ts";
 import { readoutLayout } from "../../model/readout.ts";
 import type { Job, Outcome, SavedWorld, Setup, WorldsCommand } from "../backend.ts";
 import { CpuBackend } from "../cpu/backend.ts";
-import type { Contact } from "../engine.ts";
+import type { Contact, SolverStats } from "../engine.ts";
 
 export interface Reply extends Outcome {
   readouts: Float64Array;
@@ -36,6 +36,10 @@ export class Service {
 
   contacts(world: number): Contact[] {
     return this.#backend.contacts(world);
+  }
+
+  stats(world: number): SolverStats {
+    return this.#backend.stats(world);
   }
 
   save(): SavedWorld[] {

@@ -1,5 +1,5 @@
 /** The back end that steps worlds on a GPU, one invocation each. Between commands nothing leaves the device. */
-import { SimulationError } from "../../base/errors.ts";
+import { FeatureUnavailableError, SimulationError } from "../../base/errors.ts";
 import { Flag } from "../../health/flags.ts";
 import { Header } from "../../model/readout.ts";
 import type {
@@ -83,6 +83,13 @@ export class GpuBackend implements Backend {
     const lane = world % lanes;
     const tile = await this.#gpuBuffers.download("state", 4 * (world - lane) * stateSlots, 4 * lanes * goodAt);
     return listContacts(this.#gpuLayout, this.#untile(tile, lane, goodAt, 4));
+  }
+
+  stats(): never {
+    throw new FeatureUnavailableError("stats: the GPU back end does not count its steps and iterations.", {
+      field: "device",
+      fix: 'run the same scene with device: "cpu".',
+    });
   }
 
   async save(): Promise<SavedWorld[]> {

@@ -171,7 +171,7 @@ export class CommandWriter {
     const gpuLayout = this.#gpuLayout;
     const edits = this.#edits;
     const { grips } = this.worlds[index];
-    const which = gpuLayout.holds.findIndex(({ attachment }) => attachment === command.index);
+    const which = gpuLayout.holds.findIndex(({ index }) => index === command.index);
     const [hold, before] = [gpuLayout.holds[which], grips[which]];
     const { active = before.active, at = before.at, maxForce = before.maxForce } = command;
     const kept = keptSlot(gpuLayout, hold.grip);

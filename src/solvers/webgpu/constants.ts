@@ -2,8 +2,8 @@
 import { add } from "../../math/vec3.ts";
 import { shiftOf } from "../../model/built.ts";
 import { Param } from "../../model/params.ts";
-import { AIR_DENSITY, SPHERE_DRAG } from "../rod/drag.ts";
-import { Properties, Property } from "../rod/properties.ts";
+import { blankMaterials, writeMaterials } from "../rod/materials.ts";
+import { AIR_DENSITY, BDF_EFFECTIVE_STEP, SPHERE_DRAG } from "../rod/settings.ts";
 import type { GpuLayout } from "./layout.ts";
 import { Material } from "./records.ts";
 import { Slots } from "./slots.ts";
@@ -25,37 +25,32 @@ function packMaterials(
   rigid: Uint8Array,
   slots: Slots,
 ): number {
-  const properties = new Properties(structure, figures.step);
-  properties.update(params, rigid);
+  const { rods, nodes } = blankMaterials(structure);
+  const totalMass = writeMaterials({ rods, nodes }, structure, params, rigid, figures.step);
   for (let node = 0; node < structure.nodes; node++) {
     const index = structure.rodOf[node];
     const rod = structure.rods[index];
-    const value = (field: number, offset = 0): number => properties.values[Property.SIZE * (node + offset) + field];
+    const own = nodes[node];
     const length = structure.restLength[node];
-    const ball = length > 0 ? value(Property.TIP_INERTIA, 1) / length ** 2 : 0;
+    const ball = length > 0 ? nodes[node + 1].tipInertia / length ** 2 : 0;
     const radius = structure.radius[node];
     const ballArea = rod.airDrag > 0 ? SPHERE_DRAG * Math.PI * radius ** 2 : 0;
     const drag = 0.5 * AIR_DENSITY * (length > 0 ? rod.airDrag * 2 * radius * length : ballArea);
-    let stretch = [value(Property.STRETCH), value(Property.STRETCH_DAMPING), value(Property.CONTACT)];
+    let stretch = [own.stretch, own.stretchDamping, own.contactModulus];
     if (plan.routes[index] === "chain") {
       const massPerLength = params[Param.SIZE * rod.object + Param.MASS_SCALE] * rod.massPerLength[0];
-      const inertia = (massPerLength * rod.length) / rod.segments / ((2 / 3) * figures.step) ** 2;
+      const inertia = (massPerLength * rod.length) / rod.segments / (BDF_EFFECTIVE_STEP * figures.step) ** 2;
       stretch = [length > 0 ? INEXTENSIBLE * inertia : 0, 0, CHAIN_CONTACT * massPerLength];
     }
     slots.record(Material, 0, node, {
-      INERTIA: [value(Property.MASS), value(Property.SPIN_INERTIA), ball, drag],
-      STRETCH: [...stretch, properties.stiff[index]],
-      BEND: [value(Property.BEND_X), value(Property.BEND_Y), value(Property.BEND_DAMPING), properties.oriented[index]],
-      TWIST: [
-        value(Property.TWIST),
-        value(Property.TWIST_DAMPING),
-        value(Property.REST_BEND),
-        value(Property.REST_BEND + 1),
-      ],
-      STOP: [value(Property.STOP_ANGLE), value(Property.STOP_STIFFNESS)],
+      INERTIA: [own.mass, own.spinInertia, ball, drag],
+      STRETCH: [...stretch, rods[index].stiff],
+      BEND: [own.bendX, own.bendY, own.bendDamping, rods[index].anisotropic],
+      TWIST: [own.twist, own.twistDamping, own.restBendX, own.restBendY],
+      STOP: [own.limitAngle, own.limitStiffness],
     });
   }
-  return properties.totalMass;
+  return totalMass;
 }
 
 /** The slots from `materialsAt` on. `rigid` marks the segments that a weld holds over their whole length. */

@@ -1,7 +1,7 @@
 /** Reads a world's contacts from its state. */
 import { add, scale, subtract, vec3At } from "../../math/vec3.ts";
 import type { Contact } from "../engine.ts";
-import { segmentOf } from "../rod/structure.ts";
+import { capsuleName } from "../rod/topology.ts";
 import type { GpuLayout } from "./layout.ts";
 import { Head, Memory } from "./records.ts";
 
@@ -9,8 +9,7 @@ export function listContacts({ structure, surfaces, feet, sizes }: GpuLayout, st
   const nameOf = (index: number): string => {
     if (index < 0) return surfaces[~index].name;
     if (index >= sizes.nodes) return feet[index - sizes.nodes].shape.name;
-    const rod = structure.rodOf[index];
-    return `${structure.rods[rod].name}/${segmentOf(structure, index) - structure.rodStart[rod]}`;
+    return capsuleName(structure, index);
   };
   const slotAt = (slot: number): Float32Array => state.subarray(4 * slot, 4 * slot + 4);
   const [, , remembered] = slotAt(Head.TALLY);

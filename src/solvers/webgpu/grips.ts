@@ -4,17 +4,15 @@ import { lerp, vec3At, type Vec3 } from "../../math/vec3.ts";
 import { frameAt } from "../../model/built.ts";
 import { Body } from "../../model/readout.ts";
 import { compose, invert, type Frame } from "../../model/robot/kinematics.ts";
-import { Collider } from "../rod/contact/collider.ts";
-import { probe, Probe } from "../rod/contact/probe.ts";
-import { weldedNodes } from "../rod/hold.ts";
-import { locate } from "../rod/structure.ts";
+import { signedDistance } from "../rod/distance.ts";
+import { EMBEDDED_FRACTION } from "../rod/settings.ts";
+import { segmentAt, weldedNodes } from "../rod/topology.ts";
 import type { GpuLayout, PlacedHold } from "./layout.ts";
 import { Held, Hold, Kept } from "./records.ts";
 import { Slots } from "./slots.ts";
 import { NONE, ORIGIN } from "./tree.ts";
 
-/** A segment is sunk in a shape when its axis is nearer than this many radii, at one of this many points. */
-const SUNK = 0.95;
+/** A segment is tested for being sunk in a shape at this many points. */
 const SAMPLES = 16;
 
 /** What commands have set of one hold. */
@@ -30,8 +28,8 @@ function heldNodes(
   hold: PlacedHold,
   at: number,
 ): [first: number, last: number, fraction: number] {
-  if (hold.weld) return [...weldedNodes(gpuLayout, hold, at), 0];
-  const [segment, fraction] = locate(gpuLayout.structure, hold.rod, at);
+  if (hold.weld) return [...weldedNodes(gpuLayout.structure, hold, at), 0];
+  const [segment, fraction] = segmentAt(gpuLayout.structure, hold.rod, at);
   return fraction === 1 ? [segment + 1, segment + 1, 0] : [segment, segment, fraction];
 }
 
@@ -79,17 +77,15 @@ class Poses {
   /** Whether a segment is deeper in a shape of this group than resting on it would explain. */
   isSunk(segment: number, group: number): boolean {
     const { surfaces, tree, structure } = this.#gpuLayout;
-    return surfaces.some(({ name, frame, body, local, geometry }) => {
+    return surfaces.some(({ frame, body, local, geometry }) => {
       if (tree.frames[frame].group !== group || geometry.kind === "plane" || body === NONE) return false;
-      const collider = new Collider(geometry, { name, frame, group, friction: () => 0 });
       const [head, tail] = [segment, segment + 1].map((node) =>
         placeIn(compose(this.body(body), local), this.point(node)),
       );
-      return Array.from({ length: SAMPLES + 1 }).some((_, i) => {
-        probe.set(lerp(head, tail, i / SAMPLES), Probe.POINT);
-        collider.measure();
-        return probe[Probe.DISTANCE] < SUNK * structure.radius[segment];
-      });
+      return Array.from({ length: SAMPLES + 1 }).some(
+        (_, i) =>
+          signedDistance(geometry, lerp(head, tail, i / SAMPLES)) < EMBEDDED_FRACTION * structure.radius[segment],
+      );
     });
   }
 }
@@ -104,8 +100,8 @@ export function takeHold(
   const { rodStart } = gpuLayout.structure;
   const poses = new Poses(gpuLayout, readout, hold.rod);
   const [first, last, fraction] = heldNodes(gpuLayout, hold, at);
-  const [segment, along] = locate(gpuLayout.structure, hold.rod, at);
-  const holder = poses.body(hold.frame);
+  const [segment, along] = segmentAt(gpuLayout.structure, hold.rod, at);
+  const holder = poses.body(hold.poseIndex);
   const grip = { pos: lerp(poses.point(segment), poses.point(segment + 1), along), quat: holder.quat };
   const local = placeIn(holder, grip.pos);
   const kept = new Slots(Kept.SIZE);

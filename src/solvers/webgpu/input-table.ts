@@ -6,7 +6,7 @@ import { frameAt } from "../../model/built.ts";
 import { Body } from "../../model/readout.ts";
 import type { InputState } from "../cpu/inputs.ts";
 import { Drive, Turn, type Path } from "../cpu/motion.ts";
-import { locate } from "../rod/structure.ts";
+import { segmentAt } from "../rod/topology.ts";
 import type { GpuLayout } from "./layout.ts";
 import { Aim, AimKind, Motion, Piece, Wrench } from "./records.ts";
 import { Slots } from "./slots.ts";
@@ -164,7 +164,7 @@ export class InputTable {
     const acting = inputs.wrenches.filter(({ on, index }) => on === "rod" || massive.includes(index));
     slots.put(at, [acting.length]);
     for (const [i, { on, index, at: along, force, torque }] of acting.entries()) {
-      const [segment, place] = on === "rod" ? locate(structure, index, along) : [NONE, massive.indexOf(index)];
+      const [segment, place] = on === "rod" ? segmentAt(structure, index, along) : [NONE, massive.indexOf(index)];
       slots.record(Wrench, at + 1, i, { FORCE: [...force, segment], TORQUE: [...torque, place] });
     }
   }

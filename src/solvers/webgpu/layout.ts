@@ -4,8 +4,7 @@ import type { Plan } from "../../model/plan.ts";
 import { readoutLayout, type ReadoutLayout } from "../../model/readout.ts";
 import type { Model, ShapeModel } from "../../model/types.ts";
 import type { Setup } from "../backend.ts";
-import { listHolds, type Hold } from "../rod/hold.ts";
-import { structureOf, type Structure } from "../rod/structure.ts";
+import { bodyAttachments, topologyOf, type BodyAttachment, type Topology } from "../rod/topology.ts";
 import type { Dynamics } from "./dynamics.ts";
 import { checkScene, lacking } from "./limits.ts";
 import * as Records from "./records.ts";
@@ -25,7 +24,7 @@ const FOOT_RANGE = 0.2;
 /** How much tighter the `"precision"` profile solves each step. */
 const PRECISE_TOLERANCE = 0.1;
 
-export interface PlacedHold extends Hold {
+export interface PlacedHold extends BodyAttachment {
   /** Its grip's frame, and its `Hold` record in the state. */
   grip: number;
   slot: number;
@@ -35,7 +34,7 @@ interface Parts {
   model: Model;
   plan: Plan;
   layout: ReadoutLayout;
-  structure: Structure;
+  structure: Topology;
   dynamics: Dynamics;
   tree: Tree;
   surfaces: Surface[];
@@ -139,7 +138,7 @@ export async function createGpuLayout(setup: Setup): Promise<GpuLayout> {
   const dynamics = rigid
     ? await (await import("./dynamics.ts")).readDynamics(setup)
     : { inertias: [], joints: [], shapes: [] };
-  const structure = structureOf(model.rods);
+  const structure = topologyOf(model.rods);
   const tree = new Tree(model);
   const surfaces = listSurfaces(model, tree, dynamics.shapes);
   if (structure.nodes + surfaces.length > MOST_PARTNERS) {
@@ -147,19 +146,19 @@ export async function createGpuLayout(setup: Setup): Promise<GpuLayout> {
   }
   const feet = listFeet(model);
   const frameOf = (body: number): number => tree.bodyFrames[body] ?? 0;
-  const holds = listHolds(model, Int32Array.from(model.rods.keys()), (body) => tree.frames[frameOf(body)].group);
+  const holds = bodyAttachments(model, model.rods, (body) => tree.frames[frameOf(body)].group);
   const parts: Parts = {
     ...{ model, plan, structure, dynamics, tree, surfaces, feet },
     layout: readoutLayout(model),
     standing: [...new Set(feet.map(({ shape }) => shape))],
     massive: bodiesWhere((body) => tree.frames[frameOf(body)].solved && dynamics.inertias[body] !== undefined),
     driven: bodiesWhere((body) => model.bodies[body].kind === "kinematic"),
-    holds: holds.map((hold) => ({ ...hold, grip: tree.add(frameOf(hold.frame), FrameKind.GRIP), slot: 0 })),
+    holds: holds.map((hold) => ({ ...hold, grip: tree.add(frameOf(hold.poseIndex), FrameKind.GRIP), slot: 0 })),
   };
   const counts = countsOf(parts);
   const figures = {
     step: model.dt / model.substeps,
-    thinnest: Math.min(1, structure.thinnest, ...feet.map(({ shape }) => FOOT_RANGE * halfThickness(shape.geometry))),
+    thinnest: Math.min(1, structure.minRadius, ...feet.map(({ shape }) => FOOT_RANGE * halfThickness(shape.geometry))),
     tolerance: plan.precise ? PRECISE_TOLERANCE : 1,
     harmlessGain: new Monitor(model).harmlessGain,
   };

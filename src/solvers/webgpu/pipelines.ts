@@ -4,6 +4,7 @@ import { WGSL } from "../../generated/shaders.ts";
 import { DEGRADING, Flag } from "../../health/flags.ts";
 import { FAIL_OVERLAP, START_OVERLAP, WARN_OVERLAP, WORK_SLACK } from "../../health/monitor.ts";
 import { Body, Header, Joint } from "../../model/readout.ts";
+import * as Settings from "../rod/settings.ts";
 import type { Gpu } from "./device.ts";
 import * as Records from "./records.ts";
 import { UNBOUNDED } from "./slots.ts";
@@ -47,7 +48,7 @@ export interface SizeNames {
 /** The constants and the struct that the host and the shaders share. */
 function prelude(lanes: number, { reals, wholes }: SizeNames): string {
   const limits = { START_OVERLAP, WARN_OVERLAP, FAIL_OVERLAP, WORK_SLACK, UNBOUNDED: UNBOUNDED.toExponential() };
-  const shared = { ...Records, Flag, Header, Body, JointState: Joint, DEGRADING, LANES: lanes, ...limits };
+  const shared = { ...Settings, ...Records, Flag, Header, Body, JointState: Joint, DEGRADING, LANES: lanes, ...limits };
   const constants = Object.entries(shared).flatMap(([name, value]) => {
     const prefix = name.replace(/(?<=[a-z])(?=[A-Z])/g, "_").toUpperCase();
     if (typeof value !== "object") return `const ${prefix} = ${value};`;

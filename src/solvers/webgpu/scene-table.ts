@@ -1,7 +1,7 @@
 /** Packs what all worlds share into the `scene` buffer. */
 import { norm } from "../../math/vec3.ts";
 import { Body, Joint } from "../../model/readout.ts";
-import { KNEE } from "../rod/contact/law.ts";
+import { KNEE } from "../rod/settings.ts";
 import type { GpuLayout } from "./layout.ts";
 import { Aim, Collider, Dof, Foot, Frame, FrameKind, Holder, Mass, Motion, Node, Rod } from "./records.ts";
 import { Slots } from "./slots.ts";
@@ -112,7 +112,7 @@ export function packScene(gpuLayout: GpuLayout): Float32Array<ArrayBuffer> {
   packBodies(gpuLayout, slots);
   packDofs(gpuLayout, slots);
   packContact(gpuLayout, slots);
-  for (const [index, { slot, grip, group, attachment }] of holds.entries()) {
+  for (const [index, { slot, grip, group, index: attachment }] of holds.entries()) {
     const readout = attachment < 0 ? NONE : layout.attachments + 3 * attachment;
     slots.record(Holder, sizes.holdersAt, index, { PORTS: [slot, grip, group, readout] });
   }

@@ -1,6 +1,8 @@
-/** Turns what MuJoCo does silently, or by throwing, into diagnostics. */
+/** Watches MuJoCo's solves: it counts them, and turns what MuJoCo does silently, or by throwing, into diagnostics. */
 import { Diagnostic } from "../../../health/vitals.ts";
+import type { SolverStats } from "../../engine.ts";
 import type { System } from "../system.ts";
+import { SolverStat } from "../wasm/arrays.ts";
 import { Warning } from "../wasm/enums.ts";
 
 /** The diagnostic that each of MuJoCo's warnings raises. It drops constraints that do not fit, and zeroes bad controls. */
@@ -25,22 +27,46 @@ export class Faults {
   broken = false;
   readonly #system: System;
   readonly #iterationLimit: number;
+  readonly #tolerance: number;
+  /** Since the last report. */
+  readonly #solved = { steps: 0, iterations: 0, residual: NaN };
   readonly #counts = new Float64Array(Diagnostic.SIZE);
   readonly #warningsSeen = new Float64Array(WARNINGS.length);
 
   constructor(system: System) {
     this.#system = system;
     this.#iterationLimit = system.m.opt.iterations;
+    this.#tolerance = system.m.opt.tolerance;
   }
 
   /** Call it after each solve. MuJoCo's solver swallows a NaN in an applied force and keeps its last answer. */
   checkSolve(): void {
-    const { solver_niter, qfrc_applied } = this.#system.arrays;
+    const { solver, solver_niter, qfrc_applied } = this.#system.arrays;
+    let iterations = 0;
+    let residual = 0;
     if (!allSane(qfrc_applied, Infinity)) this.#counts[Diagnostic.NONFINITE_QD]++;
     for (let island = 0; island < solver_niter.length; island++) {
-      if (solver_niter[island] >= this.#iterationLimit) this.#counts[Diagnostic.UNCONVERGED]++;
+      const count = solver_niter[island];
+      if (count === 0) continue;
+      if (count >= this.#iterationLimit) this.#counts[Diagnostic.UNCONVERGED]++;
+      // MuJoCo stops once either the cost's improvement or its gradient is under the tolerance.
+      const last = SolverStat.SIZE * (SolverStat.PER_ISLAND * island + Math.min(count, SolverStat.PER_ISLAND) - 1);
+      residual = Math.max(
+        residual,
+        Math.min(solver[last + SolverStat.IMPROVEMENT], solver[last + SolverStat.GRADIENT]),
+      );
+      iterations = Math.max(iterations, count);
       solver_niter[island] = 0;
     }
+    this.#solved.steps++;
+    this.#solved.iterations += iterations;
+    this.#solved.residual = residual / this.#tolerance;
+  }
+
+  count(stats: SolverStats): void {
+    stats.steps += this.#solved.steps;
+    stats.iterations += this.#solved.iterations;
+    stats.residual = this.#solved.residual;
   }
 
   /** Records an error that MuJoCo threw, and pops what the step left on the data's stack. */
@@ -72,5 +98,6 @@ export class Faults {
     if (!allSane(qvel, HUGE)) vitals[Diagnostic.NONFINITE_QD]++;
     for (let vital = 0; vital < Diagnostic.SIZE; vital++) vitals[vital] += this.#counts[vital];
     this.#counts.fill(0);
+    this.#solved.steps = this.#solved.iterations = 0;
   }
 }

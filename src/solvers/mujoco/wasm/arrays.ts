@@ -29,6 +29,9 @@ const DATA_FLOATS = [
 
 const WARNING_KINDS = 7;
 
+/** Offsets in doubles into an mjSolverStat, which describes one iteration, and how many of them each island has. */
+export const SolverStat = { IMPROVEMENT: 0, GRADIENT: 1, SIZE: 5, PER_ISLAND: 200 } as const;
+
 /** The arrays by MuJoCo's own names. The `efc_` arrays move at every step: fetch those from the data each time. */
 export type Arrays = Record<(typeof MODEL_FLOATS | typeof DATA_FLOATS)[number], Float64Array> &
   Record<(typeof MODEL_INTS | typeof DATA_INTS)[number], Int32Array> &
@@ -38,17 +41,22 @@ export type Arrays = Record<(typeof MODEL_FLOATS | typeof DATA_FLOATS)[number], 
     contactInts: Int32Array;
     /** For each kind of warning, its last detail and how often it was raised. The bindings only give copies. */
     warnings: Int32Array;
+    /** The {@link SolverStat}s of the last solve, which lie just before `solver_niter`. */
+    solver: Float64Array;
   };
 
 /** The views hold until the module's heap grows, which empties them all. */
 export function fetchArrays(m: MjModel, d: MjData): Arrays {
   const { buffer, byteOffset, length } = d.arena as Uint8Array;
   const beforeWarnings = d.solver_fwdinv as Float64Array;
+  const afterStats = d.solver_niter as Int32Array;
+  const stats = SolverStat.SIZE * SolverStat.PER_ISLAND * afterStats.length;
   return Object.fromEntries([
     ...[...MODEL_FLOATS, ...MODEL_INTS, ...MODEL_FLAGS].map((name) => [name, m[name]]),
     ...[...DATA_FLOATS, ...DATA_INTS].map((name) => [name, d[name]]),
     ["contacts", new Float64Array(buffer, byteOffset, length >> 3)],
     ["contactInts", new Int32Array(buffer, byteOffset, length >> 2)],
+    ["solver", new Float64Array(buffer, afterStats.byteOffset - 8 * stats, stats)],
     ["warnings", new Int32Array(buffer, beforeWarnings.byteOffset + beforeWarnings.byteLength, 2 * WARNING_KINDS)],
   ]);
 }

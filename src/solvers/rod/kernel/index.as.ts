@@ -1,11 +1,16 @@
-// The WebAssembly kernel: the parts of a step that visit every node, and the linear solve. memory.ts is its other side.
-export * from "./arrays.as";
-export { hasStrayed, placeBalls } from "./bounds.as";
-export { evaluateJoints } from "./joints.as";
-export { applyCorrection, commitNodes, measureCorrection, predict } from "./motion.as";
-export { searchPairs } from "./pairs.as";
-export { addSegmentForces, placeSegments } from "./segments.as";
-export { placeIteration } from "../linear/iterate.as";
-export { placeLinks } from "../linear/links.as";
-export { placeSkyline } from "../linear/skyline.as";
-export { placeBorder, placeRods, solve } from "../linear/solve.as";
+// The kernel's exports. instance.ts has their signatures for TypeScript.
+import { World } from "./world.as";
+
+export { attach, teleportBodies } from "./attachments.as";
+export { collide } from "./collision/manifold.as";
+export { distanceToShape } from "./collision/shapes.as";
+export { placeSegments } from "./elasticity.as";
+export { solve } from "./linear/solve.as";
+export { placeFibres } from "./plasticity.as";
+export { diagnose, readRods } from "./readout.as";
+export { assemble, evaluateAtRest, refreshContacts, step } from "./step.as";
+
+/** Adds a Jacobian block of zeros for one row of the border to the newest constraint, and gives its address. */
+export function addBorderBlock(world: World, borderRow: i32): usize {
+  return changetype<usize>(world.system.addZeroBlock(world.nodeCount + borderRow));
+}

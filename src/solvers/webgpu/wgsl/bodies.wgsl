@@ -160,7 +160,7 @@ fn assembleJoints() {
     let sprung = dot(work[springs(dof, SPRINGS_STIFFNESS)], acting);
     let filtered = dot(SERVO_FILTER, vec3f(forces.x, state[joint(dof, JOINT_MEMORY)].zw));
     let applied = dot(forces, vec4f(1)) + select(0.0, filtered, clamped.mode.x == 0) + work[springs(dof, SPRINGS_AXIS)].w;
-    let resisting = armature * (travel - dofRow(dof, ROW_COAST)) + damper * (travel - dofState(dof, BLOCK_LAST_TRAVEL) / 3)
+    let resisting = armature * (travel - dofRow(dof, ROW_COAST)) + damper * (travel - dofState(dof, BLOCK_LAST_TRAVEL) * BDF_MEMORY)
       + passive.z * (dofPosition(dof) - passive.w + travel);
     stiffness[dof & 3] = select(armature + damper + passive.z + sprung, 1.0, isPosed(dof));
     force[dof & 3] = select(applied - resisting, 0.0, isPosed(dof));

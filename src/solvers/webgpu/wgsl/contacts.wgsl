@@ -4,13 +4,6 @@
 // and the tilt gives axial friction its moment. A body's motion is taken at the rod's surface, not its own, so that a
 // grip turns the rod one for one.
 
-// A pair that has contacts gets another when they miss its true overlap by this many radii.
-const MISSED_DEPTH = 0.1;
-// Overlap that a pair was built or put with carries no force. It shrinks within this time, at this speed at least.
-const ALLOWANCE_TIME = 0.02;
-const ALLOWANCE_SPEED = 0.1;
-// No spring of a contact is stiffer than this many times its owner's inertia, which single precision would lose.
-const STIFFEST_CONTACT = 3e4;
 // A foot's knee, as a share of its body's half thickness.
 const FOOT_KNEE = 1e-3;
 // A body that lands faster than this, in m/s, starts its history afresh.
@@ -161,12 +154,12 @@ fn completeContacts(first: i32) -> bool {
     let spring = contactSpring(who, normal.w, spot.w);
     let law = state[pairLaw(i32(spring.w), select(sizes.rods + ~i32(who.y), i32(nodeShape(max(i32(who.y), 0)).w), who.y >= 0))];
     let before = clamp(old.allowance, 0, max(depth, 0));
-    var allowance = max(0, before - h * max(ALLOWANCE_SPEED, before / ALLOWANCE_TIME));
+    var allowance = max(0, before - h * max(DEPENETRATION_SPEED, before / DEPENETRATION_TIME));
     // After a jump, the depth that already carried a load is not forgiven.
     if (resting) { allowance = max(0, depth - max(old.depth - old.allowance, spring.z)); }
     let damped = law.y / (h + law.y);
     let relief = damped * max(depth - before, 0);
-    let stiffest = STIFFEST_CONTACT * spring.y * rate * rate;
+    let stiffest = FLOAT32_CONTACT_OVER_INERTIA * spring.y * rate * rate;
     let stiffness = min(spring.x, stiffest) / (1 - damped);
     let knee = spring.z * (1 - damped);
     let frictionSpring = spring.x * select(max(1, law.z / h), law.z / h, law.w == 0) * secantRatio(old.load, stiffness, knee);

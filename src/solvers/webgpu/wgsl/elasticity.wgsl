@@ -8,11 +8,6 @@
 //
 // One pass down each rod keeps three rows in registers, and stores each block once.
 
-// Compression lowers the stiffness only as far as this share of what bending carries; left out, a column flutters.
-const CARRIED_COMPRESSION = 0.25;
-// The gyroscopic force is not in the matrix, so it is kept under this share of the node's inertia.
-const GYROSCOPIC_LIMIT = 0.05;
-
 // Whether compression may lower the stiffness. It is dropped for a step whose matrix is not positive.
 var<private> softens: bool;
 
@@ -31,7 +26,7 @@ fn stretchSegment(node: i32, head: vec4f, tangent: vec4f, inertia: vec4f) -> Edg
   let strain = work[row(node, ROW_STRAIN)];
   let rocking = work[row(node, ROW_PULL)].z;
   let damper = stretch.y * rate;
-  let pull = stretch.x * (strain.x + strain.y) + damper * (strain.y - state[block(node, BLOCK_STRAIN)].y / 3);
+  let pull = stretch.x * (strain.x + strain.y) + damper * (strain.y - state[block(node, BLOCK_STRAIN)].y * BDF_MEMORY);
   work[row(node, ROW_PULL)] = vec4f(pull, stretch.x + damper, 0, 0);
   let bending = max(state[material(node, MATERIAL_BEND)].x, state[material(tail, MATERIAL_BEND)].x);
   let lateral = max(strain.w, select(0.0, -CARRIED_COMPRESSION * bending * tangent.w, softens)) * tangent.w;

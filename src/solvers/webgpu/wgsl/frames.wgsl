@@ -3,10 +3,6 @@
 // A frame has a pose at the start of the step, and a shift and a turn over it. Those two are composed from the joints'
 // own small motions and never found as a difference of poses, so that a slow grip does not slip by rounding.
 
-// A grip that is out of place closes its distance within this time, and at this speed at least (m/s, rad/s).
-const REEL_TIME = 0.05;
-const REEL_SPEED = 1.0;
-const REEL_TURN_RATE = 20.0;
 // A grip that is further than this from where it was, in metres or radians, has had its holder moved at once.
 const JUMP = 1e-5;
 
@@ -40,14 +36,14 @@ fn gripInHolder(record: i32, holder: Pose) -> Pose {
 
 fn shortened(error: vec3f, speed: f32) -> vec3f {
   let size = max(length(error), TINY);
-  return error * max(0, 1 - max(speed, size / REEL_TIME) * h / size);
+  return error * max(0, 1 - max(speed, size / SLEW_TIME) * h / size);
 }
 
 fn reel(record: i32, grip: Pose) -> Pose {
   if (resting) { return grip; }
   let home = state[kept(record, KEPT_HOME)].xyz;
-  let half = shortened(grip.quat.xyz, REEL_TURN_RATE / 2);
-  return Pose(home + shortened(grip.pos - home, REEL_SPEED), vec4f(half, sqrt(max(0, 1 - squared(half)))));
+  let half = shortened(grip.quat.xyz, SLEW_TURN_RATE / 2);
+  return Pose(home + shortened(grip.pos - home, SLEW_SPEED), vec4f(half, sqrt(max(0, 1 - squared(half)))));
 }
 
 // A frame against its parent: its arm and quaternion when the step begins, then its own motion, in the world's axes.

@@ -6,13 +6,6 @@
 // Friction is a stored force, so a stuck contact cannot creep. Both parts are linearised about the forces of the last
 // solve rather than those of the present positions: with the exact derivative of sliding friction, Newton's method cycles.
 
-// The solve's forces must match the law to this share of the friction limit, or else of the world's weight.
-const FORCE_TOLERANCE = 0.05;
-const WEIGHT_TOLERANCE = 1e-3 * 9.81;
-// The friction limit follows the normal force at once, then half way each time, and finally not at all.
-const AVERAGED_FROM = 3;
-const FROZEN_FROM = 7;
-
 // N / (k δ) at this load.
 fn secantRatio(load: f32, stiffness: f32, knee: f32) -> f32 {
   let linear = max(load / stiffness, knee);
@@ -61,7 +54,7 @@ fn lineariseContacts() {
 
 // Takes in a solve, and says whether the forces that it assumed are close enough to the law's.
 fn updateContacts(iteration: i32) -> bool {
-  let follow = select(select(0.0, 0.5, iteration < FROZEN_FROM), 1.0, iteration < AVERAGED_FROM);
+  let follow = select(select(0.0, 0.5, iteration < FREEZE_LIMIT_FROM), 1.0, iteration < AVERAGE_LIMIT_FROM);
   var error = 0.0;
   // The world's frame has no mass to scale, and keeps the lightest part's mass there instead.
   var allowed = WEIGHT_TOLERANCE * state[placement(0)].w;

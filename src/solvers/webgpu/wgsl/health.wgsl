@@ -1,11 +1,5 @@
 // Ends a period: measures the world, judges it by the same rules as the CPU, and freezes it if it has failed.
 
-// A node is too fast when it covers its rod's length in one step, but never below the speed of sound (m/s).
-const LEAST_SPEED_LIMIT = 340.0;
-// Linear elasticity means nothing for a segment at twice or half its rest length.
-const MOST_STRETCH = 1.0;
-const MOST_SQUEEZE = 0.5;
-
 // Whether this dispatch is for the world: taking stock is for those that were changed, stepping for those not frozen.
 fn takesPart() -> bool {
   if (sizes.stock != 0) { return i32(state[slot(HEAD_CLOCK)].w) != PENDING_NOTHING; }
@@ -27,8 +21,8 @@ fn measureRods(vitals: ptr<function, Vitals>) {
     vitals.height -= inertia.x * dot(sizes.gravity, startOf(node));
     vitals.fall += inertia.x * length(sizes.gravity) * span.z;
     vitals.stored += state[material(node, MATERIAL_STRETCH)].x * stretch * stretch / 2;
-    if (length(velocity.xyz) > max(LEAST_SPEED_LIMIT, span.z / sizes.step)) { vitals.flags |= FLAG_SPEED_FAIL; }
-    if (stretch > MOST_STRETCH * shape.y || stretch < -MOST_SQUEEZE * shape.y) { vitals.flags |= FLAG_JOINT_FAIL; }
+    if (length(velocity.xyz) > max(MIN_SPEED_LIMIT, span.z / sizes.step)) { vitals.flags |= FLAG_SPEED_FAIL; }
+    if (stretch > MAX_STRETCH * shape.y || stretch < -MAX_SQUEEZE * shape.y) { vitals.flags |= FLAG_JOINT_FAIL; }
     if (shape.y > 0 && node > i32(span.x)) {
       let bent = bendJoint(node, work[row(node - 1, ROW_TANGENT)].xyz, work[row(node, ROW_TANGENT)].xyz, ZERO);
       vitals.stored += bent.energy;
@@ -45,7 +39,7 @@ fn measureBodies(vitals: ptr<function, Vitals>) {
     vitals.kinetic += (solid.mass * squared(velocity) + dot(solid.spin, solid.inertia * solid.spin)) / 2;
     vitals.height -= solid.mass * dot(sizes.gravity, solid.centre);
     vitals.fall += solid.mass * length(sizes.gravity) * size;
-    if (length(velocity) > max(LEAST_SPEED_LIMIT, size / sizes.step)) { vitals.flags |= FLAG_SPEED_FAIL; }
+    if (length(velocity) > max(MIN_SPEED_LIMIT, size / sizes.step)) { vitals.flags |= FLAG_SPEED_FAIL; }
   }
   for (var dof = 0; dof < sizes.dofs; dof++) {
     let passive = dofInfo(dof, DOF_PASSIVE);
@@ -112,7 +106,7 @@ fn judge(@builtin(global_invocation_id) id: vec3u) {
   resting = true;
   period = i32(clock.x) + i32(pending == PENDING_NOTHING);
   h = sizes.step;
-  rate = 1.5 / h;
+  rate = 1 / (BDF_EFFECTIVE_STEP * h);
   for (var index = 0; index < sizes.blocks; index++) { work[row(index, ROW_TRAVEL)] = vec4f(0); }
   moveFrames();
   placeSegments();

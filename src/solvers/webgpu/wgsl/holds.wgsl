@@ -2,22 +2,14 @@
 // frame, and the spring's force is the reaction. A point at its largest force yields: it pulls with that force, and
 // is stiff only sideways.
 
-// A hold is this many times as stiff as the rod beside it.
-const HOLD_STIFFNESS_RATIO = 1e3;
-// One that ties two blocks together would drown their inertia and their bending in rounding beyond these ratios.
-const TIE_OVER_INERTIA = 1e5;
-const TIE_OVER_BENDING = 30.0;
-// A yielding point's pull settles its direction within this many radii.
-const SHORTEST_LAG = 0.1;
-
 fn heldAt(hold: i32, point: i32) -> i32 { return hold + HOLD_SIZE + HELD_SIZE * point; }
 
 fn holdStiffness(segment: i32, ties: bool) -> f32 {
   let restLength = nodeShape(segment).y;
   let bending = max(state[material(segment, MATERIAL_BEND)].x, state[material(segment + 1, MATERIAL_BEND)].x) / (restLength * restLength);
   let inertia = (massOf(segment) + massOf(segment + 1)) * rate * rate;
-  let wanted = HOLD_STIFFNESS_RATIO * (state[material(segment, MATERIAL_STRETCH)].x + bending + inertia);
-  return select(wanted, min(wanted, TIE_OVER_INERTIA * inertia + TIE_OVER_BENDING * bending), ties);
+  let wanted = FLOAT32_ATTACHMENT_STIFFNESS_RATIO * (state[material(segment, MATERIAL_STRETCH)].x + bending + inertia);
+  return select(wanted, min(wanted, FLOAT32_ATTACHMENT_OVER_INERTIA * inertia + FLOAT32_ATTACHMENT_OVER_BENDING * bending), ties);
 }
 
 // `points` is the hold's `POINTS` field. It also moves the first guess of a firmly held node to its place.
@@ -46,7 +38,7 @@ fn holdPoint(frame: i32, held: i32, node: i32, points: vec4f, stiffness: f32) {
   work[link(created, LINK_DRIVEN)] = vec4f(select(carried, ZERO, isSolved(frame)), 0);
   work[link(created, LINK_WHO)] = vec4f(f32(held), 0, stiffness, select(points.w / points.x, UNBOUNDED, firm));
   work[link(created, LINK_NORMAL)] = vec4f(direction(state[slot(held + HELD_FORCE)].xyz), f32(yields));
-  work[link(created, LINK_LAW)].x = SHORTEST_LAG * nodeShape(tailOf(node) - 1).x;
+  work[link(created, LINK_LAW)].x = MIN_LAG * nodeShape(tailOf(node) - 1).x;
 }
 
 // A spin uses its link's first row.

@@ -6,7 +6,7 @@
 fn isPinched(owner: i32, normal: vec3f) -> bool {
   var pinched = false;
   for (var other = newestContact(owner); other >= 0; other = contactBefore(other)) {
-    pinched = pinched || (dot(normal, work[link(other, LINK_NORMAL)].xyz) < -0.5 && work[link(other, LINK_LOAD)].x > 0);
+    pinched = pinched || (dot(normal, work[link(other, LINK_NORMAL)].xyz) < OPPOSED_COSINE && work[link(other, LINK_LOAD)].x > 0);
   }
   return pinched;
 }

@@ -100,5 +100,5 @@ fn bookWork(amount: f32) { workDone += amount; }
 // A block's velocity at the end of the step: (travel - last travel / 3) / h'.
 fn velocityOf(index: i32) -> vec4f {
   if (resting) { return state[block(index, BLOCK_VELOCITY)]; }
-  return (work[row(index, ROW_TRAVEL)] - state[block(index, BLOCK_LAST_TRAVEL)] / 3) * rate;
+  return (work[row(index, ROW_TRAVEL)] - state[block(index, BLOCK_LAST_TRAVEL)] * BDF_MEMORY) * rate;
 }

@@ -4,11 +4,6 @@
 // There is no grid. A rod is a connected line, so if one of its segments is a distance d out of reach, so are the
 // next d / l of them. A partner is a capsule's index, or the bitwise complement of a collider's.
 
-// Pairs get a contact when they come within this many of the thinnest radius.
-const MARGIN = 0.5;
-// A search holds until something is this many of the thinnest radius from the searched path.
-const STRAY = 0.25;
-
 var<private> candidateCount: i32;
 
 // Four candidates share a slot, and one float holds a pair.
@@ -44,7 +39,7 @@ fn listRodPairs(most: vec3f) {
     let shape = nodeShape(a);
     let own = work[ball(a)];
     let ownMotion = work[ballMotion(a)].xyz;
-    let reach = own.w + MARGIN * sizes.thinnest;
+    let reach = own.w + SPECULATIVE_DISTANCE * sizes.thinnest;
     for (var rod = 0; rod <= i32(shape.w) && shape.x > 0; rod++) {
       let span = rodInfo(rod, ROD_SPAN);
       let last = i32(select(span.y, shape.z, rod == i32(shape.w)));
@@ -73,7 +68,7 @@ fn listColliderPairs(index: i32, most: vec3f) {
   let frame = i32(body.x);
   let pose = startPose(frame);
   let travel = length(work[placed(frame, PLACED_SHIFT)].xyz) + 2 * body.w * length(work[placed(frame, PLACED_TURN)].xyz);
-  let reach = travel + MARGIN * sizes.thinnest + most.z;
+  let reach = travel + SPECULATIVE_DISTANCE * sizes.thinnest + most.z;
   var pair = colliderPair(index);
   for (var capsule = 0; capsule < sizes.nodes; capsule++) {
     let own = work[ball(capsule)];
@@ -111,7 +106,7 @@ fn searchPlane(index: i32) {
       size = vec3f(foot.z, local.w, 0);
     }
     let gap = dot(normal, point - plane.pos) - size.x;
-    if (gap < MARGIN * sizes.thinnest && !isEmbedded(owner, i32(body.z))) {
+    if (gap < SPECULATIVE_DISTANCE * sizes.thinnest && !isEmbedded(owner, i32(body.z))) {
       let known = knownDepth(owner, ~index);
       let spot = Spot(0, 0, normal, gap + size.x, 0, 0);
       if (isMissed(known, gap, size.y)) { propose(owner, ~index, spot, point, size, recallRange(known, 0, 2)); }
@@ -144,7 +139,7 @@ fn pathOf(capsule: i32, partner: i32) -> Path {
     path.head = path.end.head - toLocal(start, startOf(capsule));
     path.tail = path.end.head + path.end.edge - toLocal(start, startOf(tail));
   }
-  path.end.range = path.touch + MARGIN * sizes.thinnest;
+  path.end.range = path.touch + SPECULATIVE_DISTANCE * sizes.thinnest;
   return path;
 }
 
@@ -201,5 +196,5 @@ fn hasStrayed() -> bool {
   for (var dof = 0; dof < sizes.dofs; dof++) {
     farthest += dofInfo(dof, DOF_PORTS).z * abs(dofRow(dof, ROW_TRAVEL) - dofRow(dof, ROW_SEARCHED));
   }
-  return farthest > STRAY * sizes.thinnest;
+  return farthest > SWEEP_SLACK * sizes.thinnest;
 }

@@ -1,8 +1,5 @@
 // The segments' geometry, and the bend and twist between neighbours.
 
-// Keeps a joint that is folded right back finite.
-const SMALLEST_HALF_COSINE = 0.02;
-
 fn isSegment(node: i32) -> bool { return nodeShape(node).y > 0; }
 // Capsule i is segment i, or at a rod's last node its tip ball.
 fn tailOf(capsule: i32) -> i32 { return capsule + i32(isSegment(capsule)); }
@@ -69,7 +66,7 @@ fn bendJoint(node: i32, a: vec3f, b: vec3f, turning: vec3f) -> Bent {
   let before = work[row(node - 1, ROW_FRAME)];
   let relative = multiply(conjugate(before), work[row(node, ROW_FRAME)]);
   let halfCosine = length(relative.zw);
-  let inverseCosine = 1 / max(halfCosine, SMALLEST_HALF_COSINE);
+  let inverseCosine = 1 / max(halfCosine, MIN_HALF_COSINE);
   // With tan(φ/4) = sin(φ/2) / (1 + cos(φ/2)), `bendRatio` is φ / sin(φ/2).
   let halfSine = length(b - a) / 2;
   let quarter = 1 / (1 + halfCosine);

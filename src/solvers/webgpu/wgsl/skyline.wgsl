@@ -5,9 +5,6 @@
 // A rod's row starts two blocks back, and a link pulls its rows' starts back to its lowest block. The diagonal is
 // stored inverted, and the forward substitution runs with the factorisation.
 
-// A pivot under this share of its diagonal entry is rounding. It is raised to that, and the solve says so.
-const LEAST_PIVOT = 1e-7;
-
 fn rowStart(index: i32) -> i32 { return i32(work[row(index, ROW_SKYLINE)].x); }
 fn entry(index: i32, column: i32) -> i32 { return i32(work[row(index, ROW_SKYLINE)].y) + column; }
 
@@ -55,7 +52,7 @@ fn shapeSkyline() -> bool {
 var<private> floored: bool;
 
 fn inversePivot(pivot: f32, entry: f32) -> f32 {
-  let least = LEAST_PIVOT * abs(entry);
+  let least = FLOAT32_MIN_PIVOT * abs(entry);
   floored = floored || !(pivot > least);
   return inverseSqrt(max(pivot, least));
 }

@@ -5,13 +5,6 @@
 // the ends of the stretch that lies on a face, and fall together on a peg or an edge. A segment that is tilted against
 // a face by more than ε also gets that face's far end, or it would rock between the two.
 
-const FLAT_SLOPE = 0.01;
-// A face that falls away more steeply than this is not looked along.
-const STEEPEST_FACE = 0.25;
-// Two capsules lie side by side when the sine of their angle is under the root of this.
-const PARALLEL = 0.04;
-const MOST_REFINEMENTS = 24;
-
 // The capsule's axis runs from `head` along `edge`. A capsule or sphere partner is a segment with a radius, which is 0
 // for another rod's: distances are from rods' axes.
 struct Pair {
@@ -63,7 +56,7 @@ fn spotAtSlope(pair: Pair, head: Spot, tail: Spot, wanted: f32) -> Spot {
   var last = vec2f(1, tail.slope - wanted);
   var next = (head.slope - wanted) / (head.slope - tail.slope);
   var spot: Spot;
-  for (var turn = 0; turn < MOST_REFINEMENTS; turn++) {
+  for (var turn = 0; turn < MAX_REFINEMENTS; turn++) {
     spot = measure(pair, next);
     let error = spot.slope - wanted;
     if (abs(error) < 0.01 * FLAT_SLOPE || bracket.y - bracket.x < 1e-5) { break; }
@@ -98,7 +91,7 @@ fn nearestShare(pair: Pair) -> f32 {
 // Looks a little to each side of the one spot, and gives the slope at which the gentler side's face ends, or 0.
 fn farSlope(pair: Pair, spot: Spot) -> f32 {
   let stride = min(pair.thinner / length(pair.edge), 0.5);
-  var gentlest = STEEPEST_FACE;
+  var gentlest = MAX_FACE_SLOPE;
   var side = 0.0;
   for (var way = -1.0; way < 2; way += 2) {
     let along = spot.along + way * stride;
@@ -115,8 +108,8 @@ fn findSpots(pair: Pair) -> Spots {
   let size = length(pair.edge);
   if (pair.kind == SHAPE_KIND_CAPSULE || size == 0) {
     let nearest = measure(pair, nearestShare(pair));
-    let parallel = squared(cross(pair.tangent, pair.partnerEdge)) < PARALLEL * squared(pair.partnerEdge);
-    let beside = parallel && nearest.distance < pair.range && nearest.slope * nearest.slope <= PARALLEL;
+    let parallel = squared(cross(pair.tangent, pair.partnerEdge)) < PARALLEL_SINE_SQUARED * squared(pair.partnerEdge);
+    let beside = parallel && nearest.distance < pair.range && nearest.slope * nearest.slope <= PARALLEL_SINE_SQUARED;
     if (!beside || size == 0) { return Spots(nearest, nearest, 0); }
   }
   let head = measure(pair, 0);
@@ -139,7 +132,7 @@ fn findSpots(pair: Pair) -> Spots {
           (one.distance + found.distance) / 2, (one.rounding + found.rounding) / 2, 0);
       }
       spots = Spots(one, one, 0);
-      let mayLieFlat = one.rounding == 0 || abs(pair.tangent.z) > 1 - PARALLEL;
+      let mayLieFlat = one.rounding == 0 || abs(pair.tangent.z) > 1 - PARALLEL_SINE_SQUARED;
       if (mayLieFlat && one.distance < pair.range) { wanted = farSlope(pair, one); }
     }
   }

@@ -5,27 +5,13 @@
 //
 // A compiler inlines every call, so each stage is called from one place.
 
-// A step is redone in halves at most this many times over.
-const DEEPEST_LEVEL = 6;
-const TICKS = 1 << DEEPEST_LEVEL;
-const MOST_ITERATIONS = 20;
-// Newton stops when no segment turns by more than this in radians; from the third iteration, by five times this.
-const TURN_TOLERANCE = 3e-3;
-// A longer correction is scaled down to this turn.
-const LARGEST_TURN = 0.5;
-// A stiff rod also iterates, up to a count, until its correction is this share of its motion. Otherwise it flutters.
-const STIFF_SHARE = 0.2;
-const STIFF_ITERATIONS = 8;
-// A turn this small is rounding.
-const NEGLIGIBLE_TURN = 2e-6;
-
 // Sets the step's length, and writes `COAST` and the first guess. If the length has changed, the history is respaced:
 // a shorter step reads the parabola through it, and a longer one only carries the last velocity on.
 fn predict(level: i32) {
   let ratio = exp2Whole(i32(state[slot(HEAD_CLOCK)].z) - level);
   state[slot(HEAD_CLOCK)].z = f32(level);
   h = sizes.step * exp2Whole(-level);
-  rate = 1.5 / h;
+  rate = 1 / (BDF_EFFECTIVE_STEP * h);
   // Only a soft rod in free flight gains from guessing its acceleration too.
   let flying = f32(rememberedCount() == 0) * h / 2;
   for (var index = 0; index < sizes.blocks; index++) {
@@ -42,7 +28,7 @@ fn predict(level: i32) {
     let isNode = index < sizes.nodes;
     let stiff = isNode && state[material(min(index, sizes.nodes - 1), MATERIAL_STRETCH)].w != 0;
     let fall = vec4f(select(ZERO, sizes.gravity, isNode), 0) / rate;
-    work[row(index, ROW_COAST)] = last / 3 + (velocity + change / 3 + fall) / rate;
+    work[row(index, ROW_COAST)] = last * BDF_MEMORY + (velocity + change * BDF_MEMORY + fall) / rate;
     work[row(index, ROW_TRAVEL)] = select(select(h * velocity + flying * change, last, stiff), vec4f(0), resting);
     work[row(index, ROW_STRAIN)] = vec4f(0, 0, 0, state[block(index, BLOCK_STRAIN)].w);
     work[row(index, ROW_PULL)] = vec4f(0);
@@ -68,11 +54,11 @@ fn correct(iteration: i32) -> vec2f {
       let pull = work[row(node, ROW_PULL)];
       work[row(node, ROW_STRAIN)].w = pull.x + pull.y * dot(change.xyz, work[row(node, ROW_TANGENT)].xyz);
     }
-    let stiff = state[material(span.x, MATERIAL_STRETCH)].w != 0 && iteration < STIFF_ITERATIONS;
-    quiet = quiet && !(stiff && own > STIFF_SHARE * motion + NEGLIGIBLE_TURN);
+    let stiff = state[material(span.x, MATERIAL_STRETCH)].w != 0 && iteration < FLUTTER_ITERATIONS;
+    quiet = quiet && !(stiff && own > FLUTTER_FRACTION * motion + FLOAT32_NEGLIGIBLE_TURN);
     most = max(most, own);
   }
-  let scale = LARGEST_TURN / max(most, LARGEST_TURN);
+  let scale = MAX_TURN / max(most, MAX_TURN);
   for (var index = 0; index < sizes.blocks; index++) {
     let change = scale * work[row(index, ROW_VECTOR)];
     if (!isFinite(dot(change, change))) { most = UNBOUNDED; }
@@ -113,7 +99,7 @@ fn attempt(level: i32) -> i32 {
       findContacts();
       if (completeContacts(known) && !resting) { settled = false; }
     }
-    if (overflowed || settled || iteration == MOST_ITERATIONS) { break; }
+    if (overflowed || settled || iteration == MAX_ITERATIONS) { break; }
 
     lineariseHolds();
     lineariseContacts();
@@ -130,15 +116,15 @@ fn attempt(level: i32) -> i32 {
       softens = false;
       continue;
     }
-    if (floored && level < DEEPEST_LEVEL) { return FLAG_UNCONVERGED; }
+    if (floored && level < MAX_HALVINGS) { return FLAG_UNCONVERGED; }
     iteration++;
     let correction = correct(iteration);
     if (correction.x >= UNBOUNDED) { return FLAG_NONFINITE_Q; }
     updateLinearLinks();
     let agreed = vec3(updateHolds(), updateJoints(), updateContacts(iteration));
-    let small = correction.x < sizes.tolerance * TURN_TOLERANCE * select(5.0, 1.0, iteration < 3);
+    let small = correction.x < sizes.tolerance * TURN_TOLERANCE * select(f32(LATE_TOLERANCE_FACTOR), 1.0, iteration < LATE_TOLERANCE_FROM);
     settled = all(agreed) && small && correction.y != 0 && !floored;
-    searches = hasStrayed() || ((settled || iteration == MOST_ITERATIONS) && narrowEscapes > 0);
+    searches = hasStrayed() || ((settled || iteration == MAX_ITERATIONS) && narrowEscapes > 0);
   }
   if (overflowed) { return FLAG_CONTACT_OVERFLOW; }
   if (crossings > 0) { return FLAG_TUNNEL; }
@@ -187,17 +173,17 @@ fn step(@builtin(global_invocation_id) id: vec3u) {
   var level = max(clock.z - i32(!resting), 0);
   var tick = 0;
   while (substep < last && (flags & (FLAG_NONFINITE_Q | FLAG_CONTACT_OVERFLOW)) == 0) {
-    let ticks = TICKS >> u32(level);
-    share = select(f32(tick + ticks) / TICKS, 0.0, resting);
+    let ticks = SUB_TICKS >> u32(level);
+    share = select(f32(tick + ticks) / SUB_TICKS, 0.0, resting);
     let outcome = attempt(level);
-    if (outcome != 0 && outcome != FLAG_CONTACT_OVERFLOW && level < DEEPEST_LEVEL && !resting) {
+    if (outcome != 0 && outcome != FLAG_CONTACT_OVERFLOW && level < MAX_HALVINGS && !resting) {
       level++;
       continue;
     }
     if (outcome != FLAG_NONFINITE_Q && outcome != FLAG_CONTACT_OVERFLOW) { commit(); }
     flags |= outcome | select(0, FLAG_CONTACT_OVERFLOW, overflowed);
     if (resting) { break; }
-    tick = (tick + ticks) % TICKS;
+    tick = (tick + ticks) % SUB_TICKS;
     substep += i32(tick == 0);
     if (level > 0 && tick % (2 * ticks) == 0) { level--; }
   }

@@ -3,10 +3,6 @@
 // A pair whose axes stay well apart gets its contact where the step ends, so that a sliding rope feels no drag.
 // One that would cross gets the contact of its last safe moment, which knows the side that it came from.
 
-// A path is safe while the axes keep this share of the touching distance. Straying cannot use that up.
-const SAFE = 0.3;
-const MOST_ADVANCES = 40;
-
 // Pairs that the last search saw come too close to trust a changed path, and those of them that cross.
 var<private> narrowEscapes: i32;
 var<private> crossings: i32;
@@ -51,7 +47,7 @@ fn distanceAtEnd(path: Path, spot: Spot, time: f32) -> f32 {
 // that proves nothing, it advances from the start as far as the separation allows, until the pair is through or at
 // the `level`. A pair that began closer than is safe crosses if it halves its distance.
 fn sweep(path: Path) -> Spots {
-  let safe = SAFE * path.touch;
+  let safe = SAFE_FRACTION * path.touch;
   var atEnd: Spots;
   var time = 1.0;
   var level = safe;
@@ -70,8 +66,8 @@ fn sweep(path: Path) -> Spots {
       narrowEscapes++;
     }
     // One that began crossed is left to the health checks.
-    let lost = level <= 0.01 * pair.thinner;
-    if (lost || apart.x < 1.05 * level || advance == MOST_ADVANCES) {
+    let lost = level <= CROSSED_DISTANCE * pair.thinner;
+    if (lost || apart.x < IMPACT_SLACK * level || advance == MAX_ADVANCES) {
       crossings += i32(!lost);
       spots.first.distance = distanceAtEnd(path, spots.first, time);
       spots.second.distance = distanceAtEnd(path, spots.second, time);

@@ -1,0 +1,256 @@
+// The contact law: a penalty spring along the normal, and Coulomb friction across it.
+//
+//   normal    N = k δ up to a knee δ₀, and k (δ + 2 (δ - δ₀)² / δ₀) beyond it          δ the overlap
+//   friction  f = y min(1, μ N / |y|)                                                  y = f_old + k_f slip
+//
+// The knee lets the stiffness follow the load: light loads solve in one iteration, and heavy ones still overlap little.
+//
+// Friction is the tangential spring of Cundall and Strack, "A discrete numerical model for granular assemblies" (1979).
+// The trial force y is the force f_old that the contact ended the last step with, plus a spring on this step's slip.
+// Inside the cone |y| ≤ μ N the contact is stuck, and outside it the force is scaled back onto the cone. Each step
+// caches its forces, and the next warm starts from them. So a stuck contact is a spring and no damper, and cannot creep.
+//
+// Both parts are linearised about the forces of the last solve, not those of the present positions: a primal-dual
+// Newton method. With the exact derivative of sliding friction, Newton's method cycles.
+//
+// contact-rows.as.ts gives each contact its Jacobian and its stiffness. This is the friction of rod_vbd and coupled;
+// that of a chain is MuJoCo's, with the stick anchor of ../../mujoco/step/anchor.ts.
+import { AVERAGE_LIMIT_FROM, FORCE_TOLERANCE, FREEZE_LIMIT_FROM, KNEE, WEIGHT_TOLERANCE } from "../settings";
+import { addEdgeSpring } from "./elasticity.as";
+import { Constraint } from "./linear/system.as";
+import { Contact, World } from "./world.as";
+
+function constraintOf(world: World, index: i32): Constraint {
+  return world.system.constraints[world.contacts.firstConstraint + index];
+}
+
+function hypot(x: f64, y: f64): f64 {
+  return sqrt(x * x + y * y);
+}
+
+/** N at the contact's present gap. */
+function normalForceAtGap(contact: Contact): f64 {
+  const depth = -contact.gap;
+  const knee = KNEE * contact.minRadius;
+  const beyond = depth > knee ? depth - knee : 0;
+  return depth > 0 ? contact.stiffness * (depth + (2 * beyond * beyond) / knee) : 0;
+}
+
+/** N / (k δ) at the contact's last solved force: how much the spring has hardened. */
+function secantRatio(contact: Contact): f64 {
+  const knee = KNEE * contact.minRadius;
+  const linear = contact.normalForce / contact.stiffness;
+  return linear > knee ? linear / (knee + (2 * (linear - knee)) / (1 + sqrt((8 * linear) / knee - 7))) : 1;
+}
+
+/** δ at the contact's last solved force. */
+function depthAtForce(contact: Contact): f64 {
+  return contact.normalForce / (contact.stiffness * secantRatio(contact));
+}
+
+/** The two parts of the trial force y. */
+function trial1(contact: Contact): f64 {
+  return contact.warmFriction1 + contact.frictionStiffness * contact.slip1;
+}
+
+function trial2(contact: Contact): f64 {
+  return contact.warmFriction2 + contact.frictionStiffness * contact.slip2;
+}
+
+/** Keeps the direction of a friction force for the next linearisation, shortened if it lies inside the cone. */
+function setDual(contact: Contact, friction1: f64, friction2: f64): void {
+  const inverse = 1 / max(max(hypot(friction1, friction2), contact.mu * contact.laggedNormalForce), 1e-300);
+  contact.dual1 = friction1 * inverse;
+  contact.dual2 = friction2 * inverse;
+}
+
+/** Hands each of a pair's cached forces to the nearer of its one or two new contacts, which start at `first`. */
+export function warmStart(world: World, first: i32): void {
+  const contacts = world.contacts;
+  const key = contacts.list[first].key;
+  for (let index = world.state.cacheHeads[key.capsule]; index >= 0; index = world.state.cache[index].next) {
+    const cached = world.state.cache[index];
+    if (!cached.key.samePartner(key)) continue;
+    let contact = contacts.list[first];
+    if (contacts.count > first + 1 && 2 * cached.along > contact.along + contacts.list[first + 1].along) {
+      contact = contacts.list[first + 1];
+    }
+    contact.warmFriction1 += contact.tangent1.dot(cached.friction);
+    contact.warmFriction2 += contact.tangent2.dot(cached.friction);
+    contact.normalForce += cached.normalForce;
+    contact.sticking = cached.stuck;
+    if (contact.normalForce > 0) contact.fresh = false;
+    // After a teleport, new overlap is let off, but the overlap that was already carrying load is kept.
+    contact.initialOverlap = contacts.depenetrating ? cached.depth - cached.initialOverlap : cached.initialOverlap;
+  }
+}
+
+/** Sets a new contact's friction spring and limit from the forces that it starts with. */
+export function startFriction(contact: Contact): void {
+  contact.laggedNormalForce = contact.normalForce;
+  contact.frictionStiffness = contact.stiffness * secantRatio(contact);
+  setDual(contact, contact.warmFriction1, contact.warmFriction2);
+}
+
+/** Switches on the contacts from index `from` that overlap or carried a load, and says whether there are any. */
+export function activateContacts(world: World, from: i32): bool {
+  let any = false;
+  for (let index = from; index < world.contacts.count; index++) {
+    const contact = world.contacts.list[index];
+    if (contact.gap >= 0 && contact.normalForce === 0) continue;
+    constraintOf(world, index).active = any = true;
+  }
+  return any;
+}
+
+/** Writes each active contact's force and Hessian. Its constraint's rows are the normal and the two tangents. */
+export function lineariseContacts(world: World): void {
+  for (let index = 0; index < world.contacts.count; index++) {
+    const constraint = constraintOf(world, index);
+    if (!constraint.active) continue;
+    const contact = world.contacts.list[index];
+    lineariseNormal(contact, constraint);
+    lineariseFriction(contact, constraint);
+    if (contact.normalForce <= 0) continue;
+    resistRocking(world, contact, contact.key.capsule, contact.along);
+    resistRocking(world, contact, contact.key.partner, contact.alongPartner);
+  }
+}
+
+function lineariseNormal(contact: Contact, constraint: Constraint): void {
+  const knee = KNEE * contact.minRadius;
+  let stiffness = contact.stiffness;
+  let force = -stiffness * contact.gap;
+  if (contact.normalForce > stiffness * knee) {
+    const depth = depthAtForce(contact);
+    stiffness *= 1 + (4 * (depth - knee)) / knee;
+    force = contact.normalForce - stiffness * (contact.gap + depth);
+  }
+  constraint.force.x = force;
+  constraint.stiffness.xx = stiffness;
+  constraint.stiffness.yx = constraint.stiffness.zx = 0;
+}
+
+/**
+ * Stuck, the Hessian is k_f. Sliding, it is (μ N k_f / |y|) (I - sym(d y' / |y|)), with d the dual direction.
+ *
+ * A stuck contact gives by nanometres, far less than a first guess errs, so the guess would always seem to slide.
+ * Therefore one that was stuck, or whose slip has just turned round, is first solved as stuck.
+ */
+function lineariseFriction(contact: Contact, constraint: Constraint): void {
+  const limit = contact.mu * contact.laggedNormalForce;
+  const y1 = trial1(contact);
+  const y2 = trial2(contact);
+  const size = hypot(y1, y2);
+  const sliding = size > limit && !contact.sticking;
+  const scale = sliding ? limit / size : limit > 0 ? 1.0 : 0.0;
+  const secant = contact.frictionStiffness * scale;
+  const alongDual = sliding ? secant / size : 0.0;
+  constraint.force.y = -scale * y1;
+  constraint.force.z = -scale * y2;
+  constraint.stiffness.yy = secant - alongDual * contact.dual1 * y1;
+  constraint.stiffness.zy = -0.5 * alongDual * (contact.dual1 * y2 + contact.dual2 * y1);
+  constraint.stiffness.zz = secant - alongDual * contact.dual2 * y2;
+}
+
+/**
+ * A segment that tilts on a peg rolls its contact along, which a Jacobian that is frozen for the step does not know.
+ * Without that stiffness, N (R + r) / l², a rope on a peg rocks further with every step.
+ */
+function resistRocking(world: World, contact: Contact, segment: i32, along: f64): void {
+  if (along <= 0 || along >= 1) return;
+  const length = world.nodes[segment].restLength;
+  addEdgeSpring(world, segment, (contact.normalForce * contact.rollingRadius) / (length * length), world.context.guess);
+}
+
+/** Takes in a solve. Gives the total by which the forces that it assumed miss the law's, over the tolerance. */
+export function updateContacts(world: World): f64 {
+  const scale = world.context.scale;
+  const iteration = world.context.iteration;
+  // The friction limit follows the normal force at once, then half way each time, and finally not at all.
+  const follow = iteration < AVERAGE_LIMIT_FROM ? 1.0 : iteration < FREEZE_LIMIT_FROM ? 0.5 : 0.0;
+  let error: f64 = 0;
+  let allowed = WEIGHT_TOLERANCE * world.totalMass;
+  for (let index = 0; index < world.contacts.count; index++) {
+    const contact = world.contacts.list[index];
+    const constraint = constraintOf(world, index);
+    const closing = -scale * constraint.motion.x;
+    const slip1 = scale * constraint.motion.y;
+    const slip2 = scale * constraint.motion.z;
+    contact.gap -= closing;
+    contact.slip1 += slip1;
+    contact.slip2 += slip2;
+    const lawful = normalForceAtGap(contact);
+    const wasActive = constraint.active;
+    constraint.active = lawful > 0;
+    if (!wasActive) {
+      error += lawful;
+      contact.laggedNormalForce *= 1 - follow;
+      contact.dual1 = contact.dual2 = 0;
+      continue;
+    }
+
+    const hessian = constraint.stiffness;
+    const solved = constraint.force.x + hessian.xx * closing;
+    const solved1 = hessian.yy * slip1 + hessian.zy * slip2 - constraint.force.y;
+    const solved2 = hessian.zy * slip1 + hessian.zz * slip2 - constraint.force.z;
+    contact.normalForce = solved > 0 ? solved : 0;
+    const limit = contact.mu * (follow > 0 ? contact.normalForce : contact.laggedNormalForce);
+    const y1 = trial1(contact);
+    const y2 = trial2(contact);
+    const size = hypot(y1, y2);
+    const toCone = size > limit ? limit / size : 1.0;
+    contact.sticking = solved1 * y1 + solved2 * y2 < 0 && iteration < FREEZE_LIMIT_FROM;
+    error += abs(lawful - solved) + hypot(solved1 - toCone * y1, solved2 - toCone * y2);
+    allowed += FORCE_TOLERANCE * contact.normalForce * (contact.mu > 0 && contact.mu < 1 ? contact.mu : 1);
+    setDual(contact, solved1, solved2);
+    contact.laggedNormalForce += follow * (contact.normalForce - contact.laggedNormalForce);
+  }
+  return error / allowed;
+}
+
+/** Caches the forces of the contacts that overlap for the next step, and books their energy, work and depth. */
+export function cacheContacts(world: World): void {
+  const state = world.state;
+  const stats = world.stats;
+  for (let index = 0; index < state.cacheCount; index++) state.cacheHeads[state.cache[index].key.capsule] = -1;
+  state.cacheCount = 0;
+  let energy: f64 = 0;
+  let work: f64 = 0;
+  for (let index = 0; index < world.contacts.count; index++) {
+    const contact = world.contacts.list[index];
+    const depth = contact.initialOverlap - contact.gap;
+    if (depth <= 0) continue;
+    if (world.contacts.depenetrating) contact.normalForce = normalForceAtGap(contact);
+    const limit = contact.mu * contact.laggedNormalForce;
+    const size = hypot(trial1(contact), trial2(contact));
+    const toCone = contact.normalForce === 0 ? 0.0 : size > limit ? limit / size : 1.0;
+    const friction1 = trial1(contact) * toCone;
+    const friction2 = trial2(contact) * toCone;
+
+    const cached = state.cache[state.cacheCount];
+    cached.key = contact.key;
+    cached.next = state.cacheHeads[contact.key.capsule];
+    state.cacheHeads[contact.key.capsule] = state.cacheCount++;
+    cached.stuck = toCone === 1 && contact.mu > 0;
+    cached.along = contact.along;
+    cached.normal = contact.normal;
+    cached.friction = (contact.tangent1 * friction1).plusTimes(contact.tangent2, friction2);
+    cached.normalForce = contact.normalForce;
+    cached.depth = depth;
+    cached.initialOverlap = contact.initialOverlap;
+
+    if (depth > stats.peakDepth) stats.peakDepth = depth;
+    if (depth > stats.peakDepthFraction * contact.minRadius) stats.peakDepthFraction = depth / contact.minRadius;
+    work += contact.normalForce * contact.driven.x - friction1 * contact.driven.y - friction2 * contact.driven.z;
+    if (contact.normalForce === 0) continue;
+    // The solved force gives the energy: in a stiff contact, the last error in the overlap would swamp it.
+    const knee = KNEE * contact.minRadius;
+    const pressed = depthAtForce(contact);
+    const beyond = pressed > knee ? pressed - knee : 0;
+    energy += contact.stiffness * ((pressed * pressed) / 2 + (2 * beyond * beyond * beyond) / (3 * knee));
+    energy += (friction1 * friction1 + friction2 * friction2) / (2 * contact.frictionStiffness);
+  }
+  state.contactEnergy = energy;
+  state.work += work;
+}

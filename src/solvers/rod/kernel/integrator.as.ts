@@ -1,0 +1,133 @@
+// The time integrator: the two-step backward differentiation formula, BDF2. It is implicit and of second order, so it
+// keeps the motion that a step resolves and damps the motion that it cannot. (Hairer and Wanner, Solving Ordinary
+// Differential Equations II, chapter V.)
+//
+// For a step of length h, any quantity's rate at the step's end comes from its change Δ over this step and Δ₁ over the last:
+//
+//   rate = (Δ - α Δ₁) / h'                          α = 1/3, h' = 2h/3
+//
+// Those two coefficients are the whole scheme: α = 0 with h' = h is backward Euler. Dampers and drag take their rates
+// from them. Applied to position, and again to velocity, they turn m a = f into the equation that a step solves for the
+// displacement dx:
+//
+//   m (dx - dx*) / h'² = f(x + dx)                  dx* = α dx₁ + h' (v + α (v - v₁)), where inertia alone would go
+import { BDF_EFFECTIVE_STEP, BDF_MEMORY } from "../settings";
+import { both, halvesOf, lanes } from "./simd.as";
+import { Integrator, World } from "./world.as";
+
+/** Sets the coefficients for the nominal step, halved so many times. */
+export function setStep(world: World, halvings: i32): void {
+  const integrator = world.integrator;
+  integrator.step = world.nominalStep / f64(1 << halvings);
+  integrator.effectiveStep = BDF_EFFECTIVE_STEP * integrator.step;
+  integrator.memory = BDF_MEMORY;
+}
+
+/**
+ * The formula needs two steps of equal length, so when the length changes this rewrites the last one. A shorter step
+ * reads the parabola through the old history. A longer one only carries the last velocity on, since a parabola would
+ * magnify an impact.
+ */
+export function respaceHistory(world: World, halvings: i32): void {
+  const state = world.state;
+  if (halvings === state.halvings) return;
+  const ratio = f64(1 << state.halvings) / f64(1 << halvings);
+  state.halvings = halvings;
+  const velocity = halvesOf(state.velocity);
+  const lastVelocity = halvesOf(state.lastVelocity);
+  const last = halvesOf(state.lastDisplacement);
+  for (let i = 0; i < 2 * world.nodeCount; i++) {
+    if (ratio > 1) last[i] = last[i] * ratio;
+    else {
+      last[i] = (1 - ratio) * world.integrator.step * velocity[i] + ratio * ratio * last[i];
+      lastVelocity[i] = velocity[i] - ratio * (velocity[i] - lastVelocity[i]);
+    }
+  }
+  for (let node = 0; node < world.nodeCount; node++) {
+    const strain = state.strains[node];
+    strain.lastLength = strain.length - ratio * (strain.length - strain.lastLength);
+  }
+}
+
+/**
+ * Writes dx*, and the first guess for Newton's method. A stiff rod repeats its last displacement, because its velocity
+ * holds vibration that the step does not resolve. Only a soft rod in free flight gains from guessing its acceleration too.
+ */
+export function predict(world: World): void {
+  const state = world.state;
+  const step = world.integrator.step;
+  const effectiveStep = both(world.integrator.effectiveStep);
+  const alpha = both(world.integrator.memory);
+  const velocity = halvesOf(state.velocity);
+  const lastVelocity = halvesOf(state.lastVelocity);
+  const last = halvesOf(state.lastDisplacement);
+  const inertial = halvesOf(world.context.inertialDisplacement);
+  const guess = halvesOf(world.context.displacement);
+  for (let index = 0; index < world.rodCount; index++) {
+    const rod = world.rods[index];
+    const ofLast = both(rod.stiff ? 1 : 0);
+    const ofVelocity = both(rod.stiff ? 0 : step);
+    const ofChange = both(rod.stiff || state.cacheCount > 0 ? 0 : step / 2);
+    for (let i = 2 * rod.first, end = 2 * rod.last + 2; i < end; i++) {
+      const change = velocity[i] - lastVelocity[i];
+      inertial[i] = last[i] * alpha + effectiveStep * (velocity[i] + change * alpha);
+      guess[i] = ofLast * last[i] + ofVelocity * velocity[i] + ofChange * change;
+    }
+  }
+  for (let node = 0; node < world.nodeCount; node++) {
+    world.context.segments[node].predictedTension = state.strains[node].tension;
+  }
+}
+
+/** Adds -m (dx - dx*) / h'² to the right side, and starts the Hessian's diagonal at m / h'². */
+export function addInertia(world: World): void {
+  const rate = 1 / world.integrator.effectiveStep;
+  const rateSquared = both(rate * rate);
+  const materials = world.materials;
+  const displacement = halvesOf(world.context.displacement);
+  const inertial = halvesOf(world.context.inertialDisplacement);
+  const diagonal = halvesOf(world.system.diagonal);
+  const rhs = halvesOf(world.system.rhs);
+  for (let node = 0, count = world.nodeCount; node < count; node++) {
+    const xy = 2 * node;
+    const zSpin = xy + 1;
+    const ofXy = both(materials[node].mass) * rateSquared;
+    const ofZSpin = lanes(materials[node].mass, materials[node].spinInertia) * rateSquared;
+    diagonal[xy] = ofXy;
+    diagonal[zSpin] = ofZSpin;
+    rhs[xy] = rhs[xy] - ofXy * (displacement[xy] - inertial[xy]);
+    rhs[zSpin] = rhs[zSpin] - ofZSpin * (displacement[zSpin] - inertial[zSpin]);
+  }
+}
+
+/** Makes the step's end the state, and moves the history on by one step. */
+export function commitMotion(world: World): void {
+  const state = world.state;
+  const context = world.context;
+  const rate = both(1 / world.integrator.effectiveStep);
+  const alpha = both(world.integrator.memory);
+  const velocity = halvesOf(state.velocity);
+  const lastVelocity = halvesOf(state.lastVelocity);
+  const last = halvesOf(state.lastDisplacement);
+  const displacement = halvesOf(context.displacement);
+  for (let i = 0, end = 2 * world.nodeCount; i < end; i++) {
+    lastVelocity[i] = velocity[i];
+    velocity[i] = (displacement[i] - last[i] * alpha) * rate;
+    last[i] = displacement[i];
+  }
+  state.position.copyFrom(context.position, world.nodeCount);
+  state.frames.copyFrom(context.frames, world.nodeCount);
+  state.poses.copyFrom(context.poses, world.bodyCount);
+  for (let node = 0; node < world.nodeCount; node++) {
+    const strain = state.strains[node];
+    strain.lastLength = strain.length;
+    strain.length = context.segments[node].length;
+    strain.twist = context.joints[node].twist;
+    strain.tension = context.segments[node].predictedTension;
+  }
+}
+
+/** The momentum that the formula conserves is m (v - α v₁) / (1 - α). This is its change for changes of m v and m v₁. */
+export function momentumChange(integrator: Integrator, ofVelocity: f64, ofLastVelocity: f64): f64 {
+  return (ofVelocity - integrator.memory * ofLastVelocity) / (1 - integrator.memory);
+}

@@ -1,0 +1,70 @@
+// Solves one Newton system: by one exact factorisation, or by conjugate gradients when that would be dearer.
+import { PCG_COST } from "../../settings";
+import { addressOf } from "../math.as";
+import { World } from "../world.as";
+import { addBand, addBorder, addConstraint, addDiagonal, multiplyJacobian } from "./assemble.as";
+import { pcg } from "./pcg.as";
+import { clearRows, costsMoreThan, factorAndSolve } from "./skyline.as";
+
+export enum Solve {
+  EXACT,
+  /** Conjugate gradients ran out of rounds. The result is still a step downhill. */
+  INEXACT,
+  NOT_POSITIVE,
+  TOO_DENSE,
+}
+
+/**
+ * Finds each row's first column. Elasticity ties a node to the two before it, and a constraint pulls each of its rows
+ * back to its lowest, unless `split` leaves it to conjugate gradients. Gives how many could be left so.
+ */
+function shapeEnvelope(world: World, split: bool): i32 {
+  const system = world.system;
+  const firstColumns = system.skyline.firstColumns;
+  const blockRows = system.blockRows;
+  for (let index = 0; index < world.rodCount; index++) {
+    const first = world.rods[index].first;
+    for (let node = first, last = world.rods[index].last; node <= last; node++)
+      firstColumns[node] = max(node - 2, first);
+  }
+  for (let row = world.nodeCount; row < system.skyline.rowCount; row++) firstColumns[row] = world.nodeCount;
+  let splittable = 0;
+  for (let index = 0; index < system.constraintCount; index++) {
+    const constraint = system.constraints[index];
+    if (!constraint.active) continue;
+    if (constraint.offPreconditioner) splittable++;
+    if (split && constraint.offPreconditioner) continue;
+    let lowest = i32.MAX_VALUE;
+    for (let i = constraint.firstBlock; i < constraint.endBlock; i++) lowest = min(lowest, blockRows[i]);
+    for (let i = constraint.firstBlock; i < constraint.endBlock; i++) {
+      firstColumns[blockRows[i]] = min(firstColumns[blockRows[i]], lowest);
+    }
+  }
+  return splittable;
+}
+
+/** `negligible` is the energy in joules under which an iterative solve may stop. */
+export function solve(world: World, negligible: f64): Solve {
+  const system = world.system;
+  const matrix = system.skyline;
+  matrix.rowCount = world.nodeCount + system.borderRows;
+  const splittable = shapeEnvelope(world, false);
+  const split = splittable > 0 && costsMoreThan(matrix, PCG_COST * (matrix.rowCount + splittable));
+  if (split) shapeEnvelope(world, true);
+  if (!clearRows(matrix)) return Solve.TOO_DENSE;
+  addDiagonal(world);
+  for (let index = 0; index < world.rodCount; index++) addBand(world, world.rods[index]);
+  addBorder(system, world.nodeCount);
+  for (let index = 0; index < system.constraintCount; index++) {
+    const constraint = system.constraints[index];
+    if (constraint.active) addConstraint(system, constraint, split && constraint.offPreconditioner);
+  }
+  if (split) system.pcg.residual.copyFrom(system.rhs, matrix.rowCount);
+  if (!factorAndSolve(matrix, addressOf(system.rhs))) return Solve.NOT_POSITIVE;
+  const exact = !split || pcg(system, negligible);
+  for (let index = 0; index < system.constraintCount; index++) {
+    const constraint = system.constraints[index];
+    multiplyJacobian(system, constraint.firstBlock, constraint.endBlock, addressOf(system.delta), constraint.motion);
+  }
+  return exact ? Solve.EXACT : Solve.INEXACT;
+}

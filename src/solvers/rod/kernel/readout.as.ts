@@ -1,0 +1,113 @@
+// What the rods show to the outside: their state as users read it, and the figures that the health checks judge.
+// None of it changes the state.
+import { MAX_SQUEEZE, MAX_STRETCH, MIN_SPEED_LIMIT } from "../settings";
+import { jointEnergy } from "./elasticity.as";
+import { List, Quat, Vec3 } from "./math.as";
+import { evaluateAtRest } from "./step.as";
+import { Attachment, Rod, World } from "./world.as";
+
+/** A segment as a rigid body: `Body` of model/readout.ts. */
+@unmanaged
+class SegmentBody {
+  position: Vec3;
+  rotation: Quat;
+  velocity: Vec3;
+  angularVelocity: Vec3;
+}
+
+function readoutAt<T>(world: World, offset: i32): List<T> {
+  return changetype<List<T>>(changetype<usize>(world.readout) + sizeof<f64>() * <usize>offset);
+}
+
+/** Fills `world.readout`. */
+export function readRods(world: World): void {
+  const state = world.state;
+  evaluateAtRest(world);
+  for (let index = 0; index < world.rodCount; index++) readRod(world, world.rods[index]);
+  for (let index = 0; index < world.plasticJointCount; index++) {
+    const joint = state.plasticJoints[index];
+    world.readout[joint.strainAt] = joint.maxHardening > 0 ? joint.maxHardening * joint.yieldStrain : 0;
+  }
+  for (let index = 0; index < world.attachmentCount; index++) readAttachment(world, state.attachments[index]);
+}
+
+function readRod(world: World, rod: Rod): void {
+  const state = world.state;
+  const points = readoutAt<Vec3>(world, rod.pointsAt);
+  for (let node = rod.first; node <= rod.last; node++) {
+    const i = node - rod.first;
+    points[i] = state.position[node].xyz;
+    if (i > 0 && (node < rod.last || rod.closed)) world.readout[rod.twistAt + i - 1] = world.context.joints[node].twist;
+    if (node === rod.last) break;
+    const body = readoutAt<SegmentBody>(world, rod.segmentsAt)[i];
+    const segment = world.context.segments[node];
+    const head = state.velocity[node];
+    const tail = state.velocity[node + 1];
+    body.position = (state.position[node].xyz + state.position[node + 1].xyz) / 2;
+    body.rotation = state.frames[node];
+    body.velocity = (head.xyz + tail.xyz) / 2;
+    body.angularVelocity =
+      segment.tangent.cross((tail.xyz - head.xyz) * segment.inverseLength) + segment.tangent * head.spin;
+    world.readout[rod.tensionAt + i] = state.strains[node].tension;
+  }
+}
+
+/** A welded segment does not stretch, so its tension is taken from what the weld carries on its free side. */
+function readAttachment(world: World, attachment: Attachment): void {
+  const count = attachment.active ? attachment.pointCount : 0;
+  const first = attachment.onRod.node;
+  const rod = world.rods[world.nodes[first].rod];
+  const fromLater = first === rod.first ? 1.0 : first + count - 1 === rod.last ? 0.0 : 0.5;
+  const total = Vec3.zero();
+  for (let point = 0; point < count; point++) {
+    const force = world.state.attachedPoints[attachment.firstPoint + point].force;
+    total.copy(total + force);
+    for (let segment = 0; segment + 1 < count; segment++) {
+      const along = force.dot(world.context.segments[first + segment].tangent);
+      world.readout[rod.tensionAt + first - rod.first + segment] +=
+        along * (point > segment ? -fromLater : 1 - fromLater);
+    }
+  }
+  if (attachment.forceAt >= 0) readoutAt<Vec3>(world, attachment.forceAt)[0] = total;
+}
+
+/** Fills `world.diagnostics`. */
+export function diagnose(world: World): void {
+  const found = world.diagnostics;
+  evaluateAtRest(world);
+  found.clear();
+  found.elasticEnergy = jointEnergy(world) + world.state.contactEnergy;
+  for (let index = 0; index < world.rodCount; index++) diagnoseRod(world, world.rods[index]);
+  for (let index = 0; index < world.state.cacheCount; index++) {
+    found.depth = max(found.depth, world.state.cache[index].depth);
+  }
+}
+
+function diagnoseRod(world: World, rod: Rod): void {
+  const found = world.diagnostics;
+  const velocity = world.state.velocity;
+  let fastestSquared: f64 = 0;
+  let length: f64 = 0;
+  let mass: f64 = 0;
+  for (let node = rod.first; node <= rod.last; node++) {
+    const material = world.materials[node];
+    const speedSquared = velocity[node].xyz.squaredNorm();
+    const spin = velocity[node].spin;
+    if (speedSquared > fastestSquared) fastestSquared = speedSquared;
+    mass += material.mass;
+    found.kineticEnergy += (material.mass * speedSquared + material.spinInertia * spin * spin) / 2;
+    found.potentialEnergy -= material.mass * world.gravity.dot(world.state.position[node].xyz);
+    if (node === rod.last) break;
+    const restLength = world.nodes[node].restLength;
+    const stretch = world.context.segments[node].length - restLength;
+    length += restLength;
+    found.elasticEnergy += (material.stretch * stretch * stretch) / 2;
+    found.stretchRatio = max(found.stretchRatio, stretch / (restLength * (stretch > 0 ? MAX_STRETCH : -MAX_SQUEEZE)));
+  }
+  const lever = world.nodes[rod.last - 1].restLength;
+  const tipTurning = (velocity[rod.last].xyz - velocity[rod.last - 1].xyz).squaredNorm();
+  found.kineticEnergy += (world.materials[rod.last].tipInertia * tipTurning) / (2 * lever * lever);
+  found.fallEnergy += mass * world.gravity.norm() * length;
+  // A node is too fast when it covers its rod's length in one step.
+  found.speedRatio = max(found.speedRatio, sqrt(fastestSquared) / max(MIN_SPEED_LIMIT, length / world.nominalStep));
+}

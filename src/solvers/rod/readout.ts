@@ -1,0 +1,93 @@
+/** Brings what the kernel has found out to the rest of the library: the state, the contacts, diagnostics and counts. */
+import { SolverStats as KernelStats, type Diagnostics } from "../../generated/structs.ts";
+import { Diagnostic } from "../../health/vitals.ts";
+import { add, lerp, scale, subtract, vec3At } from "../../math/vec3.ts";
+import { readoutLayout } from "../../model/readout.ts";
+import type { Model } from "../../model/types.ts";
+import type { Contact, SolverStats } from "../engine.ts";
+import { capsuleName } from "./topology.ts";
+import type { RodScene } from "./world.ts";
+
+export class RodReadout {
+  readonly #scene: RodScene;
+  readonly #stats: KernelStats;
+  readonly #found: Diagnostics;
+  /** The stretches of the readout that this solver fills, in the kernel's copy of it. */
+  readonly #parts: { start: number; numbers: Float64Array }[];
+
+  constructor(model: Model, scene: RodScene) {
+    const { world, topology } = (this.#scene = scene);
+    const { rods, attachments, size } = readoutLayout(model);
+    const whole = world.readout.doubles(size);
+    const own = topology.rods.map((rod) => model.rods.indexOf(rod));
+    const spans = [
+      [attachments, rods[0].segments],
+      ...own.map((i) => [rods[i].segments, rods[i + 1]?.segments ?? size]),
+    ];
+    this.#parts = spans.map(([start, end]) => ({ start, numbers: whole.subarray(start, end) }));
+    this.#stats = world.stats;
+    this.#found = world.diagnostics;
+  }
+
+  read(readout: Float64Array): void {
+    this.#scene.kernel.readRods(this.#scene.world.address);
+    for (const { start, numbers } of this.#parts) readout.set(numbers, start);
+  }
+
+  clearStats(): void {
+    const { heap, address } = this.#stats;
+    heap.bytes.fill(0, address, address + KernelStats.SIZE);
+  }
+
+  count(stats: SolverStats): void {
+    stats.steps += this.#stats.steps;
+    stats.iterations += this.#stats.iterations;
+    stats.halvings += this.#stats.halvings;
+    stats.residual = this.#stats.residual;
+  }
+
+  measure(out: Float64Array): void {
+    const { kernel, world } = this.#scene;
+    kernel.diagnose(world.address);
+    const { kineticEnergy, elasticEnergy, potentialEnergy, fallEnergy, speedRatio, stretchRatio, depth } = this.#found;
+    const stats = this.#stats;
+    out[Diagnostic.ENERGY] += kineticEnergy + elasticEnergy + potentialEnergy;
+    out[Diagnostic.WORK] += world.state.work;
+    out[Diagnostic.ENERGY_SCALE] += kineticEnergy + elasticEnergy + fallEnergy;
+    out[Diagnostic.SPEED_RATIO] = Math.max(out[Diagnostic.SPEED_RATIO], speedRatio);
+    out[Diagnostic.JOINT_RATIO] = Math.max(out[Diagnostic.JOINT_RATIO], stretchRatio);
+    out[Diagnostic.PENETRATION] = Math.max(out[Diagnostic.PENETRATION], depth);
+    out[Diagnostic.PEAK_PENETRATION] = Math.max(
+      out[Diagnostic.PEAK_PENETRATION],
+      out[Diagnostic.PENETRATION],
+      stats.peakDepth,
+    );
+    out[Diagnostic.PENETRATION_RATIO] = Math.max(out[Diagnostic.PENETRATION_RATIO], stats.peakDepthFraction);
+    out[Diagnostic.NONFINITE_Q] += stats.nonFinite + (Number.isFinite(elasticEnergy + potentialEnergy) ? 0 : 1);
+    out[Diagnostic.NONFINITE_QD] += Number.isFinite(kineticEnergy) ? 0 : 1;
+    out[Diagnostic.TUNNEL] += stats.tunnels;
+    out[Diagnostic.UNCONVERGED] += stats.unconverged;
+    out[Diagnostic.CONTACT_OVERFLOW] += stats.overflows;
+    this.clearStats();
+  }
+
+  contacts(): Contact[] {
+    const { world, topology, colliders } = this.#scene;
+    const { cache, cacheCount, position } = world.state;
+    return cache.first(cacheCount).map((cached) => {
+      const { capsule, partner } = cached.key;
+      const [normal, friction] = [cached.normal, cached.friction].map((vector) => vec3At(vector.doubles(3)));
+      const [head, tail] = [capsule, topology.endNode[capsule]].map((node) => vec3At(position.at(node).doubles(3)));
+      const arm = (topology.radius[capsule] || topology.radius[capsule - 1]) - cached.depth / 2;
+      return {
+        a: partner < 0 ? colliders[~partner].name : capsuleName(topology, partner),
+        b: capsuleName(topology, capsule),
+        pos: add(lerp(head, tail, cached.along), scale(normal, -arm)),
+        normal,
+        force: subtract(scale(normal, cached.normalForce), friction),
+        depth: cached.depth,
+        stuck: cached.stuck,
+      };
+    });
+  }
+}
