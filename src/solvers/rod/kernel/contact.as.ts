@@ -10,10 +10,12 @@
 // Inside the cone |y| ≤ μ N the contact is stuck, and outside it the force is scaled back onto the cone. Each step
 // caches its forces, and the next warm starts from them. So a stuck contact is a spring and no damper, and cannot creep.
 //
-// Both parts are linearised about the forces of the last solve, not those of the present positions: a primal-dual
-// Newton method. With the exact derivative of sliding friction, Newton's method cycles.
+// Both parts are linearised about the forces of the last solve, not those of the present positions. That is a primal-dual
+// Newton method: the positions are its primal unknowns, and the forces its dual ones. Sliding friction has no stiffness
+// along the slip, so with its exact derivative an iterate jumps over the narrow range in which it sticks, and back, for ever.
 //
-// contact-rows.as.ts gives each contact its Jacobian and its stiffness. This is the friction of rod_vbd and coupled;
+// A contact is between a capsule, which is a segment with its radius, and a partner. k_f is the normal spring's N / δ
+// at the step's start. world.as.ts names a `Contact`'s fields, and contact-rows.as.ts gives it its k, its μ and its Jacobian. This is the friction of rod_vbd and coupled;
 // that of a chain is MuJoCo's, with the stick anchor of ../../mujoco/step/anchor.ts.
 import { AVERAGE_LIMIT_FROM, FORCE_TOLERANCE, FREEZE_LIMIT_FROM, KNEE, WEIGHT_TOLERANCE } from "../settings";
 import { addEdgeSpring } from "./elasticity.as";
@@ -36,7 +38,7 @@ function normalForceAtGap(contact: Contact): f64 {
   return depth > 0 ? contact.stiffness * (depth + (2 * beyond * beyond) / knee) : 0;
 }
 
-/** N / (k δ) at the contact's last solved force: how much the spring has hardened. */
+/** N / (k δ) at the contact's last solved force: how much the spring has hardened. It solves the quadratic law for δ. */
 function secantRatio(contact: Contact): f64 {
   const knee = KNEE * contact.minRadius;
   const linear = contact.normalForce / contact.stiffness;
@@ -80,7 +82,7 @@ export function warmStart(world: World, first: i32): void {
     contact.normalForce += cached.normalForce;
     contact.sticking = cached.stuck;
     if (contact.normalForce > 0) contact.fresh = false;
-    // After a teleport, new overlap is let off, but the overlap that was already carrying load is kept.
+    // After a teleport, new overlap will carry no force, but the overlap that already did must go on doing so.
     contact.initialOverlap = contacts.depenetrating ? cached.depth - cached.initialOverlap : cached.initialOverlap;
   }
 }
@@ -132,7 +134,7 @@ function lineariseNormal(contact: Contact, constraint: Constraint): void {
 }
 
 /**
- * Stuck, the Hessian is k_f. Sliding, it is (μ N k_f / |y|) (I - sym(d y' / |y|)), with d the dual direction.
+ * Stuck, the Hessian is k_f. Sliding, it is (μ N k_f / |y|) (I - sym(d ⊗ y / |y|)), with d the direction of the last solved force.
  *
  * A stuck contact gives by nanometres, far less than a first guess errs, so the guess would always seem to slide.
  * Therefore one that was stuck, or whose slip has just turned round, is first solved as stuck.
@@ -155,7 +157,8 @@ function lineariseFriction(contact: Contact, constraint: Constraint): void {
 
 /**
  * A segment that tilts on a peg rolls its contact along, which a Jacobian that is frozen for the step does not know.
- * Without that stiffness, N (R + r) / l², a rope on a peg rocks further with every step.
+ * Without that stiffness, N (R + r) / l², a rope on a peg rocks further with every step. R is the peg's radius, r the
+ * rod's, and l the segment's length.
  */
 function resistRocking(world: World, contact: Contact, segment: i32, along: f64): void {
   if (along <= 0 || along >= 1) return;
@@ -170,6 +173,7 @@ export function updateContacts(world: World): f64 {
   // The friction limit follows the normal force at once, then half way each time, and finally not at all.
   const follow = iteration < AVERAGE_LIMIT_FROM ? 1.0 : iteration < FREEZE_LIMIT_FROM ? 0.5 : 0.0;
   let error: f64 = 0;
+  // WEIGHT_TOLERANCE is in N/kg. A contact's own allowance is a fraction of μ N, or of N if that is less or μ is 0.
   let allowed = WEIGHT_TOLERANCE * world.totalMass;
   for (let index = 0; index < world.contacts.count; index++) {
     const contact = world.contacts.list[index];
@@ -200,6 +204,7 @@ export function updateContacts(world: World): f64 {
     const y2 = trial2(contact);
     const size = hypot(y1, y2);
     const toCone = size > limit ? limit / size : 1.0;
+    // A slip that has turned against the solved force must have passed through sticking.
     contact.sticking = solved1 * y1 + solved2 * y2 < 0 && iteration < FREEZE_LIMIT_FROM;
     error += abs(lawful - solved) + hypot(solved1 - toCone * y1, solved2 - toCone * y2);
     allowed += FORCE_TOLERANCE * contact.normalForce * (contact.mu > 0 && contact.mu < 1 ? contact.mu : 1);

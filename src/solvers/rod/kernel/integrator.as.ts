@@ -11,6 +11,9 @@
 // displacement dx:
 //
 //   m (dx - dx*) / h'² = f(x + dx)                  dx* = α dx₁ + h' (v + α (v - v₁)), where inertia alone would go
+//
+// v and v₁ are the velocities at the step's start and one step before. `halvesOf` views a list of nodes as SIMD pairs,
+// (x, y) and (z, spin), and `both` makes a pair of one number: see simd.as.ts.
 import { BDF_EFFECTIVE_STEP, BDF_MEMORY } from "../settings";
 import { both, halvesOf, lanes } from "./simd.as";
 import { Integrator, World } from "./world.as";
@@ -50,8 +53,9 @@ export function respaceHistory(world: World, halvings: i32): void {
 }
 
 /**
- * Writes dx*, and the first guess for Newton's method. A stiff rod repeats its last displacement, because its velocity
- * holds vibration that the step does not resolve. Only a soft rod in free flight gains from guessing its acceleration too.
+ * Writes dx*, and the first guess for Newton's method. A stiff rod, whose bending outweighs its inertia within a step,
+ * repeats its last displacement, because its velocity holds vibration that the step does not resolve. A soft one goes
+ * on at its velocity, and while nothing in the world touches, at its acceleration too.
  */
 export function predict(world: World): void {
   const state = world.state;
@@ -128,6 +132,6 @@ export function commitMotion(world: World): void {
 }
 
 /** The momentum that the formula conserves is m (v - α v₁) / (1 - α). This is its change for changes of m v and m v₁. */
-export function momentumChange(integrator: Integrator, ofVelocity: f64, ofLastVelocity: f64): f64 {
-  return (ofVelocity - integrator.memory * ofLastVelocity) / (1 - integrator.memory);
+export function momentumChange(integrator: Integrator, impulse: f64, lastImpulse: f64): f64 {
+  return (impulse - integrator.memory * lastImpulse) / (1 - integrator.memory);
 }

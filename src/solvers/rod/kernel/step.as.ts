@@ -1,7 +1,7 @@
 // One physics step, and the test of when it has converged.
 //
 // The step is implicit (integrator.as.ts). Newton's method solves it for the displacement of every node, and of the rigid
-// bodies that rods touch, with one sparse factorisation an iteration. It has no line search. Instead a long correction
+// bodies that rods touch (the border of its matrix), with one sparse factorisation an iteration. It has no line search. Instead a long correction
 // is scaled down, and a step that does not converge, or in which two things would cross, is redone in halves.
 //
 // After each iteration one number says how wrong the step still is. This residual norm is the largest of three errors,
@@ -10,6 +10,8 @@
 //   the largest turn of a segment in the last correction                      TURN_TOLERANCE
 //   how far the solve's contact forces miss the contact law                   FORCE_TOLERANCE, WEIGHT_TOLERANCE
 //   how far the solve's plastic moments miss the material's                   MOMENT_TOLERANCE
+//
+// A turn here is the change of a segment's edge vector over its length, with a part of its change of twist.
 //
 // The step has converged when that norm is under `world.tolerance`, which is 1, or 0.1 under the "precision" profile,
 // and nothing else is `Pending`.
@@ -61,9 +63,9 @@ enum Outcome {
 enum Pending {
   /** The residual norm is over the tolerance. */
   RESIDUAL = 1,
-  /** A stiff rod's correction is not yet small beside its motion. Stopping there, it would flutter. */
+  /** A stiff rod's correction is not yet small beside its motion. Stopping there, it would shake from step to step. */
   FLUTTER = 2,
-  /** The correction's second-order error would leave a very stiff rod strained, and so add energy. */
+  /** A turn by ε stretches a segment by ε² / 2. Over `Rod.maxLastTurn`, that would add energy to a very stiff rod. */
   STRAIN_ENERGY = 4,
   /** Conjugate gradients ran out of rounds. */
   INEXACT_SOLVE = 8,
@@ -76,6 +78,7 @@ enum Pending {
 /** Advances by one nominal step, in as many halves as it takes. True if the rods are then at rest. */
 export function step(world: World): bool {
   const stats = world.stats;
+  // Time within the step is counted in sub-ticks, the length of the shortest half.
   for (let subTick = 0; subTick < SUB_TICKS && stats.nonFinite + stats.overflows === 0;) {
     // Try twice the last length, if this is a time at which a step that long can start.
     let halvings = world.state.halvings;
@@ -124,6 +127,7 @@ function iterate(world: World): Outcome {
   for (context.iteration = 1; !contacts.overflowed; context.iteration++) {
     world.stats.iterations++;
     let solved = assembleAndSolve(world);
+    // Compression's negative stiffness can make the Hessian indefinite. Then the step goes on without it.
     if (solved === Solve.NOT_POSITIVE && context.useGeometricStiffness) {
       context.useGeometricStiffness = false;
       solved = assembleAndSolve(world);
@@ -144,6 +148,7 @@ function iterate(world: World): Outcome {
     if (!(world.stats.residual < world.tolerance)) pending |= Pending.RESIDUAL;
 
     // Contacts are only ever added within a step: a list that is rebuilt makes Newton's method cycle.
+    // A near miss is a pair that almost crossed, and is swept once more along the final path.
     const isLast = context.iteration === MAX_ITERATIONS;
     if (leftSweptBounds(world) || ((pending === 0 || isLast) && contacts.nearMisses > 0)) {
       const known = contacts.count;
@@ -169,6 +174,7 @@ export function assemble(world: World): void {
 
 function assembleAndSolve(world: World): Solve {
   assemble(world);
+  // Conjugate gradients may stop at an error with the kinetic energy of a negligible motion.
   const negligibleSpeed = (NEGLIGIBLE_DISPLACEMENT * world.minRadius) / world.integrator.effectiveStep;
   return solve(world, world.totalMass * negligibleSpeed * negligibleSpeed);
 }
