@@ -28,6 +28,7 @@ const SOURCES = {
   R15: "Euler's column",
   R16: "Statics",
   R17: "Link = twist + writhe",
+  R18: "An inelastic impact",
   F1: GRIP_REPORT,
   F2: "Coulomb's law",
   F3: "Coulomb's law",

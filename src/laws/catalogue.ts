@@ -5,6 +5,7 @@ import { ANCHOR } from "./groups/anchor.ts";
 import { COUPLING } from "./groups/coupling.ts";
 import { FRICTION_LIMIT } from "./groups/friction-limit.ts";
 import { GRIP_CREEP } from "./groups/grip-creep.ts";
+import { IMPACTS } from "./groups/impacts.ts";
 import { KNOT } from "./groups/knot.ts";
 import { ROD_CONTACT } from "./groups/rod-contact.ts";
 import { ROD_DYNAMICS } from "./groups/rod-dynamics.ts";
@@ -19,7 +20,7 @@ const GROUPS: Record<LawGroup, Law[]> = {
   "friction-limit": FRICTION_LIMIT,
   anchor: ANCHOR,
   routes: ROUTING,
-  rods: [...ROD_STATICS, ...ROD_DYNAMICS, ...ROD_STABILITY, ...ROD_CONTACT],
+  rods: [...ROD_STATICS, ...ROD_DYNAMICS, ...ROD_STABILITY, ...ROD_CONTACT, ...IMPACTS],
   coupling: COUPLING,
   knot: KNOT,
 };

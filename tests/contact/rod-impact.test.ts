@@ -1,7 +1,7 @@
 import { drop } from "../../src/laws/groups/rod-contact.ts";
 import { between, law, shippedLaws, steel } from "../support/index.ts";
 
-shippedLaws(["R14", "U3", "U5"]);
+shippedLaws(["R14", "R18", "U3", "U5"]);
 
 const HEIGHTS = { fixed: [{ height: 0.02 }, { height: 0.2 }], ranges: { height: between(0.02, 0.2) }, draws: [1, 20] };
 

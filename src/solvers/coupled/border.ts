@@ -12,13 +12,16 @@
  * MuJoCo's scheme has one step and the rods' has two. Passing f through the filter g = (4 f + 6 g₁ - g₂) / 9, where
  * g₁ and g₂ are the last two values of g, makes a body answer the rods exactly as a BDF2 body would. That is where 9/4
  * comes from. Without the filter a pendulum loses a fifth of its energy in 20 s.
+ *
+ * The filter would also go on delivering a blow after it has ended, and throw the body back. So when a body strikes a
+ * rod that cannot give way, the scheme restarts: g = f for a few steps, which is backward Euler.
  */
 import { crossInto, dotAt } from "../../math/flat.ts";
 import type { MujocoEngine } from "../mujoco/engine.ts";
 import { PointWrench, type System } from "../mujoco/system.ts";
 import { JointType } from "../mujoco/wasm/enums.ts";
 import { WRENCH_ROW, type Border, type BorderStep } from "../rod/coupling.ts";
-import { BDF_EFFECTIVE_STEP, BDF_MEMORY } from "../rod/settings.ts";
+import { BDF_EFFECTIVE_STEP, BDF_MEMORY, BODY_RESTART_STEPS } from "../rod/settings.ts";
 import type { Collider } from "../rod/shapes.ts";
 import { displaceFrames, displaceJoints } from "./displace.ts";
 import { EffectiveMass } from "./effective-mass.ts";
@@ -27,8 +30,8 @@ import { Trees } from "./trees.ts";
 
 /** The filter's weights on f, g₁ and g₂. */
 const [GAIN, ON_LAST, ON_BEFORE] = [BDF_EFFECTIVE_STEP ** 2, 2 * BDF_MEMORY, -(BDF_MEMORY ** 2)];
-/** The state's first numbers: the work of kinematic robots on the rods, and the last step's length. */
-const [WORK, LAST_STEP, HEADER] = [0, 1, 2];
+/** The state's first numbers: the work of kinematic robots on the rods, the last step's length, and the steps left without the filter. */
+const [WORK, LAST_STEP, UNFILTERED_STEPS, HEADER] = [0, 1, 2, 3];
 
 export class MujocoBorder implements Border {
   readonly size: number;
@@ -43,6 +46,11 @@ export class MujocoBorder implements Border {
   readonly #appliedBefore: Float64Array;
   /** Impulses from impacts, which the next step delivers. */
   readonly #impulse: Float64Array;
+  /** The g that MuJoCo's step was given. */
+  readonly #filtered: Float64Array;
+  /** f as it was before the last accepted step, and whether that step used the filter. */
+  readonly #forceBefore: Float64Array;
+  #wasFiltered = true;
 
   readonly #engine: MujocoEngine;
   readonly #system: System;
@@ -74,6 +82,8 @@ export class MujocoBorder implements Border {
     this.colliders = this.#frames.colliders;
     this.extraPoses = this.colliders.length;
     this.state = new Float64Array(HEADER + 4 * nv);
+    this.#filtered = new Float64Array(nv);
+    this.#forceBefore = new Float64Array(nv);
     [this.force, this.#applied, this.#appliedBefore, this.#impulse] = [0, 1, 2, 3].map((part) =>
       this.state.subarray(HEADER + part * nv, HEADER + (part + 1) * nv),
     );
@@ -123,14 +133,17 @@ export class MujocoBorder implements Border {
     engine.checkpoint();
     engine.applyInputs();
     trees.clear();
+    this.#mass.clear();
     this.#massSlots = this.#loadSlots = 0;
     const { qfrc_applied } = system.arrays;
     for (let dof = 0; dof < force.length; dof++) {
       this.#shift[dof] = this.#reached[dof] = 0;
       // A tree that the rods have let go of joins once more, to be rid of its force.
       if (force[dof] !== 0) trees.join(dof);
-      qfrc_applied[dof] +=
-        GAIN * force[dof] + ON_LAST * applied[dof] + ON_BEFORE * appliedBefore[dof] + impulse[dof] / step;
+      this.#filtered[dof] = this.#restarting
+        ? force[dof]
+        : GAIN * force[dof] + ON_LAST * applied[dof] + ON_BEFORE * appliedBefore[dof];
+      qfrc_applied[dof] += this.#filtered[dof] + impulse[dof] / step;
     }
     engine.solve();
     if (engine.broken) return;
@@ -234,11 +247,12 @@ export class MujocoBorder implements Border {
       this.#clearLoadStiffness();
       this.#massSlots = trees.size;
     }
-    const { matrix } = this.#mass;
-    const inertia = 1 / (GAIN * step * step);
+    const { matrix, releasedForce } = this.#mass;
+    const gain = this.#restarting ? 1 : GAIN;
+    const inertia = 1 / (gain * step * step);
     const padded = 4 * ((trees.size + 3) >> 2);
     for (let slot = 0; slot < padded; slot++) {
-      let right = slot < trees.size ? -this.force[trees.dofOf[slot]] : 0;
+      let right = slot < trees.size ? -this.force[trees.dofOf[slot]] - releasedForce[slot] / gain : 0;
       for (let other = 0; other < padded; other++) {
         let entry = slot === other ? 1 : 0;
         if (slot < trees.size && other < trees.size) {
@@ -253,7 +267,7 @@ export class MujocoBorder implements Border {
     return padded / 4;
   }
 
-  correct({ context: { scale }, poses, rhs: delta }: BorderStep): void {
+  correct({ context: { scale }, poses, rhs: delta }: BorderStep): boolean {
     const trees = this.#trees;
     const twists = this.#twists;
     const { cdof, dof_parentid } = this.#system.arrays;
@@ -266,6 +280,7 @@ export class MujocoBorder implements Border {
         twists[6 * slot + k] = (above < 0 ? 0 : twists[above + k]) + cdof[6 * dof + k] * change;
     }
     displaceFrames(this.#system, trees, this.#frames, twists, poses);
+    return trees.size > 0 && this.#mass.release(this.#shift);
   }
 
   accept(): void {
@@ -275,23 +290,39 @@ export class MujocoBorder implements Border {
     const applied = this.#applied;
     const appliedBefore = this.#appliedBefore;
     const shift = this.#shift;
-    const { matrix } = this.#mass;
+    const { matrix, releasedForce } = this.#mass;
     const step = system.timeStep;
+    const restarting = this.#restarting;
+    if (restarting) this.state[UNFILTERED_STEPS]--;
+    this.#wasFiltered = !restarting;
     for (let dof = 0; dof < size; dof++) {
       const slot = trees.slotOf[dof];
-      let extra = 0;
+      let extra = slot >= 0 && slot < this.#massSlots ? releasedForce[slot] : 0;
       for (let other = 0; slot >= 0 && slot < this.#massSlots && other < this.#massSlots; other++) {
         extra += (matrix[size * slot + other] * shift[other]) / (step * step);
       }
-      const latest = GAIN * force[dof] + ON_LAST * applied[dof] + ON_BEFORE * appliedBefore[dof] + extra;
-      appliedBefore[dof] = applied[dof];
+      const latest = this.#filtered[dof] + extra;
+      appliedBefore[dof] = restarting ? latest : applied[dof];
       applied[dof] = latest;
-      force[dof] = this.#reached[trees.first[dof]] ? force[dof] + extra / GAIN : 0;
+      this.#forceBefore[dof] = force[dof];
+      force[dof] = this.#reached[trees.first[dof]] ? force[dof] + extra / (restarting ? 1 : GAIN) : 0;
       if (trees.posed[dof]) this.state[WORK] -= (force[dof] * step + this.#impulse[dof]) * system.arrays.qvel[dof];
       this.#impulse[dof] = 0;
     }
     displaceJoints(system, trees, shift);
     this.#engine.finish();
+  }
+
+  restart(frame: number): void {
+    const { first, end } = this.#trees;
+    const last = this.#system.ids.lastDof[this.#frames.bodies[frame]];
+    // The filter made the blow's f 9/4 of its true size, and the next step would start by repeating it.
+    for (let dof = first[last]; this.#wasFiltered && dof < end[last]; dof++) this.force[dof] = this.#forceBefore[dof];
+    this.state[UNFILTERED_STEPS] = BODY_RESTART_STEPS;
+  }
+
+  get #restarting(): boolean {
+    return this.state[UNFILTERED_STEPS] > 0;
   }
 
   reject(): void {

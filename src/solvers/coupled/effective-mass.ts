@@ -5,17 +5,27 @@
  *
  * The sum is over the constraint rows that acted as springs in the step. Without it, fingers tied by an equality or a
  * closed loop would seem far lighter than they are. A servo at its limit has no stiffness.
+ *
+ * A contact or a joint limit can only push. Where the rods lift a body off one, its row is released: it leaves A, and the
+ * force that it gave in MuJoCo's step is taken back. Else the body would seem as heavy as the ground that it stands on.
  */
 import type { System } from "../mujoco/system.ts";
 import { ACTUATOR_PARAMS, BIAS_AFFINE } from "../mujoco/wasm/enums.ts";
+import { RELEASE_FACTOR } from "../rod/settings.ts";
 import type { Trees } from "./trees.ts";
 
 /** `mjtConstraintState`: a spring, and a sliding contact, of which only the normal row is one. */
 const [QUADRATIC, CONE] = [1, 4];
+/** `mjtConstraint`: the rows from this type on are limits and contacts. An elliptic contact's first row is its normal. */
+const [FIRST_ONE_SIDED, ELLIPTIC] = [3, 7];
 
 export class EffectiveMass {
   /** A by the trees' slots, `nv` numbers a row. */
   readonly matrix: Float64Array;
+  /** By slot, the force of the released rows. */
+  readonly releasedForce: Float64Array;
+  /** The rows released in this step. */
+  readonly #released = new Set<number>();
   readonly #system: System;
   readonly #trees: Trees;
   readonly #massRows: Int32Array;
@@ -30,11 +40,38 @@ export class EffectiveMass {
     this.#system = system;
     this.#trees = trees;
     this.matrix = new Float64Array(nv * nv);
+    this.releasedForce = new Float64Array(nv);
     this.#massRows = (m.M_rowadr as Int32Array).slice();
     this.#massCounts = (m.M_rownnz as Int32Array).slice();
     this.#massColumns = (m.M_colind as Int32Array).slice();
     this.#row = new Float64Array(1 + nv);
     this.#slots = new Int32Array(nv);
+  }
+
+  /** Starts a step. */
+  clear(): void {
+    if (this.#released.size > 0) this.#released.clear();
+  }
+
+  /** Releases the rows that would have to pull for the displacement `shift`, which is by slot. True if there are any. */
+  release(shift: Float64Array): boolean {
+    const { d, nv, timeStep: h } = this.#system;
+    const [trees, released, rows] = [this.#trees, this.#released, d.nefc];
+    if (rows === d.ne + d.nf) return false;
+    const [jacobian, weights, forces]: Float64Array[] = [d.efc_J, d.efc_D, d.efc_force];
+    const [types, ids]: Int32Array[] = [d.efc_type, d.efc_id];
+    const known = released.size;
+    for (let index = 0, end = 1; index < rows; index = end++) {
+      while (types[index] === ELLIPTIC && types[end] === ELLIPTIC && ids[end] === ids[index]) end++;
+      if (types[index] < FIRST_ONE_SIDED || forces[index] <= 0) continue;
+      let opening = 0;
+      for (let slot = 0; slot < trees.size; slot++) opening += jacobian[nv * index + trees.dofOf[slot]] * shift[slot];
+      if (weights[index] * opening <= RELEASE_FACTOR * forces[index] * h * h) continue;
+      for (let row = index; row < end; row++) released.add(row);
+    }
+    if (released.size === known) return false;
+    this.update();
+    return true;
   }
 
   /** Reads MuJoCo's data as its step left it. Trees that constraints tie to the joined ones join too. */
@@ -49,6 +86,7 @@ export class EffectiveMass {
 
     const { M, dof_damping, jnt_stiffness, dof_jntid } = system.arrays;
     for (let slot = 0; slot < trees.size; slot++) {
+      this.releasedForce[slot] = 0;
       for (let column = 0; column < trees.size; column++) matrix[nv * slot + column] = 0;
     }
     for (let slot = 0; slot < trees.size; slot++) {
@@ -115,6 +153,12 @@ export class EffectiveMass {
     const states: Int32Array = d.efc_state;
     const ids: Int32Array = d.efc_id;
     for (let index = 0; index < rows; index++) {
+      if (this.#released.has(index)) {
+        const force: number = d.efc_force[index];
+        for (let slot = 0; slot < trees.size; slot++)
+          this.releasedForce[slot] += force * jacobian[nv * index + trees.dofOf[slot]];
+        continue;
+      }
       const isNormal = index === 0 || states[index - 1] !== CONE || ids[index - 1] !== ids[index];
       if (states[index] !== QUADRATIC && !(states[index] === CONE && isNormal)) continue;
       row[0] = weights[index];

@@ -53,10 +53,12 @@ export interface Border {
   addLoad(step: BorderStep, poseIndex: number, at: number): void;
   /** Gives the body minus an impulse on the rod, as point then impulse, within the next step. */
   addImpulse(step: BorderStep, poseIndex: number, at: number): void;
+  /** Restarts its integrator, because in the step just accepted this body struck a rod that could not give way. */
+  restart(poseIndex: number): void;
   /** Writes its own matrix and right side, and gives how many rows of four unknowns are in use. */
   assemble(step: BorderStep): number;
-  /** Applies its part of the solution, and moves its poses to match. */
-  correct(step: BorderStep): void;
+  /** Applies its part of the solution, and moves its poses to match. True if that changed its matrix, so the solve assumed wrongly. */
+  correct(step: BorderStep): boolean;
   accept(step: BorderStep): void;
   /** Returns to the start of the step. */
   reject(): void;
@@ -107,6 +109,7 @@ export function hostOf(
     addBodyJacobian: (poseIndex: number, rows: number) => border?.addJacobian(step, poseIndex, rows >> 3),
     addBodyLoad: (poseIndex: number, load: number) => border?.addLoad(step, poseIndex, load >> 3),
     addBodyImpulse: (poseIndex: number, impulse: number) => border?.addImpulse(step, poseIndex, impulse >> 3),
+    restartBody: (poseIndex: number) => border?.restart(poseIndex),
     inverseMassOf: (poseIndex: number) => border?.inverseMass(poseIndex),
     assembleBodies: () => border?.assemble(step),
     correctBodies: () => border?.correct(step),

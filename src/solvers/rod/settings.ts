@@ -102,6 +102,8 @@ export const CONTACT_MODULUS_FRACTION = 0.01;
 export const FLOAT32_CONTACT_OVER_INERTIA = 3e4;
 /** The overlap at which the spring begins to harden. Thinner radii. Without it a tight knot overlaps deeply. Law R12. */
 export const KNEE = 0.02;
+/** A contact's damper lets it push things apart no faster than this. m/s. Without it, short steps make impacts elastic. Law R18. */
+export const REBOUND_SPEED = 0.03;
 /** The solve's forces must match the law's to this fraction of the friction limit. Looser, a slide's force is wrong. Law G9. */
 export const FORCE_TOLERANCE = 0.05;
 /** They may also be off by this many newtons for each kilogram of rod. A fixed force would let a thread creep. Law F3. */
@@ -120,6 +122,10 @@ export const DEPENETRATION_SPEED = 0.1;
 /** A head-on impact is faster than this (m/s), with this fraction of its squared speed along the normal. Else sliding is damped. Law R16. */
 export const MIN_IMPACT_SPEED = 0.03;
 export const HEAD_ON = 0.25;
+/** Bodies take this many steps of backward Euler after one strikes a pinched rod. A count. Else it bounces off. Law R18. */
+export const BODY_RESTART_STEPS = 3;
+/** A body's contact is released when it is unloaded by this many times its force. Pure number. Else it holds the body down. Test api/coupling-energy. */
+export const RELEASE_FACTOR = 1.1;
 /** Contacts whose normals have a lesser cosine pinch a segment. Pure number. Absorbing either would kick it. Law G8. */
 export const OPPOSED_COSINE = -0.5;
 

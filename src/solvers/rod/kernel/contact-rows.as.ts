@@ -5,7 +5,7 @@
 // and the tilt de gives axial friction its moment.
 import { DEPENETRATION_SPEED, DEPENETRATION_TIME, KNEE, MISSED_DEPTH } from "../settings";
 import { Manifold, ManifoldPoint, Pair } from "./collision/manifold.as";
-import { startFriction, warmStart } from "./contact.as";
+import { startLaw, warmStart } from "./contact.as";
 import { addBodyJacobian, WrenchRows } from "./host.as";
 import { Local, Vec3 } from "./math.as";
 import { Contact, World } from "./world.as";
@@ -34,7 +34,7 @@ export function addContacts(world: World, pair: Pair, manifold: Manifold): void 
   if (knownGap === Infinity) warmStart(world, first);
   for (let index = first; index < contacts.count; index++) {
     shrinkInitialOverlap(world, contacts.list[index]);
-    startFriction(contacts.list[index]);
+    startLaw(world, contacts.list[index]);
   }
 }
 
@@ -62,7 +62,12 @@ function addContact(world: World, pair: Pair, point: ManifoldPoint): void {
   contact.stiffness = stiffnessOf(world, pair, point);
   const column = shape ? world.rodCount + ~partner : world.nodes[partner].rod;
   contact.mu = world.friction[world.nodes[capsule].rod * (world.rodCount + world.shapeCount) + column];
-  contact.warmFriction1 = contact.warmFriction2 = contact.normalForce = contact.initialOverlap = 0;
+  contact.warmFriction1 =
+    contact.warmFriction2 =
+    contact.normalForce =
+    contact.springForce =
+    contact.initialOverlap =
+      0;
   contact.driven = Vec3.zero();
   contact.fresh = true;
   contact.sticking = false;

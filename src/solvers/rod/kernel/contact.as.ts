@@ -1,23 +1,35 @@
-// The contact law: a penalty spring along the normal, and Coulomb friction across it.
+// The contact law: a penalty spring and a damper along the normal, and Coulomb friction across it.
 //
-//   normal    N = k δ up to a knee δ₀, and k (δ + 2 (δ - δ₀)² / δ₀) beyond it          δ the overlap
+//   spring    S = k δ up to a knee δ₀, and k (δ + 2 (δ - δ₀)² / δ₀) beyond it          δ the overlap
+//   normal    N = S + S_old (dδ/dt) / v₀, and never negative                           v₀ the REBOUND_SPEED
 //   friction  f = y min(1, μ N / |y|)                                                  y = f_old + k_f slip
 //
 // The knee lets the stiffness follow the load: light loads solve in one iteration, and heavy ones still overlap little.
+//
+// The damper is that of Hunt and Crossley (1975), in proportion to the spring's force. It takes that force from the last
+// step, so it is linear within this one. N is zero once the contact opens at v₀, so nothing rebounds faster than that,
+// whatever its mass. At rest the damper does nothing.
 //
 // Friction is the tangential spring of Cundall and Strack, "A discrete numerical model for granular assemblies" (1979).
 // The trial force y is the force f_old that the contact ended the last step with, plus a spring on this step's slip.
 // Inside the cone |y| ≤ μ N the contact is stuck, and outside it the force is scaled back onto the cone. Each step
 // caches its forces, and the next warm starts from them. So a stuck contact is a spring and no damper, and cannot creep.
 //
-// Both parts are linearised about the forces of the last solve, not those of the present positions. That is a primal-dual
+// The spring and the friction are linearised about the forces of the last solve, not those of the present positions. That is a primal-dual
 // Newton method: the positions are its primal unknowns, and the forces its dual ones. Sliding friction has no stiffness
 // along the slip, so with its exact derivative an iterate jumps over the narrow range in which it sticks, and back, for ever.
 //
-// A contact is between a capsule, which is a segment with its radius, and a partner. k_f is the normal spring's N / δ
+// A contact is between a capsule, which is a segment with its radius, and a partner. k_f is the normal spring's S / δ
 // at the step's start. world.as.ts names a `Contact`'s fields, and contact-rows.as.ts gives it its k, its μ and its Jacobian. This is the friction of rod_vbd and coupled;
 // that of a chain is MuJoCo's, with the stick anchor of ../../mujoco/step/anchor.ts.
-import { AVERAGE_LIMIT_FROM, FORCE_TOLERANCE, FREEZE_LIMIT_FROM, KNEE, WEIGHT_TOLERANCE } from "../settings";
+import {
+  AVERAGE_LIMIT_FROM,
+  FORCE_TOLERANCE,
+  FREEZE_LIMIT_FROM,
+  KNEE,
+  REBOUND_SPEED,
+  WEIGHT_TOLERANCE,
+} from "../settings";
 import { addEdgeSpring } from "./elasticity.as";
 import { Constraint } from "./linear/system.as";
 import { Contact, World } from "./world.as";
@@ -30,24 +42,33 @@ function hypot(x: f64, y: f64): f64 {
   return sqrt(x * x + y * y);
 }
 
-/** N at the contact's present gap. */
-function normalForceAtGap(contact: Contact): f64 {
+/** S at the contact's present gap. */
+function springForceAtGap(contact: Contact): f64 {
   const depth = -contact.gap;
   const knee = KNEE * contact.minRadius;
   const beyond = depth > knee ? depth - knee : 0;
   return depth > 0 ? contact.stiffness * (depth + (2 * beyond * beyond) / knee) : 0;
 }
 
-/** N / (k δ) at the contact's last solved force: how much the spring has hardened. It solves the quadratic law for δ. */
+function damperForceAtGap(contact: Contact): f64 {
+  return contact.damper * (-contact.gap - contact.lastDepth);
+}
+
+/** N at the contact's present gap. A contact never pulls. */
+function normalForceAtGap(contact: Contact): f64 {
+  return max(0, springForceAtGap(contact) + damperForceAtGap(contact));
+}
+
+/** S / (k δ) at the contact's last solved force: how much the spring has hardened. It solves the quadratic law for δ. */
 function secantRatio(contact: Contact): f64 {
   const knee = KNEE * contact.minRadius;
-  const linear = contact.normalForce / contact.stiffness;
+  const linear = contact.springForce / contact.stiffness;
   return linear > knee ? linear / (knee + (2 * (linear - knee)) / (1 + sqrt((8 * linear) / knee - 7))) : 1;
 }
 
 /** δ at the contact's last solved force. */
 function depthAtForce(contact: Contact): f64 {
-  return contact.normalForce / (contact.stiffness * secantRatio(contact));
+  return contact.springForce / (contact.stiffness * secantRatio(contact));
 }
 
 /** The two parts of the trial force y. */
@@ -80,6 +101,7 @@ export function warmStart(world: World, first: i32): void {
     contact.warmFriction1 += contact.tangent1.dot(cached.friction);
     contact.warmFriction2 += contact.tangent2.dot(cached.friction);
     contact.normalForce += cached.normalForce;
+    contact.springForce += cached.springForce;
     contact.sticking = cached.stuck;
     if (contact.normalForce > 0) contact.fresh = false;
     // After a teleport, new overlap will carry no force, but the overlap that already did must go on doing so.
@@ -87,8 +109,10 @@ export function warmStart(world: World, first: i32): void {
   }
 }
 
-/** Sets a new contact's friction spring and limit from the forces that it starts with. */
-export function startFriction(contact: Contact): void {
+/** Sets a new contact's damper, and its friction spring and limit, from the forces that it starts with. */
+export function startLaw(world: World, contact: Contact): void {
+  contact.damper = contact.springForce / (REBOUND_SPEED * world.integrator.step);
+  contact.lastDepth = depthAtForce(contact);
   contact.laggedNormalForce = contact.normalForce;
   contact.frictionStiffness = contact.stiffness * secantRatio(contact);
   setDual(contact, contact.warmFriction1, contact.warmFriction2);
@@ -123,13 +147,13 @@ function lineariseNormal(contact: Contact, constraint: Constraint): void {
   const knee = KNEE * contact.minRadius;
   let stiffness = contact.stiffness;
   let force = -stiffness * contact.gap;
-  if (contact.normalForce > stiffness * knee) {
+  if (contact.springForce > stiffness * knee) {
     const depth = depthAtForce(contact);
     stiffness *= 1 + (4 * (depth - knee)) / knee;
-    force = contact.normalForce - stiffness * (contact.gap + depth);
+    force = contact.springForce - stiffness * (contact.gap + depth);
   }
-  constraint.force.x = force;
-  constraint.stiffness.xx = stiffness;
+  constraint.force.x = force + damperForceAtGap(contact);
+  constraint.stiffness.xx = stiffness + contact.damper;
   constraint.stiffness.yx = constraint.stiffness.zx = 0;
 }
 
@@ -199,6 +223,7 @@ export function updateContacts(world: World): f64 {
     const solved1 = hessian.yy * slip1 + hessian.zy * slip2 - constraint.force.y;
     const solved2 = hessian.zy * slip1 + hessian.zz * slip2 - constraint.force.z;
     contact.normalForce = solved > 0 ? solved : 0;
+    contact.springForce = max(0, solved - damperForceAtGap(contact));
     const limit = contact.mu * (follow > 0 ? contact.normalForce : contact.laggedNormalForce);
     const y1 = trial1(contact);
     const y2 = trial2(contact);
@@ -226,7 +251,9 @@ export function cacheContacts(world: World): void {
     const contact = world.contacts.list[index];
     const depth = contact.initialOverlap - contact.gap;
     if (depth <= 0) continue;
-    if (world.contacts.depenetrating) contact.normalForce = normalForceAtGap(contact);
+    if (world.contacts.depenetrating) contact.normalForce = contact.springForce = springForceAtGap(contact);
+    // A contact that opens faster than it can push is still compressed.
+    if (contact.normalForce === 0) contact.springForce = contact.damper > 0 ? springForceAtGap(contact) : 0;
     const limit = contact.mu * contact.laggedNormalForce;
     const size = hypot(trial1(contact), trial2(contact));
     const toCone = contact.normalForce === 0 ? 0.0 : size > limit ? limit / size : 1.0;
@@ -242,13 +269,13 @@ export function cacheContacts(world: World): void {
     cached.normal = contact.normal;
     cached.friction = (contact.tangent1 * friction1).plusTimes(contact.tangent2, friction2);
     cached.normalForce = contact.normalForce;
+    cached.springForce = contact.springForce;
     cached.depth = depth;
     cached.initialOverlap = contact.initialOverlap;
 
     if (depth > stats.peakDepth) stats.peakDepth = depth;
     if (depth > stats.peakDepthFraction * contact.minRadius) stats.peakDepthFraction = depth / contact.minRadius;
     work += contact.normalForce * contact.driven.x - friction1 * contact.driven.y - friction2 * contact.driven.z;
-    if (contact.normalForce === 0) continue;
     // The solved force gives the energy: in a stiff contact, the last error in the overlap would swamp it.
     const knee = KNEE * contact.minRadius;
     const pressed = depthAtForce(contact);

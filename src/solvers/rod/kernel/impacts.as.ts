@@ -1,11 +1,14 @@
-// Makes impacts inelastic. BDF2 extrapolates from two steps, so a rope that has just been stopped would be thrown back
-// by its own history, to anything from a tenth of its drop to more than all of it. Here a contact that has just
-// closed loses the normal part of that history, by equal and opposite impulses.
+// Keeps the integrator from undoing an impact. The contact's damper (contact.as.ts) makes an impact inelastic when the
+// step resolves it. One that is over within a step is a jump in velocity, and BDF2 must not extrapolate across that: a
+// rope that has just been stopped would be thrown back by its own history. So the history starts afresh, in one of
+// three ways.
 //
-// That is not enough for a stiff rod, which strikes with all of its nodes. For the two steps of a head-on impact it
-// forgets its history altogether, and goes on at the last step's mean velocity.
+// - A contact that has just closed loses the normal part of its nodes' history, by equal and opposite impulses.
+// - A stiff rod strikes with all of its nodes. For the two steps of a head-on impact it forgets its history altogether,
+//   and goes on at the last step's mean velocity.
+// - A pinched segment cannot rebound, but the body that struck it can. That body's integrator restarts.
 import { HEAD_ON, MIN_IMPACT_SPEED, OPPOSED_COSINE } from "../settings";
-import { addBodyImpulse, inverseMassOf, PointLoad } from "./host.as";
+import { addBodyImpulse, inverseMassOf, PointLoad, restartBody } from "./host.as";
 import { momentumChange } from "./integrator.as";
 import { List, NodeVector } from "./math.as";
 import { halvesOf } from "./simd.as";
@@ -14,7 +17,11 @@ import { Contact, Rod, World } from "./world.as";
 export function absorbImpacts(world: World): void {
   for (let index = 0; index < world.contacts.count; index++) {
     const contact = world.contacts.list[index];
-    if (contact.fresh && contact.normalForce > 0 && !isPinched(world, contact)) absorb(world, contact);
+    if (contact.normalForce === 0) continue;
+    const closing = -contact.gap - contact.lastDepth > MIN_IMPACT_SPEED * world.integrator.step;
+    if (!contact.fresh && !closing) continue;
+    if (isPinched(world, contact)) restartPartner(world, contact);
+    else if (contact.fresh) absorb(world, contact);
   }
   const restarts = world.state.restarts;
   for (let index = 0; index < world.rodCount; index++) {
@@ -50,6 +57,12 @@ function isPinched(world: World, contact: Contact): bool {
     if (contact.normal.dot(other.normal) < OPPOSED_COSINE && other.normalForce > 0) return true;
   }
   return false;
+}
+
+function restartPartner(world: World, contact: Contact): void {
+  if (contact.key.partner >= 0) return;
+  const poseIndex = world.shapes[~contact.key.partner].poseIndex;
+  if (world.bodies[poseIndex].isDynamic) restartBody(poseIndex);
 }
 
 /** A contact has two nodes on its capsule, and two more on a partner that is a capsule. */

@@ -73,6 +73,8 @@ enum Pending {
   SATURATION = 16,
   /** Sweeping the corrected path found contacts that the solve did not have. */
   NEW_CONTACTS = 32,
+  /** The rods lifted a rigid body off a contact that the solve took for a spring. */
+  LIFT_OFF = 64,
 }
 
 /** Advances by one nominal step, in as many halves as it takes. True if the rods are then at rest. */
@@ -138,6 +140,7 @@ function iterate(world: World): Outcome {
     const correction = Local.of<Correction>();
     measureCorrection(world, correction);
     applyCorrection(world, min(1, MAX_TURN / correction.turn));
+    if (world.hasBorder && correctBodies()) correction.pending |= Pending.LIFT_OFF;
     if (!(correction.turn < Infinity)) return Outcome.UNSOLVABLE;
     placeSegments(world);
 
@@ -246,7 +249,6 @@ function applyCorrection(world: World, scale: f64): void {
   const delta = halvesOf(world.system.delta);
   world.context.scale = scale;
   for (let i = 0, end = 2 * world.nodeCount; i < end; i++) displacement[i] = displacement[i] + scale * delta[i];
-  if (world.hasBorder) correctBodies();
 }
 
 function commit(world: World): void {

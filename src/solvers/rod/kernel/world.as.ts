@@ -211,6 +211,7 @@ export class CachedContact {
   /** On the partner, in the world frame. */
   friction: Vec3;
   normalForce: f64;
+  springForce: f64;
   depth: f64;
   initialOverlap: f64;
 }
@@ -349,6 +350,11 @@ export class Contact {
   /** The normal force as last solved, and the one that sets the friction limit. */
   normalForce: f64;
   laggedNormalForce: f64;
+  /** The part of the normal force that is not the damper's. */
+  springForce: f64;
+  /** The damper, as a spring in N/m on the step's change of overlap, and the overlap from which that change counts. */
+  damper: f64;
+  lastDepth: f64;
   /** Overlap that the pair was built or put with. It carries no force, and shrinks with time. */
   initialOverlap: f64;
   /** The overlap that the step began with. */
