@@ -14,18 +14,21 @@ async function lying() {
   return parts;
 }
 
-test("the force is the stated spring along the normal, and the trial force scaled onto the cone across it", async () => {
+test("the force is the stated spring and damper along the normal, and the trial force scaled onto the cone across it", async () => {
   const { kernel, world } = await lying();
   const contact = world.contacts.list.at(0);
   const { force } = world.system.constraints.at(world.contacts.firstConstraint);
   const knee = KNEE * RADIUS;
   for (const depth of [0.3 * knee, 4 * knee]) {
-    const normalForce = contact.stiffness * (depth + (2 * Math.max(0, depth - knee) ** 2) / knee);
+    const springForce = contact.stiffness * (depth + (2 * Math.max(0, depth - knee) ** 2) / knee);
+    const damped = { springForce, damper: 500, lastDepth: depth - 1e-4 };
+    const normalForce = springForce + 0.05;
     const limit = contact.mu * normalForce;
     for (const share of [0.5, 3]) {
       const slip = (share * limit) / contact.frictionStiffness;
       const trial = { warmFriction1: 0.6 * share * limit, warmFriction2: 0, slip1: 0, slip2: -0.8 * slip };
       Object.assign(contact, { gap: -depth, normalForce, laggedNormalForce: normalForce, sticking: false, ...trial });
+      Object.assign(contact, damped);
       kernel.assemble(world.address);
       const held = Math.min(share, 1);
       expect(force.x / normalForce).toBeCloseTo(1, 6);
