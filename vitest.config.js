@@ -14,7 +14,7 @@ export default defineConfig(({ mode }) => ({
     // Vitest's module runner makes numeric code about 11 times slower, so Node itself loads the source.
     pool: "forks",
     execArgv: ["--import", "tsx"],
-    server: { deps: { external: [/\/src\//, /\/dist\//] } },
+    server: { deps: { external: [/\/src\//, /\/dist\//, /\/scripts\/gauntlet\//] } },
     // A software adapter fills the cores by itself, and each process would compile the shaders anew.
     maxWorkers: mode === "browser" || mode.startsWith("gpu") ? 1 : "100%",
     // Loading the source and warming it up takes seconds, so a process runs many files.

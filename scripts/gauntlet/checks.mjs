@@ -1,8 +1,21 @@
 // A check reads the frames of a run, and returns what is wrong with them, or nothing. A frame has `t`, and by name the
 // `points` of each rod, the `poses` of the shapes and the `forces` of the attachments. No check sees the sim.
 import {
-  centreOf, distance, distanceToSegment, distanceToShape, heightAtCrossing, inFrame, lengthOf, lerp, mean, nearest,
-  norm, segmentsOf, sum, trimmed, turn,
+  centreOf,
+  distance,
+  distanceToSegment,
+  distanceToShape,
+  heightAtCrossing,
+  inFrame,
+  lengthOf,
+  lerp,
+  mean,
+  nearest,
+  norm,
+  segmentsOf,
+  sum,
+  trimmed,
+  turn,
 } from "./geometry.mjs";
 
 export const G = 9.81;
@@ -24,7 +37,11 @@ const bodyOf = (rod, frame) => trimmed(frame.points[rod.name], rod.radius);
 
 export const finite = () =>
   inEveryFrame(({ points, poses, forces }) => {
-    const vectors = [...Object.values(points).flat(), ...Object.values(poses).map(({ pos }) => pos), ...Object.values(forces)];
+    const vectors = [
+      ...Object.values(points).flat(),
+      ...Object.values(poses).map(({ pos }) => pos),
+      ...Object.values(forces),
+    ];
     if (!vectors.every((vector) => vector.every(Number.isFinite))) return "a number is not finite";
   });
 
@@ -50,7 +67,10 @@ export const apart = (one, other) =>
     for (const [a, b] of segmentsOf(bodyOf(one, frame))) {
       for (const [c, d] of others) {
         if (Math.abs(a[0] - c[0]) + Math.abs(a[1] - c[1]) > 2 * (distance(a, b) + distance(c, d) + touching)) continue;
-        gap = Math.min(gap, nearest((point) => distanceToSegment(point, c, d), a, b, touching));
+        gap = Math.min(
+          gap,
+          nearest((point) => distanceToSegment(point, c, d), a, b, touching),
+        );
       }
     }
     const depth = (touching - gap) / Math.min(one.radius, other.radius);
@@ -91,7 +111,8 @@ export const staysOver = (upper, lower) => (frames) => {
 export const keepsLength = (rod, tension) =>
   inEveryFrame((frame, _, first) => {
     const strain = lengthOf(frame.points[rod.name]) / lengthOf(first.points[rod.name]) - 1;
-    if (Math.abs(strain) > 0.01 + tension / rod.EA) return `${rod.name} changed its length by ${figure(100 * strain)} %`;
+    if (Math.abs(strain) > 0.01 + tension / rod.EA)
+      return `${rod.name} changed its length by ${figure(100 * strain)} %`;
   });
 
 /** A rod along a curve is made of chords, but is about as long as it was asked to be. */
@@ -110,7 +131,10 @@ export const staysClosed = (ring) =>
 function massesOf({ rods, bodies }, frame, first) {
   const ofRod = ({ name, perMetre, tip }) => {
     const built = segmentsOf(first.points[name]);
-    const segments = segmentsOf(frame.points[name]).map(([a, b], i) => [perMetre * distance(...built[i]), lerp(a, b, 0.5)]);
+    const segments = segmentsOf(frame.points[name]).map(([a, b], i) => [
+      perMetre * distance(...built[i]),
+      lerp(a, b, 0.5),
+    ]);
     return tip ? [...segments, [tip.mass, frame.points[name].at(-1)]] : segments;
   };
   return [...rods.flatMap(ofRod), ...bodies.map(({ name, mass }) => [mass, frame.poses[name].pos])];
@@ -120,28 +144,34 @@ function massesOf({ rods, bodies }, frame, first) {
  * Height and speed are paid for by the height at the start, and by what `supplied(frames)` says was stored or put in.
  * Speeds are means over a frame and spin is left out, so the energy found is a lower bound.
  */
-export const gainsNoEnergy = (moving, supplied = () => 0) => (frames) => {
-  const masses = frames.map((frame) => massesOf(moving, frame, frames[0]));
-  const weight = G * sum(masses[0].map(([mass]) => mass));
-  const potential = masses.map((list) => G * sum(list.map(([mass, pos]) => mass * pos[2])));
-  const fall = potential[0] - Math.min(...potential);
-  const radius = Math.max(...moving.rods.map((rod) => rod.radius));
-  const allowed = potential[0] + supplied(frames) + 0.05 * fall + weight * (radius / 2 + 5e-4);
-  for (let i = 1; i < frames.length; i++) {
-    const period = frames[i].t - frames[i - 1].t;
-    const kinetic = sum(masses[i].map(([mass, pos], k) => (mass * (distance(pos, masses[i - 1][k][1]) / period) ** 2) / 2));
-    const energy = Math.max(potential[i], Math.min(potential[i], potential[i - 1]) + kinetic);
-    if (energy > allowed) {
-      return `it gained the energy of a rise by ${mm((energy - potential[0]) / weight)} at ${frames[i].t.toFixed(2)} s`;
+export const gainsNoEnergy =
+  (moving, supplied = () => 0) =>
+  (frames) => {
+    const masses = frames.map((frame) => massesOf(moving, frame, frames[0]));
+    const weight = G * sum(masses[0].map(([mass]) => mass));
+    const potential = masses.map((list) => G * sum(list.map(([mass, pos]) => mass * pos[2])));
+    const fall = potential[0] - Math.min(...potential);
+    const radius = Math.max(...moving.rods.map((rod) => rod.radius));
+    const allowed = potential[0] + supplied(frames) + 0.05 * fall + weight * (radius / 2 + 5e-4);
+    for (let i = 1; i < frames.length; i++) {
+      const period = frames[i].t - frames[i - 1].t;
+      const kinetic = sum(
+        masses[i].map(([mass, pos], k) => (mass * (distance(pos, masses[i - 1][k][1]) / period) ** 2) / 2),
+      );
+      const energy = Math.max(potential[i], Math.min(potential[i], potential[i - 1]) + kinetic);
+      if (energy > allowed) {
+        return `it gained the energy of a rise by ${mm((energy - potential[0]) / weight)} at ${frames[i].t.toFixed(2)} s`;
+      }
     }
-  }
-};
+  };
 
 /** The most work that a hand can have done through an attachment. */
 export const workOf = (hand, attachment) => (frames) =>
   sum(
     segmentsOf(frames).map(
-      ([a, b]) => Math.max(norm(a.forces[attachment]), norm(b.forces[attachment])) * distance(a.poses[hand].pos, b.poses[hand].pos),
+      ([a, b]) =>
+        Math.max(norm(a.forces[attachment]), norm(b.forces[attachment])) *
+        distance(a.poses[hand].pos, b.poses[hand].pos),
     ),
   );
 
@@ -152,7 +182,8 @@ export const fallsFreely = (rod, clear) =>
     if (expected > 0.8 * clear) return;
     const fallen = centreOf(first.points[rod.name])[2] - centreOf(points[rod.name])[2];
     // A first-order integrator is off by g t h / 2, and no step h is longer than 0.01 s.
-    if (Math.abs(fallen - expected) > 0.02 * expected + G * t * 0.006) return `${rod.name} fell ${mm(fallen)}, not ${mm(expected)},`;
+    if (Math.abs(fallen - expected) > 0.02 * expected + G * t * 0.006)
+      return `${rod.name} fell ${mm(fallen)}, not ${mm(expected)},`;
   });
 
 export const heightOfRod = (rod) => (frame) => centreOf(frame.points[rod.name])[2];
@@ -167,14 +198,17 @@ export const hardlyRebounds = (heightOf, rest, radius) => (frames) => {
 };
 
 /** `measure(frames)` lies between two bounds that come from a closed form. */
-export const within = (what, unit, measure, [lo, hi]) => (frames) => {
-  const got = measure(frames);
-  const show = (value) => (unit === "m" ? mm(value) : `${figure(value)} ${unit}`);
-  if (!(got >= lo && got <= hi)) return `${what} is ${show(got)}, outside ${show(lo)} to ${show(hi)}`;
-};
+export const within =
+  (what, unit, measure, [lo, hi]) =>
+  (frames) => {
+    const got = measure(frames);
+    const show = (value) => (unit === "m" ? mm(value) : `${figure(value)} ${unit}`);
+    if (!(got >= lo && got <= hi)) return `${what} is ${show(got)}, outside ${show(lo)} to ${show(hi)}`;
+  };
 
 /** A measure: the mean of `read(frame)` over the last `seconds`. */
-export const lately = (seconds, read) => (frames) => mean(frames.filter(({ t }) => t >= frames.at(-1).t - seconds).map(read));
+export const lately = (seconds, read) => (frames) =>
+  mean(frames.filter(({ t }) => t >= frames.at(-1).t - seconds).map(read));
 
 export const heldAt = (rod, placeOf) =>
   inEveryFrame((frame) => {

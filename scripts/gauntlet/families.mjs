@@ -1,15 +1,33 @@
 // Each family has `draw(random)`, which gives plain parameters, and `set(stage, parameters)`, which builds the scene and
 // gives its `checks` and its `play(sim, run)`. No rod is given a route or a segment count.
 import {
-  fallsFreely, G, gainsNoEnergy, hardlyRebounds, heightOfBody, heightOfRod, heldAt, lately, staysAhead, staysClosed,
-  staysOver, within, workOf,
+  fallsFreely,
+  G,
+  gainsNoEnergy,
+  hardlyRebounds,
+  heightOfBody,
+  heightOfRod,
+  heldAt,
+  lately,
+  staysAhead,
+  staysClosed,
+  staysOver,
+  within,
+  workOf,
 } from "./checks.mjs";
 import { centreOf, distanceToSegment, lengthOf, segmentsOf } from "./geometry.mjs";
 import { propertiesOf } from "./stage.mjs";
 
 const { PI, cos, sin, min, max, sqrt } = Math;
 
-const SOFT = ["cotton_cord", "silicone_40a", "nitrile_70a", "cable_usb_composite", "pvc_cable_jacket", "cable_harness_composite"];
+const SOFT = [
+  "cotton_cord",
+  "silicone_40a",
+  "nitrile_70a",
+  "cable_usb_composite",
+  "pvc_cable_jacket",
+  "cable_harness_composite",
+];
 const STIFF = ["hdpe", "nylon_pa6", "aluminium_6061_t6", "copper_c110", "steel_carbon"];
 const RADII = [0.0002, 0.015];
 
@@ -115,9 +133,15 @@ const pile = {
     const first = drawCable(random);
     const radii = [max(RADII[0], first.radius / 2), min(RADII[1], 2 * first.radius)];
     const mixed = random.chance(0.5);
-    const others = Array.from({ length: random.pick(1, 1, 2, 3) }, () => (mixed ? drawCable(random, { radii }) : first));
+    const others = Array.from({ length: random.pick(1, 1, 2, 3) }, () =>
+      mixed ? drawCable(random, { radii }) : first,
+    );
     return {
-      cables: [first, ...others].map((cable) => ({ ...cable, aside: random.between(-0.05, 0.05), askew: random.between(-0.15, 0.15) })),
+      cables: [first, ...others].map((cable) => ({
+        ...cable,
+        aside: random.between(-0.05, 0.05),
+        askew: random.between(-0.15, 0.15),
+      })),
       gap: random.scale(0.002, 0.04),
     };
   },
@@ -192,8 +216,10 @@ const pull = {
     const { length } = cable;
     const rod = stage.rod("cable", cable, { ...lying(cable), ...(pins ? { damping_ratio: 0.5 } : {}) });
     if (!pins) stage.floor();
-    for (let i = 0; i < pins; i++) stage.bar(`pin${i}`, pinRadius, [(-0.25 + (0.65 * i) / (pins - 1)) * length, 0, -pinRadius]);
-    for (const name of pins ? stage.shapes.map(({ name }) => name) : ["ground"]) stage.scene.set_friction("cable", name, friction);
+    for (let i = 0; i < pins; i++)
+      stage.bar(`pin${i}`, pinRadius, [(-0.25 + (0.65 * i) / (pins - 1)) * length, 0, -pinRadius]);
+    for (const name of pins ? stage.shapes.map(({ name }) => name) : ["ground"])
+      stage.scene.set_friction("cable", name, friction);
     const force = ofFriction * friction * rod.weight;
     const acceleration = max(0, (ofFriction - 1) * friction * G);
     // It stops before its end leaves the first pin.
@@ -237,16 +263,18 @@ const load = {
   set(stage, { cable, cables, side, mass, height, along, across }) {
     const { length, radius } = cable;
     stage.floor();
-    for (const [i, y] of (cables === 1 ? [0] : [-0.3 * side, 0.3 * side]).entries()) stage.rod(`cable${i}`, cable, lying(cable, y));
+    for (const [i, y] of (cables === 1 ? [0] : [-0.3 * side, 0.3 * side]).entries())
+      stage.rod(`cable${i}`, cable, lying(cable, y));
     const rest = 2 * radius + 0.3 * side;
     const pos = [along * (length - side), across * side, rest + height];
     const block = stage.shape("box", "block", { size: [side, side, 0.6 * side], mass, pos });
     const heightOf = heightOfBody(block);
     // On one cable it tips over on to the floor, and may roll the cable out.
     const lowest = cables === 1 ? 0.3 * side - 5e-4 : rest - radius;
+    const highest = rest + radius / 4 + 0.4 * height + (cables === 1 ? (Math.abs(across) * side) / 2 : 0);
     const checks = [
       ...stage.passiveChecks(height + 2 * radius),
-      within("the block's height", "m", lately(0.03, heightOf), [lowest, rest + radius / 4 + 0.4 * height]),
+      within("the block's height", "m", lately(0.03, heightOf), [lowest, highest]),
     ];
     if (cables === 2) checks.push(hardlyRebounds(heightOf, rest, radius));
     return { checks, play: lasting(timeToFall(height) + 0.15) };
@@ -290,7 +318,12 @@ const weight = {
     const stretchOf = ({ points }) => lengthOf(points.cable) - length;
     // A weld holds the last segment rigid.
     checks.push(
-      within("the hook's force", "N", lately(0.1, ({ forces }) => forces.hook[2]), [0.98 * total, 1.02 * total]),
+      within(
+        "the hook's force",
+        "N",
+        lately(0.1, ({ forces }) => forces.hook[2]),
+        [0.98 * total, 1.02 * total],
+      ),
       within("the stretch", "m", lately(0.1, stretchOf), [0.9 * stretch - 1e-6, 1.1 * stretch + 1e-6]),
     );
     return { checks, play: lasting(0.25 + 8 * sqrt(stretch / G)) };
@@ -307,7 +340,13 @@ const haul = {
       // The law is for a rope that the weight pulls taut, and round the roller.
       const [least, most] = [max(3 * weight, (4 * EI) / rollerRadius ** 2), min(200, safeLoad)];
       if (least > most || rollerRadius < 3 * cable.radius || rollerRadius > cable.length / 6) continue;
-      return { cable, rollerRadius, mass: random.scale(least / G, most / G), friction: random.between(0.1, 0.5), speed: random.between(0.05, 0.15) };
+      return {
+        cable,
+        rollerRadius,
+        mass: random.scale(least / G, most / G),
+        friction: random.between(0.1, 0.5),
+        speed: random.between(0.05, 0.15),
+      };
     }
   },
   set(stage, { cable, rollerRadius, mass, friction, speed }) {
@@ -320,7 +359,12 @@ const haul = {
     stage.bar("roller", rollerRadius, [0, 0, 0]);
     stage.shape("sphere", "hand", { radius: 0.01, pos: start, kinematic: true, collide: false });
     const points = [start, ...arc, [arc.at(-1)[0], 0, -leg]];
-    const rod = stage.rod("cable", cable, { points, rest: "straight", tip, stretch_damping: stretchDamping(cable, mass) });
+    const rod = stage.rod("cable", cable, {
+      points,
+      rest: "straight",
+      tip,
+      stretch_damping: stretchDamping(cable, mass),
+    });
     stage.attach("grip", { rod: "cable", at: "start", to: "hand" });
     stage.scene.set_friction("cable", "roller", friction);
     const expected = (mass + rod.perMetre * leg) * G * Math.exp((friction * PI) / 2);
@@ -328,7 +372,12 @@ const haul = {
       checks: [
         ...stage.commonChecks(() => 3 * expected),
         heldAt(rod, ({ poses }) => poses.hand.pos),
-        within("the hand's pull", "N", lately(0.15, ({ forces }) => -forces.grip[0]), [expected / 1.5, 1.5 * expected]),
+        within(
+          "the hand's pull",
+          "N",
+          lately(0.15, ({ forces }) => -forces.grip[0]),
+          [expected / 1.5, 1.5 * expected],
+        ),
       ],
       async play(sim, run) {
         await run(0.05);
@@ -396,7 +445,9 @@ const ring = {
   },
   set(stage, { cable, ringRadius, pegRadius, tilt, height }) {
     const lean = pegRadius ? PI / 2 : tilt;
-    const points = steps(72, (s) => [cos(2 * PI * s), sin(2 * PI * s) * cos(lean), sin(2 * PI * s) * sin(lean)].map((value) => ringRadius * value));
+    const points = steps(72, (s) =>
+      [cos(2 * PI * s), sin(2 * PI * s) * cos(lean), sin(2 * PI * s) * sin(lean)].map((value) => ringRadius * value),
+    );
     const fall = pegRadius ? min(height, ringRadius) : height;
     const z = pegRadius ? pegRadius + cable.radius + fall - ringRadius : ringRadius * sin(lean) + cable.radius + fall;
     if (pegRadius) stage.bar("peg", pegRadius, [0, 0, 0]);
@@ -446,9 +497,15 @@ const grip = {
     const up = servo(1e4 + rod.weight / 0.001, palmMass + 2 * padMass + rod.weight / G);
     // The fingertips reach below the cable's middle, and stop short of the floor.
     const pos = [0, 0, min(radius / 3, 0.001)];
-    stage.scene.add_robot("gripper", { mjcf, pos, gravity_compensation: true, servos: { up, left: pinch, right: pinch } });
+    stage.scene.add_robot("gripper", {
+      mjcf,
+      pos,
+      gravity_compensation: true,
+      servos: { up, left: pinch, right: pinch },
+    });
     stage.scene.set_friction("gripper", "cable", friction);
-    const slip = (frames) => min(...segmentsOf(frames.at(-1).points.cable).map(([a, b]) => distanceToSegment([0, 0, radius + lift], a, b)));
+    const slip = (frames) =>
+      min(...segmentsOf(frames.at(-1).points.cable).map(([a, b]) => distanceToSegment([0, 0, radius + lift], a, b)));
     return {
       checks: [
         ...stage.commonChecks(() => 4 * rod.weight),

@@ -25,7 +25,9 @@ const { count, seed, step, family, index, processes } = new Command("npm run gau
   .option("--seed <n>", "chooses the scenes", wholeFrom(0), 1)
   .option("--step <seconds>", "the physics step, such as 1/6400", parseStep)
   .addOption(new Option("--family <name>", "only scenes of this family").choices(FAMILY_NAMES))
-  .addOption(new Option("--index <n>", "one scene, with its parameters").argParser(wholeFrom(0)).conflicts(["count", "family"]))
+  .addOption(
+    new Option("--index <n>", "one scene, with its parameters").argParser(wholeFrom(0)).conflicts(["count", "family"]),
+  )
   .option("--processes <n>", "how many scenes run at once", wholeFrom(1), 1)
   .exitOverride(({ exitCode }) => process.exit(exitCode && 2))
   .parse()
@@ -63,8 +65,8 @@ if (index !== undefined) {
   console.dir(drawn, { depth: null });
   console.log(JSON.stringify(setScene(drawn).stage.scene.to_dict()));
 }
-const workers = Array.from({ length: Math.min(processes, waiting.length) - 1 }, runInWorker);
-await Promise.all(workers.length > 0 ? [...workers, runInWorker()] : [runWaiting((next) => runScene(seed, next, step))]);
+if (processes === 1) await runWaiting((next) => runScene(seed, next, step));
+else await Promise.all(Array.from({ length: Math.min(processes, waiting.length) }, runInWorker));
 
 const passed = passes(results);
 if (index === undefined) {

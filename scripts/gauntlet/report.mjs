@@ -13,7 +13,12 @@ export function tableOf(results) {
   const rowsOf = (label, some) =>
     routes.map((route) => [label, route, some.filter((result) => result.route === route)]);
   const groups = [
-    ...FAMILY_NAMES.flatMap((name) => rowsOf(name, results.filter(({ family }) => family === name))),
+    ...FAMILY_NAMES.flatMap((name) =>
+      rowsOf(
+        name,
+        results.filter(({ family }) => family === name),
+      ),
+    ),
     ...rowsOf("all", results),
     ["all", "all", results],
   ];
@@ -30,5 +35,7 @@ export function tableOf(results) {
       ]),
   ];
   const widths = rows[0].map((_, k) => Math.max(...rows.map((row) => row[k].length)));
-  return rows.map((row) => row.map((cell, k) => (k < 2 ? cell.padEnd(widths[k]) : cell.padStart(widths[k]))).join("  ")).join("\n");
+  return rows
+    .map((row) => row.map((cell, k) => (k < 2 ? cell.padEnd(widths[k]) : cell.padStart(widths[k]))).join("  "))
+    .join("\n");
 }

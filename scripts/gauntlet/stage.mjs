@@ -1,5 +1,15 @@
 import { materials, Scene } from "../../src/index.ts";
-import { aboveFloor, apart, builtToLength, finite, G, gainsNoEnergy, keepsLength, notThrough, outsideShape } from "./checks.mjs";
+import {
+  aboveFloor,
+  apart,
+  builtToLength,
+  finite,
+  G,
+  gainsNoEnergy,
+  keepsLength,
+  notThrough,
+  outsideShape,
+} from "./checks.mjs";
 import { lengthOf, sum } from "./geometry.mjs";
 
 const CARDS = materials();
@@ -82,7 +92,8 @@ export class Stage {
   /** What holds when nothing is driven, nothing can fall by more than `fall`, and bends have `stored` joules. */
   passiveChecks(fall, stored = 0) {
     const { rods, bodies } = this.moving;
-    const weight = sum(rods.map(({ weight, tip }) => weight + G * (tip?.mass ?? 0))) + G * sum(bodies.map(({ mass }) => mass));
+    const weight =
+      sum(rods.map(({ weight, tip }) => weight + G * (tip?.mass ?? 0))) + G * sum(bodies.map(({ mass }) => mass));
     // As if all that energy went into stretching one rod.
     const tensionOf = ({ EA, length }) => 2 * weight + Math.sqrt((2 * (weight * fall + stored) * EA) / length);
     return [...this.commonChecks(tensionOf), gainsNoEnergy(this.moving, () => stored)];
