@@ -43,7 +43,14 @@ function fieldsOf(object: ObjectSpec): ParamField[] {
   if (object.add === "ground") return ["z", "friction"];
   if (object.add !== "rod") return ["x", "y", "z", "density", "mass", "friction"];
   const overridden = STIFFNESSES.every((stiffness) => object[stiffness] !== undefined);
-  return PARAM_FIELDS.filter((field) => !(field === "tip_mass" && !object.tip) && !(field === "youngs" && overridden));
+  return PARAM_FIELDS.filter(
+    (field) => !(field === "tip_mass" && !object.tip) && !(field === "youngs" && overridden) && !isLimp(object, field),
+  );
+}
+
+/** Whether the field is a stiffness that is 0 somewhere on the rod. A world's value scales the rod's, so it cannot have one. */
+function isLimp(rod: RodSpec, field: string): boolean {
+  return (field === "EI" || field === "GJ") && [rod, ...(rod.sections ?? [])].some((part) => part[field] === 0);
 }
 
 /** Refuses a field that the object does not have. */
@@ -55,6 +62,7 @@ export function checkParamField(object: ObjectSpec, field: string): asserts fiel
   let fix = near.length > 0 ? `did you mean ${quotedList(near)}?` : `use ${quotedList(fields)}.`;
   if (object.add === "rod" && field === "tip_mass") fix = "give the rod a tip, for example tip: { mass: 0.02 }.";
   if (object.add === "rod" && field === "youngs") fix = 'its EI, GJ and EA are all given: vary "EI", "GJ" or "EA".';
+  if (object.add === "rod" && isLimp(object, field)) fix = `its ${field} is 0: build it with one above 0 all along.`;
   const message = `${labelOf(object)} has no field "${String(field)}" that can differ between worlds.`;
   throw new (known ? SceneError : UnknownNameError)(message, { field: "field", fix });
 }
@@ -93,7 +101,9 @@ function nominalValues(spec: SceneSpec, model: Model, index: number): number[] {
     const { material, length, massPerLength, EI, GJ, EA } = rodProperties(spec, object);
     const density = object.mass === undefined ? material.density : massPerLength / (Math.PI * object.radius ** 2);
     const mass = object.mass ?? massPerLength * length;
-    Object.assign(values, { density, youngs: material.youngs, mass, tip_mass: object.tip?.mass ?? 0, EI, GJ, EA });
+    // A stiffness of 0 cannot vary, so any value serves as the base of its scale.
+    const stiffnesses = { EI: EI || 1, GJ: GJ || 1, EA };
+    Object.assign(values, { density, youngs: material.youngs, mass, tip_mass: object.tip?.mass ?? 0, ...stiffnesses });
   }
   const shape = model.shapes.find((candidate) => candidate.object === index);
   if (shape && isShape(object)) {

@@ -45,6 +45,8 @@ export interface RodModel {
   name: string;
   object: number;
   segments: number;
+  /** Whether `segments` was left to the default. */
+  defaultCount: boolean;
   /** The sum of `restLength`. */
   length: number;
   /** The built centre line, 3 (N + 1). */

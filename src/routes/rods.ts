@@ -95,6 +95,12 @@ function yieldPhrase({ material }: RodProperties): string | undefined {
   return material.plastic && `${material.name} yields at ${figure(material.plastic.yieldStress / 1e6)} MPa`;
 }
 
+/** The reason, if a curve takes more default segments than a chain can have. */
+function tooFine({ resolution }: RodProperties): string[] {
+  if (!resolution?.reason || resolution.count <= MAX_CHAIN_LINKS) return [];
+  return [`its curve takes ${resolution.count} segments, and a chain has at most ${MAX_CHAIN_LINKS}`];
+}
+
 function asAsked(spec: SceneSpec, rod: RodSpec, route: RodRoute): RodDecision {
   if (route === "coupled" && !hasMover(spec)) {
     throw new SceneError(`${labelOf(rod)}: route "coupled" needs a robot or a free body, and the scene has none.`, {
@@ -110,7 +116,7 @@ function flagObstacle(spec: SceneSpec, rod: RodSpec, properties: RodProperties, 
   if (route === "coupled" && !hasMover(spec)) return "the scene has no robot or free body to couple with";
   if (route !== "chain") return undefined;
   const [obstacle] = chainObstacles(spec, rod);
-  return obstacle ? `a chain cannot simulate ${obstacle.what}` : yieldPhrase(properties);
+  return obstacle ? `a chain cannot simulate ${obstacle.what}` : (yieldPhrase(properties) ?? tooFine(properties)[0]);
 }
 
 function automatic(spec: SceneSpec, rod: RodSpec, properties: RodProperties): RodDecision {
@@ -127,7 +133,9 @@ function automatic(spec: SceneSpec, rod: RodSpec, properties: RodProperties): Ro
     ...attachments.map(({ what }) => `${what} needs the rod solver`),
     ...(material.plastic ? [`${yieldPhrase(properties)}, and a chain stays elastic`] : []),
     ...missingFromChain(rod).map(({ what }) => `a chain cannot simulate ${what}`),
-    ...(needed > MAX_NEEDED_LINKS ? [`${sag}, over the chain's ${MAX_NEEDED_LINKS}`] : []),
+    ...tooFine(properties),
+    ...(needed === Infinity ? ["with EI 0 it bends freely, which takes more links than a chain should have"] : []),
+    ...(needed > MAX_NEEDED_LINKS && needed < Infinity ? [`${sag}, over the chain's ${MAX_NEEDED_LINKS}`] : []),
   ];
   if (reasons.length > 0) return { route: "rod_vbd", reasons, mentionsYield: Boolean(material.plastic) };
   return { route: "chain", reasons: [`the rod is free and elastic; ${sag}, within the chain's ${MAX_NEEDED_LINKS}`] };
@@ -156,6 +164,7 @@ export function routeRod(spec: SceneSpec, rod: RodSpec, flags: ResolvedFlags): R
   } else if (properties.material.plastic && !mentionsYield) {
     reasons.push(`${yieldPhrase(properties)}, so the rod can keep a bend`);
   }
+  if (properties.resolution?.reason) reasons.push(properties.resolution.reason);
   if ((rod.rest ?? "built") === "built" && restBendOf(rod, properties).some((bend) => bend !== 0)) {
     reasons.push('it is curved and stress-free as built; rest: "straight" would make it spring back');
   }

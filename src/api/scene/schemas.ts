@@ -48,8 +48,8 @@ export const sceneOptions = z.strictObject({
     .optional(),
 });
 
-const EI = positive.describe("the bending stiffness in N m², for example 5e-4").optional();
-const GJ = positive.describe("the twisting stiffness in N m², for example 4e-4").optional();
+const EI = nonNegative.describe("the bending stiffness in N m², for example 5e-4, or 0 for a chain").optional();
+const GJ = nonNegative.describe("the twisting stiffness in N m², for example 4e-4, or 0 for a swivel").optional();
 const EA = positive.describe("the stretching stiffness in N, for example 6000").optional();
 const fraction = z.number().min(0).max(1);
 const section = z.strictObject({

@@ -1,8 +1,7 @@
 /** From a rod's options to its model: section properties, damping, segment count, nodes and rest shape. */
 import { SceneError } from "../../base/errors.ts";
 import { conjugate, rotate, type Quat } from "../../math/quat.ts";
-import { add, distance, dot, normalize, perpendicular, scale, type Vec3 } from "../../math/vec3.ts";
-import { MAX_CHAIN_LINKS } from "../spec/limits.ts";
+import { add, dot, normalize, type Vec3 } from "../../math/vec3.ts";
 import { materialOf, type Material } from "../spec/materials.ts";
 import { labelOf, positionOf, type RodSpec, type SceneSpec } from "../spec/spec.ts";
 import type { RodModel } from "../types.ts";
@@ -18,6 +17,8 @@ import {
   tangentsOf,
   twistFreeFrames,
 } from "./discretise.ts";
+import { outline, placeNodes } from "./nodes.ts";
+import { defaultSegments, type Resolution } from "./resolution.ts";
 import { sectionsAlong, type Along } from "./sections.ts";
 
 /** Routes and segment counts use this whatever the scene's gravity is, so that they describe the rod alone. */
@@ -25,11 +26,6 @@ const STANDARD_GRAVITY = 9.81;
 /** The first cantilever mode is this times sqrt(EI / (λ L⁴)). */
 const CANTILEVER_MODE = 1.8751040687 ** 2;
 const DEFAULT_DAMPING_RATIO = 0.02;
-const MIN_DEFAULT_SEGMENTS = 12;
-/** A clamped, limp rod hangs half a segment short, which at this count is far under 1 % of its length. */
-const MAX_DEFAULT_SEGMENTS = 256;
-/** The default count cuts at most this fraction off a polyline's length at its corners. */
-const CORNER_LOSS = 0.005;
 
 /** A rod's nominal values, before any world's own. */
 export interface RodProperties {
@@ -48,46 +44,8 @@ export interface RodProperties {
   fractions: number[];
   /** Each segment's values. Those above are the whole rod's. */
   along: Along;
-}
-
-/** A ring's polyline ends where it starts. A last point within rounding of the first is that same point. */
-function outline(points: Vec3[], closed = false): Vec3[] {
-  if (!closed) return points;
-  const repeats = distance(points[0], points[points.length - 1]) <= 1e-9 * arcLength(points);
-  return [...(repeats ? points.slice(0, -1) : points), points[0]];
-}
-
-/** A circle that leaves the origin along `direction` and turns left, with chords that sum to `length`. */
-function ringNodes(length: number, direction: Vec3, fractions: number[]): Vec3[] {
-  const inward = perpendicular(direction);
-  const circle = fractions.map((fraction) => {
-    const angle = fraction < 1 ? 2 * Math.PI * fraction : 0;
-    return add(scale(direction, Math.sin(angle)), scale(inward, 1 - Math.cos(angle)));
-  });
-  const radius = length / arcLength(circle);
-  return circle.map((point) => scale(point, radius));
-}
-
-function placeNodes(rod: RodSpec, fractions: number[]): Vec3[] {
-  if (rod.points) return resample(outline(rod.points, rod.closed), fractions);
-  const [length, direction] = [rod.length ?? 0, normalize(rod.direction ?? [1, 0, 0])];
-  return rod.closed
-    ? ringNodes(length, direction, fractions)
-    : fractions.map((fraction) => scale(direction, fraction * length));
-}
-
-/**
- * Joints h apart leave a level cantilever's sag short by the fraction 0.3 to 0.42 h² / (L c), which is under 1 % from
- * L/h = 7 sqrt(L/c) on. They are also at most c apart, and as close as a polyline needs to keep its length.
- */
-function defaultSegments(rod: RodSpec, length: number, bendingLength: number): number {
-  const most = rod.route === "chain" ? MAX_CHAIN_LINKS : MAX_DEFAULT_SEGMENTS;
-  const spans = length / bendingLength;
-  let count = Math.max(MIN_DEFAULT_SEGMENTS, Math.ceil(Math.max(7 * Math.sqrt(spans), spans)) + 1);
-  const kept = (): number => arcLength(placeNodes(rod, nodeFractions(count, rod.closed ?? false))) / length;
-  while (count < MAX_CHAIN_LINKS && kept() < 1 - CORNER_LOSS)
-    count = Math.min(Math.ceil(1.25 * count), MAX_CHAIN_LINKS);
-  return Math.min(count, most);
+  /** How the count of segments was chosen, unless it was given. */
+  resolution?: Resolution;
 }
 
 /** Refuses a centre line with a segment of no length or a joint folded right back, neither of which has a frame. */
@@ -113,10 +71,9 @@ export function rodProperties(spec: SceneSpec, rod: RodSpec): RodProperties {
   const drawnLength = rod.length ?? arcLength(outline(rod.points ?? [], rod.closed));
   const drawn = sectionsAlong(spec, rod, [0, 1], drawnLength);
   const bendingLength = Math.cbrt(drawn.EI[0] / (drawn.massPerLength[0] * STANDARD_GRAVITY));
-  const fractions = nodeFractions(
-    rod.segments ?? defaultSegments(rod, drawnLength, bendingLength),
-    rod.closed ?? false,
-  );
+  const section = { EA: drawn.EA[0], EI: drawn.EI[0], GJ: drawn.GJ[0], length: drawnLength, bendingLength };
+  const resolution = rod.segments === undefined ? defaultSegments(spec, rod, section) : undefined;
+  const fractions = nodeFractions(rod.segments ?? resolution?.count ?? 0, rod.closed ?? false);
   const nodes = placeNodes(rod, fractions);
   checkNodes(rod, nodes, "points");
   const length = rod.length ?? arcLength(nodes);
@@ -132,6 +89,7 @@ export function rodProperties(spec: SceneSpec, rod: RodSpec): RodProperties {
     nodes,
     fractions,
     along: sectionsAlong(spec, rod, fractions, length),
+    resolution,
   };
 }
 
@@ -165,18 +123,24 @@ export function restBendOf(rod: RodSpec, { nodes, fractions }: RodProperties): F
   return jointBends([...tangents, tangents[0]], halfWay);
 }
 
-/** A mode of frequency ω has the damping ratio ζ when damping is stiffness × 2ζ/ω. These are those factors in s. */
+/**
+ * A mode of frequency ω has the damping ratio ζ when damping is stiffness × 2ζ/ω. These are those factors in s.
+ * A rod with a limp part has no cantilever mode, so it takes that of its stiffest part. If it is limp all along, its
+ * twist takes the first mode of torsion.
+ */
 function dampingTimes(
   rod: RodSpec,
-  { length, massPerLength, EA, EI }: RodProperties,
+  { length, massPerLength, EA, EI, along }: RodProperties,
 ): [axial: number, bending: number] {
   const twiceRatio = 2 * (rod.damping_ratio ?? DEFAULT_DAMPING_RATIO);
+  const most = (values: Float64Array): number => values.reduce((a, b) => Math.max(a, b));
   const axialMode = (Math.PI / (2 * length)) * Math.sqrt(EA / massPerLength);
-  const bendingMode = (CANTILEVER_MODE / length ** 2) * Math.sqrt(EI / massPerLength);
-  return [twiceRatio / axialMode, twiceRatio / bendingMode];
+  const bendingMode = (CANTILEVER_MODE / length ** 2) * Math.sqrt((EI || most(along.EI)) / massPerLength);
+  const torsionMode = (Math.PI / (2 * length * rod.radius)) * Math.sqrt((2 * most(along.GJ)) / massPerLength);
+  return [twiceRatio / axialMode, twiceRatio / (bendingMode || torsionMode || Infinity)];
 }
 
-/** Spreads a twist among the joints as a steady torque would. */
+/** Spreads a twist among the joints as a steady torque would. Joints that have no stiffness take all of it. */
 function spreadTwist(rod: RodSpec, restLength: Float64Array, GJ: Float64Array): Float64Array {
   const count = restLength.length;
   const closed = rod.closed ?? false;
@@ -184,8 +148,9 @@ function spreadTwist(rod: RodSpec, restLength: Float64Array, GJ: Float64Array): 
     const [before, after] = jointLengths({ restLength, closed }, i + 1);
     return before / GJ[i] + after / GJ[(i + 1) % count];
   });
-  const total = gives.reduce((sum, value) => sum + value);
-  return gives.map((value) => ((rod.twist ?? 0) * value) / total);
+  const shares = gives.includes(Infinity) ? gives.map((give) => Number(give === Infinity)) : gives;
+  const total = shares.reduce((sum, value) => sum + value);
+  return shares.map((value) => ((rod.twist ?? 0) * value) / total);
 }
 
 export function compileRod(spec: SceneSpec, rod: RodSpec, object: number): RodModel {
@@ -202,6 +167,7 @@ export function compileRod(spec: SceneSpec, rod: RodSpec, object: number): RodMo
     name: rod.name,
     object,
     segments: nodes.length - 1,
+    defaultCount: rod.segments === undefined,
     length: properties.length,
     nodes: Float64Array.from(nodes.flatMap((node) => add(origin, node))),
     frames: Float64Array.from(twisted.flat()),

@@ -23,13 +23,14 @@ function sectionOf(spec: SceneSpec, rod: RodSpec, own: SectionOptions): Section 
   // A stiffness that the rod was given stands for its material, so it scales to a section that keeps the material.
   const inherited = (given: number | undefined, power: number): number | undefined =>
     given === undefined || own.material !== undefined ? undefined : given * (radius / rod.radius) ** power;
+  const EI = own.EI ?? inherited(rod.EI, 4) ?? material.bendYoungs * secondMoment;
   return {
     radius,
     massPerLength: own.mass_per_length ?? material.density * area,
     EA: own.EA ?? inherited(rod.EA, 2) ?? material.youngs * area,
-    EI: own.EI ?? inherited(rod.EI, 4) ?? material.bendYoungs * secondMoment,
+    EI,
     GJ: own.GJ ?? inherited(rod.GJ, 4) ?? (material.bendYoungs * secondMoment) / (1 + material.poisson),
-    yieldStrain: (material.plastic?.yieldStress ?? Infinity) / material.bendYoungs,
+    yieldStrain: EI > 0 ? (material.plastic?.yieldStress ?? Infinity) / material.bendYoungs : Infinity,
     hardening: (material.plastic?.hardening ?? 0) / material.bendYoungs,
     shear: 1.5 / (1 + material.poisson),
   };

@@ -12,6 +12,9 @@ import { Heap, List } from "./heap.ts";
 import * as Settings from "./settings.ts";
 import type { Topology } from "./topology.ts";
 
+/** The yield angle of a joint without stiffness, in radians. It is finite, since the kernel multiplies it by 0. */
+const NEVER_YIELDS = 1e30;
+
 /** Where materials go: a struct for each rod and for each node, the latter all zero to begin with. */
 export interface Materials {
   rods: Rod[];
@@ -120,8 +123,8 @@ function writeJoint(
     const yieldMoment = (i: number): number => (rod.EIx[i] * yieldStrain[i]) / rod.radius[i];
     const weaker = lengthB === 0 || (lengthA > 0 && yieldMoment(a) <= yieldMoment(b)) ? a : b;
     const yieldTorque = (Math.sqrt(3) * rod.GJ[weaker] * yieldStrain[weaker]) / (shear[weaker] * rod.radius[weaker]);
-    node.yieldBend = yieldMoment(weaker) / node.bendX;
-    node.yieldTwist = yieldTorque / node.twist;
+    node.yieldBend = node.bendX > 0 ? yieldMoment(weaker) / node.bendX : NEVER_YIELDS;
+    node.yieldTwist = node.bendX > 0 && node.twist > 0 ? yieldTorque / node.twist : NEVER_YIELDS;
     node.hardening = hardening[weaker];
     node.shear = shear[weaker];
   }

@@ -63,10 +63,11 @@ export const BEND_LIMIT_STIFFNESS = 0.1;
 export const MOMENT_TOLERANCE = 1e-3;
 /** The most that yielding takes from a stiffness. A fraction. Without hardening the Hessian would be singular. Law R10b. */
 export const MAX_SOFTENING = 0.999;
-/** A half section's bands, of two rings each, and spokes. Counts. They give the moment within 0.2 % at any bend. Law R10b. */
+/** A half section's bands, of two rings each; the spokes of the innermost, and how many each next one adds. Counts. Fewer bias the bend. Test api/rod-plasticity. */
 export const FIBRE_BANDS = 6;
-export const FIBRE_SPOKES = 12;
-export const FIBRE_COUNT = 2 * FIBRE_BANDS * FIBRE_SPOKES;
+export const FIBRE_SPOKES = 3;
+export const FIBRE_SPOKES_ADDED = 5;
+export const FIBRE_COUNT = FIBRE_BANDS * (2 * FIBRE_SPOKES + FIBRE_SPOKES_ADDED * (FIBRE_BANDS - 1));
 
 // ---- Drag: kernel/loads.as.ts
 

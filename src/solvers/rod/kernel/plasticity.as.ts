@@ -8,7 +8,7 @@
 //   σ = σ_trial / (1 + λ)      s = s_trial / (1 + b λ)      q (1 - h λ) = 1 + h α      h = H / E, b = 3 G / E
 //
 // A step's first solve is elastic, so that unloading is found at once. Later ones use the consistent tangent.
-import { FIBRE_BANDS, FIBRE_COUNT, FIBRE_SPOKES, MAX_SOFTENING, MOMENT_TOLERANCE } from "../settings";
+import { FIBRE_BANDS, FIBRE_COUNT, FIBRE_SPOKES, FIBRE_SPOKES_ADDED, MAX_SOFTENING, MOMENT_TOLERANCE } from "../settings";
 import { Vec3 } from "./math.as";
 import { World } from "./world.as";
 
@@ -18,19 +18,24 @@ const RETURN_ROUNDS = 4;
 /** Each band of fibres is turned against the last by this fraction of a spoke, the golden section. */
 const BAND_TURN = 0.381966;
 
-/** Opposite fibres mirror each other, so half the disc is enough. Each band has two rings, at Gauss's points. */
+/**
+ * Opposite fibres mirror each other, so half the disc is enough. Each band has two rings, at Gauss's points. The outer
+ * bands carry most of the moment and have the most spokes: near full plasticity, an error in the moment shows fivefold in the bend.
+ */
 export function placeFibres(world: World): void {
-  for (let index = 0; index < FIBRE_COUNT; index++) {
-    const ring = index / FIBRE_SPOKES;
+  for (let ring = 0, index = 0; ring < 2 * FIBRE_BANDS; ring++) {
     const band = f64(ring >> 1);
     const outer = f64(ring & 1);
-    const angle = (Math.PI * (f64(index % FIBRE_SPOKES) + BAND_TURN * band + 0.5 * outer)) / FIBRE_SPOKES;
-    const fibre = world.fibres[index];
-    fibre.radius = (band + 0.5 + (outer - 0.5) / sqrt(3.0)) / FIBRE_BANDS;
-    fibre.x = fibre.radius * Math.cos(angle);
-    fibre.y = fibre.radius * Math.sin(angle);
-    // The weights make the sum of y² one.
-    fibre.weight = (8 * fibre.radius) / FIBRE_COUNT;
+    const spokes = FIBRE_SPOKES + FIBRE_SPOKES_ADDED * (ring >> 1);
+    for (let spoke = 0; spoke < spokes; spoke++) {
+      const angle = (Math.PI * (f64(spoke) + BAND_TURN * band + 0.5 * outer)) / f64(spokes);
+      const fibre = world.fibres[index++];
+      fibre.radius = (band + 0.5 + (outer - 0.5) / sqrt(3.0)) / FIBRE_BANDS;
+      fibre.x = fibre.radius * Math.cos(angle);
+      fibre.y = fibre.radius * Math.sin(angle);
+      // The weights make the sum of y² one.
+      fibre.weight = (4 * fibre.radius) / f64(FIBRE_BANDS * spokes);
+    }
   }
 }
 
@@ -58,7 +63,7 @@ export function updatePlasticity(world: World): f64 {
       const roots = Vec3.of(sqrt(material.bendX), sqrt(material.bendY), sqrt(material.twist));
       const change = now.strain - now.foundAt;
       const flow = now.softening * Vec3.of(change.x * roots.x, change.y * roots.y, change.z * roots.z);
-      foreseen.copy(foreseen + Vec3.of(flow.x / roots.x, flow.y / roots.y, flow.z / roots.z));
+      foreseen.copy(foreseen + Vec3.of(flow.x / roots.x, flow.y / roots.y, roots.z > 0 ? flow.z / roots.z : 0));
     }
     returnToYield(world, index, false);
     const error = now.plastic - foreseen;

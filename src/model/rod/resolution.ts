@@ -1,0 +1,132 @@
+/** How many segments a rod gets when none are given: enough for its sag, and more where its curve would come out wrong. */
+import { scale, type Vec3 } from "../../math/vec3.ts";
+import { MAX_CHAIN_LINKS, MAX_SEGMENTS } from "../spec/limits.ts";
+import type { RodSpec, SceneSpec } from "../spec/spec.ts";
+import { cutsOf, drawnCurve, HARMLESS_GAP } from "./clearance.ts";
+import { curveGives, jointGives, type Stiffnesses } from "./compliance.ts";
+import { arcLength, nodeFractions, resample } from "./discretise.ts";
+import { chordGaps, outline, placeNodes } from "./nodes.ts";
+
+const MIN_DEFAULT_SEGMENTS = 12;
+/** A clamped, limp rod hangs half a segment short, which at this count is far under 1 % of its length. */
+const MAX_SAG_SEGMENTS = 256;
+/** The count for sag cuts at most this fraction off a polyline's length at its corners. */
+const CORNER_LOSS = 0.005;
+/** A curve gets at most this many segments, and none shorter than this many radii. */
+const MAX_CURVE_SEGMENTS = 1024;
+const SHORTEST_SEGMENT = 0.5;
+/** Each try has this many times the segments of the last. */
+const GROWTH = 1.1;
+/** A count is wrong beyond this fraction of the stiffness, or this cut in radii, at which `START_PEN` is raised. */
+const STIFFNESS_ERROR = 0.01;
+const CUT = 0.1;
+/** A wrong count is raised until its errors are these fractions of those. */
+const STIFFNESS_MARGIN = 0.8;
+const CUT_MARGIN = 0.5;
+/** A ring of N segments, squeezed between two points, gives too much by this times (2π / N)². */
+const RING_ERROR = 0.7;
+
+/** The whole rod as drawn. Its stiffnesses may be 0, and its lengths are in metres. */
+interface Drawn extends Stiffnesses {
+  length: number;
+  bendingLength: number;
+}
+
+export interface Resolution {
+  count: number;
+  /** What was wrong with the count for sag alone, if the rod got more. */
+  reason?: string;
+}
+
+const figure = (value: number): number => Number(value.toPrecision(2));
+const fractionsOf = (rod: RodSpec, count: number): number[] => nodeFractions(count, rod.closed ?? false);
+const builtLength = (rod: RodSpec, count: number): number => arcLength(placeNodes(rod, fractionsOf(rod, count)));
+
+/**
+ * Joints h apart leave a level cantilever's sag short by the fraction 0.3 to 0.42 h² / (L c), which is under 1 % from
+ * L/h = 7 sqrt(L/c) on. They are also at most c apart, and as close as a polyline needs to keep its length.
+ */
+function countForSag(rod: RodSpec, { length, bendingLength }: Drawn): number {
+  const spans = length / bendingLength;
+  let count = Math.max(MIN_DEFAULT_SEGMENTS, Math.ceil(Math.max(7 * Math.sqrt(spans), spans)) + 1);
+  while (count < MAX_CHAIN_LINKS && builtLength(rod, count) / length < 1 - CORNER_LOSS)
+    count = Math.min(Math.ceil(1.25 * count), MAX_CHAIN_LINKS);
+  return Math.min(count, rod.route === "chain" ? MAX_CHAIN_LINKS : MAX_SAG_SEGMENTS);
+}
+
+function scaledTo(points: Vec3[], length: number): Vec3[] {
+  const factor = length / arcLength(points);
+  return points.map((point) => scale(point, factor));
+}
+
+/** Gives the function from a count to the fraction by which the rod's stiffness is then off. */
+function stiffnessErrors(rod: RodSpec, { EA, EI, GJ, length }: Drawn): (count: number) => number {
+  if (EI === 0) return () => 0;
+  // An open rod that springs back is a straight one, whose give goes as the cube of its length.
+  if (rod.rest === "straight" && !rod.closed) return (count) => 1 - (builtLength(rod, count) / length) ** 3;
+  const stiffnesses = { EA, EI, GJ: GJ || EI };
+  const shape = Array.isArray(rod.rest) ? outline(rod.rest, rod.closed) : drawnCurve(rod);
+  const exact = curveGives(scaledTo(shape, length), stiffnesses);
+  return (count) => {
+    const nodes = scaledTo(resample(shape, fractionsOf(rod, count)), builtLength(rod, count));
+    const found = jointGives(nodes, rod.closed ?? false, stiffnesses);
+    const errors = found.map((give, load) => Math.abs(give / exact[load] - 1) || 0);
+    return Math.max(...errors, rod.closed ? RING_ERROR * ((2 * Math.PI) / count) ** 2 : 0);
+  };
+}
+
+function resolve(spec: SceneSpec, rod: RodSpec, drawn: Drawn): Resolution {
+  const plain = countForSag(rod, drawn);
+  if (!rod.closed && !Array.isArray(rod.rest) && (rod.points?.length ?? 0) < 3) return { count: plain };
+  const [errorAt, cutAt] = [stiffnessErrors(rod, drawn), cutsOf(spec, rod)];
+  const faults = (count: number, allowedError: number, allowedCut: number): string[] => {
+    const [error, { depth, into }] = [errorAt(count), cutAt(fractionsOf(rod, count))];
+    const victim = into === rod.name ? "the rod itself" : into;
+    return [
+      ...(depth > allowedCut * rod.radius ? [`cut ${figure(1e3 * depth)} mm into ${victim}`] : []),
+      ...(error > allowedError ? [`put its stiffness ${figure(100 * error)} % off`] : []),
+    ];
+  };
+  const wrong = faults(plain, STIFFNESS_ERROR, CUT);
+  if (wrong.length === 0) return { count: plain };
+
+  const limit = rod.route === "chain" ? MAX_CHAIN_LINKS : MAX_CURVE_SEGMENTS;
+  const most = Math.max(plain, Math.min(limit, Math.floor(drawn.length / (SHORTEST_SEGMENT * rod.radius))));
+  let count = plain;
+  do count = Math.min(most, Math.ceil(GROWTH * count));
+  while (count < most && faults(count, STIFFNESS_MARGIN * STIFFNESS_ERROR, CUT_MARGIN * CUT).length > 0);
+  const left = count === most ? faults(count, STIFFNESS_ERROR, CUT) : [];
+  const said = [
+    ...(count > plain ? [`since ${plain} would ${wrong.join(" and ")}`] : []),
+    ...(left.length > 0 ? [`which is the most by default; they still ${left.join(" and ")}`] : []),
+  ];
+  return { count, reason: `it has ${count} segments along its curve, ${said.join(", ")}` };
+}
+
+/** The last answer for each rod. Compiling and routing ask many times, and a spec never changes. */
+const known = new WeakMap<RodSpec, { spec: SceneSpec; resolution: Resolution }>();
+
+export function defaultSegments(spec: SceneSpec, rod: RodSpec, drawn: Drawn): Resolution {
+  const last = known.get(rod);
+  if (last?.spec.objects === spec.objects && last.spec.materials === spec.materials) return last.resolution;
+  const resolution = resolve(spec, rod, drawn);
+  known.set(rod, { spec, resolution });
+  return resolution;
+}
+
+/**
+ * If a rod of so many `segments` strays from its curve by enough to cut into what it lies on: how far in metres, and the
+ * count that follows the curve.
+ */
+export function straying(rod: RodSpec, segments: number): { gap: number; count: number } | undefined {
+  const curve = drawnCurve(rod);
+  const gapAt = (given: number | number[]): number =>
+    chordGaps(curve, nodeFractions(given, rod.closed ?? false)).reduce((a, b) => Math.max(a, b));
+  const gap = gapAt(rod.segments ?? segments);
+  const most = Math.min(MAX_SEGMENTS, Math.floor(arcLength(curve) / (SHORTEST_SEGMENT * rod.radius)));
+  if (gap <= CUT * rod.radius || segments >= most) return undefined;
+  let count = segments;
+  do count = Math.min(most, Math.ceil(GROWTH * count));
+  while (count < most && gapAt(count) > HARMLESS_GAP * rod.radius);
+  return { gap, count };
+}
