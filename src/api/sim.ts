@@ -19,6 +19,7 @@ import { refuseAssignments } from "./scene/assignments.ts";
 import { SceneBuilder } from "./scene/builder.ts";
 import { writeScene } from "./scene/scene-file.ts";
 import type * as Options from "./sim-options.ts";
+import { settingOf } from "./setting.ts";
 import { restore, snapshot, type Snapshot } from "./snapshot.ts";
 import { geometryOf } from "./state/geometry.ts";
 import { kinematicsOf, type Kinematics } from "./state/kinematics.ts";
@@ -324,12 +325,12 @@ export class Sim extends SceneBuilder {
 
   /** Every world's flags and severity. */
   health(): Health {
-    return healthOf(this.#runtime.compiled.cache.readouts);
+    return healthOf(this.#runtime.compiled.cache.readouts, settingOf(this.#runtime));
   }
 
   /** Everything that went wrong since each world's reset, with fixes. */
   check(): Check {
-    return checkOf(this.#runtime.compiled.cache.readouts);
+    return checkOf(this.#runtime.compiled.cache.readouts, settingOf(this.#runtime));
   }
 
   /** Listens for an event. Listeners run in order, on the calling thread, before the call that caused it resolves. */

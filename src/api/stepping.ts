@@ -9,6 +9,7 @@ import type { Outcome, WorldEvent } from "../solvers/backend.ts";
 import { checkWorlds, worldList } from "./commands/arguments.ts";
 import { byName, runTargetsRequest } from "./commands/robot.ts";
 import type { Runtime } from "./runtime.ts";
+import { settingOf } from "./setting.ts";
 import { FrameBuffer } from "./state/frame-buffer.ts";
 import { RecordedTrajectory, type Trajectory, type TrajectoryKeys } from "./state/trajectory.ts";
 
@@ -134,12 +135,13 @@ function announce(runtime: Runtime, happened: WorldEvent[], start: number): void
   }
 }
 
-function invalidWorlds({ compiled, worlds }: Runtime): SimulationError | undefined {
+function invalidWorlds(runtime: Runtime): SimulationError | undefined {
+  const { compiled, worlds } = runtime;
   const { readouts } = compiled.cache;
   const invalid = worlds.filter((world) => severityOf(readouts[world][Header.FLAGS]) === "INVALID");
   if (invalid.length === 0) return undefined;
   const [first, ...others] = invalid;
-  const { problem, fixes } = worldHealth(readouts[first]);
+  const { problem, fixes } = worldHealth(readouts[first], settingOf(runtime));
   const listed = `${others.slice(0, MAX_WORLDS_NAMED).join(", ")}${others.length > MAX_WORLDS_NAMED ? " ..." : ""}`;
   const when = Number(readouts[first][Header.TIME].toPrecision(6));
   const message = `world ${first} is INVALID after t = ${when} s. ${problem}.${others.length > 0 ? ` Also INVALID: ${listed}.` : ""}`;
@@ -245,7 +247,7 @@ export async function run(runtime: Runtime, seconds: number, options: unknown): 
       wall_s: (performance.now() - started) / 1000,
       periods: total,
       physics_steps: total * model.substeps,
-      health: healthOf(cache.readouts),
+      health: healthOf(cache.readouts, settingOf(runtime)),
     });
     return trajectory as RecordedTrajectory & TrajectoryKeys;
   });

@@ -70,7 +70,7 @@ export const ADVICE: Record<HealthFlag, { what: string; fix: string }> = {
   },
   ENERGY_JUMP: {
     what: "the energy rose by far more than the work done",
-    fix: `start motions and loads less abruptly, add damping, or ${SMALLER_STEP}.`,
+    fix: `start motions and loads less abruptly, or ${SMALLER_STEP}.`,
   },
   JOINT_FAIL: {
     what: "a joint, segment or attachment was pulled apart",

@@ -1,6 +1,7 @@
-/** `health()` and `check()`, from the headers of the worlds' readouts. */
+/** `health()` and `check()`, from the worlds' readouts. */
 import { Header } from "../model/readout.ts";
-import { ADVICE, Flag, flagNames, severityOf, type HealthFlag, type Severity } from "./flags.ts";
+import { adviseOn, adviseOnKinks, type Setting } from "./advice.ts";
+import { Flag, flagNames, severityOf, type HealthFlag, type Severity } from "./flags.ts";
 
 /** The health of one world. */
 export interface WorldHealth {
@@ -36,8 +37,10 @@ export interface Health {
 export interface Problem {
   /** The world's index. */
   world: number;
-  /** The flag and what it means. */
+  /** The flag and what it means, or `COARSE` for a rod that needs more segments. */
   what: string;
+  /** The rods, shapes and robots that it concerns. Where the solver cannot tell, as on the GPU, all that it may concern. */
+  objects: string[];
   /** What to try. */
   fix: string;
   /** `"fail"` when it froze the world. */
@@ -58,37 +61,34 @@ function causes(flags: number): HealthFlag[] {
   return flagNames(flags & ~Flag.LATCHED).sort((a, b) => fails(b) - fails(a));
 }
 
-function describe(name: HealthFlag): string {
-  return `${name}: ${ADVICE[name].what}`;
-}
-
-export function worldHealth(readout: Float64Array): WorldHealth {
+export function worldHealth(readout: Float64Array, scene: Setting): WorldHealth {
   const flags = readout[Header.FLAGS];
-  const names = [...causes(flags), ...flagNames(flags & Flag.LATCHED)];
+  const advice = [...causes(flags), ...flagNames(flags & Flag.LATCHED)].map((name) => adviseOn(name, readout, scene));
   return {
     severity: severityOf(flags),
     flags: flagNames(flags),
     seen_flags: flagNames(readout[Header.SEEN_FLAGS]),
     max_penetration_m: readout[Header.PENETRATION],
     peak_penetration_m: readout[Header.PEAK_PENETRATION],
-    ...(flags ? { problem: names.map(describe).join("; ") } : {}),
-    fixes: [...new Set(names.map((name) => ADVICE[name].fix))],
+    ...(flags ? { problem: advice.map(({ what }) => what).join("; ") } : {}),
+    fixes: [...new Set(advice.map(({ fix }) => fix))],
   };
 }
 
-export function healthOf(readouts: readonly Float64Array[]): Health {
-  const worlds = readouts.map(worldHealth);
+export function healthOf(readouts: readonly Float64Array[], scene: Setting): Health {
+  const worlds = readouts.map((readout) => worldHealth(readout, scene));
   const those = (severity: Severity): number[] => worlds.flatMap((world, i) => (world.severity === severity ? i : []));
   const invalid = those("INVALID");
   return { ok: invalid.length === 0, invalid_worlds: invalid, degraded_worlds: those("DEGRADED"), worlds };
 }
 
-export function checkOf(readouts: readonly Float64Array[]): Check {
-  const problems = readouts.flatMap((readout, world) =>
-    causes(readout[Header.SEEN_FLAGS]).map((name): Problem => {
+export function checkOf(readouts: readonly Float64Array[], scene: Setting): Check {
+  const problems = readouts.flatMap((readout, world) => [
+    ...causes(readout[Header.SEEN_FLAGS]).map((name): Problem => {
       const level = severityOf(Flag[name]) === "INVALID" ? "fail" : "warn";
-      return { world, what: describe(name), fix: ADVICE[name].fix, level };
+      return { world, ...adviseOn(name, readout, scene), level };
     }),
-  );
+    ...adviseOnKinks(readout, scene).map((advice): Problem => ({ world, ...advice, level: "warn" })),
+  ]);
   return { ok: problems.every((problem) => problem.level === "warn"), problems };
 }

@@ -19,11 +19,18 @@ export const Diagnostic = {
   PENETRATION_RATIO: 6,
   /** The largest ratio of a joint's gap or stretch to that joint's limit. */
   JOINT_RATIO: 7,
-  /** The rest count events in the period; any value above 0 raises the flag of the same name. */
+  /** The next five count events in the period; any value above 0 raises the flag of the same name. */
   NONFINITE_Q: 8,
   NONFINITE_QD: 9,
   TUNNEL: 10,
   UNCONVERGED: 11,
   CONTACT_OVERFLOW: 12,
-  SIZE: 13,
+  /**
+   * Who is behind those, if the solver knows, each as an object's index plus 1. First come two numbers each for the pair
+   * of `PENETRATION_RATIO` and for one that tunnelled, and then the object that kept a step from converging.
+   */
+  DEEPEST_PAIR: 13,
+  CROSSED_PAIR: 15,
+  TROUBLED: 17,
+  SIZE: 18,
 } as const;

@@ -19,6 +19,12 @@ export const Body = { POS: 0, QUAT: 3, VEL: 7, ANGVEL: 10, SIZE: 13 } as const;
 
 export const Joint = { Q: 0, QD: 1, LOAD: 2, SIZE: 3 } as const;
 
+/**
+ * How often a rod was seen bent too sharply round a shape, the sum of the segment counts that would have served, the
+ * sharpest of those bends in radians, and the object that it went round.
+ */
+export const Kink = { SIGHTINGS: 0, WANTED: 1, TURN: 2, OBJECT: 3, SIZE: 4 } as const;
+
 /** Where one rod's parts start. */
 export interface RodLayout {
   /** N blocks of {@link Body}. */
@@ -42,6 +48,11 @@ export interface ReadoutLayout {
   /** The force on the rod, 3 for each attachment. */
   attachments: number;
   rods: RodLayout[];
+  /**
+   * The rest belongs to `health/`, and stays 0 on the GPU. For each object it has the flags that have concerned it since
+   * the reset, and then for each rod a block of {@link Kink}.
+   */
+  findings: number;
   size: number;
 }
 
@@ -58,7 +69,8 @@ export function readoutLayout(model: Model): ReadoutLayout {
     tension: take(segments),
     plasticStrain: take(plastic ? builtTwist.length : 0),
   }));
-  return { bodies, joints, attachments, rods, size };
+  const findings = take(model.objects.length + Kink.SIZE * model.rods.length);
+  return { bodies, joints, attachments, rods, findings, size };
 }
 
 /**

@@ -22,6 +22,9 @@ const setup = {
   params: [new WorldParams(spec, model, 0).resolve(0)],
 };
 
+const layout = readoutLayout(model);
+const healthIn = (readout) => worldHealth(readout, { spec, model, layout, routes: () => setup.plan.routes });
+
 /** The readouts after three periods, of which the second has `added` on top of its true vitals. */
 async function periodsWith(added: Record<string, number>) {
   let extra = {};
@@ -37,7 +40,7 @@ async function periodsWith(added: Record<string, number>) {
   onTestFinished(() => backend.close());
   return [{}, added, {}].map((alteration) => {
     extra = alteration;
-    const readout = new Float64Array(readoutLayout(model).size);
+    const readout = new Float64Array(layout.size);
     backend.advance({ periods: 1, gripEvents: false });
     backend.read(readout);
     return readout;
@@ -57,11 +60,11 @@ test.each([
   [{ CONTACT_OVERFLOW: 1 }, ["CONTACT_OVERFLOW"]],
 ])("%o freezes the world at the period before, with %o", async (added, flags) => {
   const [good, failed, later] = await periodsWith(added);
-  const health = worldHealth(failed);
+  const health = healthIn(failed);
   expect(health).toMatchObject({ severity: "INVALID", flags: [...flags, "LATCHED"] });
   expect(health.problem).toContain(flags.at(-1));
   expect(health.fixes.at(-1)).toContain("reset");
-  expect(failed.subarray(Header.SIZE)).toEqual(good.subarray(Header.SIZE));
+  expect(failed.subarray(Header.SIZE, layout.findings)).toEqual(good.subarray(Header.SIZE, layout.findings));
   expect([failed[Header.TIME], failed[Header.ENERGY], later]).toEqual([0.01, good[Header.ENERGY], failed]);
 });
 
@@ -69,7 +72,7 @@ test.each([
   [{ PENETRATION_RATIO: 0.99, PENETRATION: 0.001, PEAK_PENETRATION: 0.002 }, "PEN_WARN"],
   [{ UNCONVERGED: 2 }, "UNCONVERGED"],
 ])("%o degrades that period alone, and %s is remembered", async (added, flag) => {
-  const [, degraded, later] = (await periodsWith(added)).map(worldHealth);
+  const [, degraded, later] = (await periodsWith(added)).map(healthIn);
   const peak = { seen_flags: [flag], peak_penetration_m: added.PEAK_PENETRATION ?? 0 };
   expect(degraded).toMatchObject({
     severity: "DEGRADED",
@@ -86,4 +89,4 @@ test.each([
   { ENERGY: 10, WORK: 5 },
   { ENERGY: -1e-3 },
   { ENERGY: 1e-3 },
-])("%o raises nothing", async (added) => expect(worldHealth((await periodsWith(added))[1]).seen_flags).toEqual([]));
+])("%o raises nothing", async (added) => expect(healthIn((await periodsWith(added))[1]).seen_flags).toEqual([]));

@@ -61,8 +61,11 @@ export class ReadoutCache {
   refreshHeaders(backend: Backend): void {
     const latest = new Float64Array(this.data.length);
     backend.read(latest);
-    for (let at = 0; at < latest.length; at += this.layout.size)
+    const { findings, size } = this.layout;
+    for (let at = 0; at < latest.length; at += size) {
       this.data.set(latest.subarray(at, at + Header.SIZE), at);
+      this.data.set(latest.subarray(at + findings, at + size), at + findings);
+    }
   }
 
   /**
@@ -83,7 +86,7 @@ export class ReadoutCache {
   settle(): void {
     const { bodies } = this.model;
     this.#resetStates = this.readouts.map((present, world) => {
-      const readout = present.slice();
+      const readout = present.slice().fill(0, this.layout.findings);
       readout[Header.TIME] = readout[Header.FLAGS] = readout[Header.SEEN_FLAGS] = 0;
       readout[Header.PEAK_PENETRATION] = readout[Header.PENETRATION];
       for (const [index, { carrier }] of bodies.entries()) {

@@ -1,5 +1,7 @@
 /** Loads worlds into one engine in turn, and commands, steps and reads the loaded one. */
+import { Blame } from "../../health/blame.ts";
 import { Flag } from "../../health/flags.ts";
+import { KinkWatch } from "../../health/kinks.ts";
 import { HealthRecord, Monitor } from "../../health/monitor.ts";
 import { Body, Header, Joint, readoutLayout, type ReadoutLayout } from "../../model/readout.ts";
 import type { Model } from "../../model/types.ts";
@@ -58,6 +60,8 @@ export class Stepper {
   readonly #engine: Engine;
   readonly #inputs: WorldInputs;
   readonly #monitor: Monitor;
+  readonly #blame: Blame;
+  readonly #kinks: KinkWatch;
   readonly #scratch: Float64Array;
   #loaded: World | undefined;
   #configured: Float64Array | undefined;
@@ -68,12 +72,14 @@ export class Stepper {
     this.#engine = engine;
     this.#inputs = inputs;
     this.#monitor = new Monitor(model);
+    this.#blame = new Blame(model, this.layout, this.#evidence);
+    this.#kinks = new KinkWatch(model, this.layout, this.#evidence);
     this.#scratch = new Float64Array(this.layout.size);
   }
 
   create(params: Float64Array): World {
     const inputs = builtInputs(this.model, params);
-    const health = new Float64Array(HealthRecord.SIZE);
+    const health = new Float64Array(HealthRecord.SIZE + this.layout.size - this.layout.findings);
     const world = {
       engine: new Float64Array(0),
       inputs,
@@ -136,20 +142,21 @@ export class Stepper {
     inputs.stopAt(world.period + 1);
     engine.count(world.stats);
     this.#measure();
-    if (!this.#monitor.judge(world.health)) return;
+    const before = world.health[HealthRecord.FLAGS];
+    const good = this.#monitor.judge(world.health);
+    if (good) this.#save(world);
+    this.#blame.assign(world.health, before, this.#monitor.vitals);
+    if (!good) return;
     world.period++;
-    this.#save(world);
     this.#loaded = world;
+    if (this.#kinks.isDue(world.period)) this.#kinks.look(world.health, world.params);
   }
 
   read(world: World, readout: Float64Array): void {
     this.#load(world);
-    this.#engine.read(readout);
-    const { bodies, prescribed } = this.#inputs;
-    for (let i = 0; i < prescribed.length; i++) {
-      const at = prescribed[i] * Body.SIZE;
-      for (let k = 0; k < Body.SIZE; k++) readout[this.layout.bodies + at + k] = bodies[at + k];
-    }
+    this.#readState(readout);
+    const { findings, size } = this.layout;
+    for (let k = findings; k < size; k++) readout[k] = world.health[HealthRecord.SIZE + k - findings];
     for (let k = 0; k < Header.SIZE; k++) readout[k] = world.health[k];
     readout[Header.TIME] = (world.period - world.origin) * this.model.dt;
   }
@@ -165,6 +172,22 @@ export class Stepper {
 
   close(): void {
     this.#engine.close();
+  }
+
+  /** The engine's present state, which after a failed period is the failed one. */
+  readonly #evidence = {
+    readout: (): Float64Array => this.#readState(this.#scratch),
+    contacts: (): Contact[] => this.#engine.contacts(),
+  };
+
+  #readState(readout: Float64Array): Float64Array {
+    this.#engine.read(readout);
+    const { bodies, prescribed } = this.#inputs;
+    for (let i = 0; i < prescribed.length; i++) {
+      const at = prescribed[i] * Body.SIZE;
+      for (let k = 0; k < Body.SIZE; k++) readout[this.layout.bodies + at + k] = bodies[at + k];
+    }
+    return readout;
   }
 
   readonly #jointPosition = (joint: number): number => {
@@ -199,6 +222,7 @@ export class Stepper {
     this.#monitor.start(world.health, !resetState);
     if (resetState && !sameNumbers(params, resetState.params)) this.#monitor.rebase(world.health);
     this.#save(world);
+    this.#blame.assign(world.health, 0, this.#monitor.vitals);
   }
 
   #load(world: World): void {

@@ -232,6 +232,7 @@ export class MujocoEngine implements Engine {
     vitals[Diagnostic.PENETRATION] = Math.max(vitals[Diagnostic.PENETRATION], totals[Total.PENETRATION]);
     vitals[Diagnostic.PEAK_PENETRATION] = Math.max(vitals[Diagnostic.PEAK_PENETRATION], overlap[Overlap.PEAK]);
     vitals[Diagnostic.PENETRATION_RATIO] = Math.max(vitals[Diagnostic.PENETRATION_RATIO], overlap[Overlap.PEAK_RATIO]);
+    for (let k = 0; k < 2; k++) vitals[Diagnostic.DEEPEST_PAIR + k] = overlap[Overlap.PEAK_PAIR + k];
     overlap.fill(0);
   }
 

@@ -1,8 +1,10 @@
 /** Brings what the kernel has found out to the rest of the library: the state, the contacts, diagnostics and counts. */
-import { SolverStats as KernelStats, type Diagnostics } from "../../generated/structs.ts";
+import { SolverStats as KernelStats, type ContactKey, type Diagnostics } from "../../generated/structs.ts";
+import { START_OVERLAP } from "../../health/monitor.ts";
 import { Diagnostic } from "../../health/vitals.ts";
 import { add, lerp, scale, subtract, vec3At } from "../../math/vec3.ts";
 import { readoutLayout } from "../../model/readout.ts";
+import { ownerName } from "../../model/spec/spec.ts";
 import type { Model } from "../../model/types.ts";
 import type { Contact, SolverStats } from "../engine.ts";
 import { capsuleName } from "./topology.ts";
@@ -10,6 +12,7 @@ import type { RodScene } from "./world.ts";
 
 export class RodReadout {
   readonly #scene: RodScene;
+  readonly #objects: string[];
   readonly #stats: KernelStats;
   readonly #found: Diagnostics;
   /** The stretches of the readout that this solver fills, in the kernel's copy of it. */
@@ -17,14 +20,15 @@ export class RodReadout {
 
   constructor(model: Model, scene: RodScene) {
     const { world, topology } = (this.#scene = scene);
-    const { rods, attachments, size } = readoutLayout(model);
+    const { rods, attachments, findings, size } = readoutLayout(model);
     const whole = world.readout.doubles(size);
     const own = topology.rods.map((rod) => model.rods.indexOf(rod));
     const spans = [
       [attachments, rods[0].segments],
-      ...own.map((i) => [rods[i].segments, rods[i + 1]?.segments ?? size]),
+      ...own.map((i) => [rods[i].segments, rods[i + 1]?.segments ?? findings]),
     ];
     this.#parts = spans.map(([start, end]) => ({ start, numbers: whole.subarray(start, end) }));
+    this.#objects = model.objects;
     this.#stats = world.stats;
     this.#found = world.diagnostics;
   }
@@ -62,6 +66,13 @@ export class RodReadout {
       out[Diagnostic.PENETRATION],
       stats.peakDepth,
     );
+    if (stats.peakDepthFraction > Math.max(START_OVERLAP, out[Diagnostic.PENETRATION_RATIO])) {
+      this.#namePair(stats.deepestPair, out, Diagnostic.DEEPEST_PAIR);
+    }
+    if (stats.tunnels > 0) this.#namePair(stats.crossedPair, out, Diagnostic.CROSSED_PAIR);
+    if (stats.tunnels + stats.unconverged + stats.nonFinite > 0) {
+      out[Diagnostic.TROUBLED] = this.#scene.topology.rods[stats.troubledRod].object + 1;
+    }
     out[Diagnostic.PENETRATION_RATIO] = Math.max(out[Diagnostic.PENETRATION_RATIO], stats.peakDepthFraction);
     out[Diagnostic.NONFINITE_Q] += stats.nonFinite + (Number.isFinite(elasticEnergy + potentialEnergy) ? 0 : 1);
     out[Diagnostic.NONFINITE_QD] += Number.isFinite(kineticEnergy) ? 0 : 1;
@@ -89,5 +100,12 @@ export class RodReadout {
         stuck: cached.stuck,
       };
     });
+  }
+
+  #namePair({ capsule, partner }: ContactKey, out: Float64Array, at: number): void {
+    const { topology, colliders } = this.#scene;
+    const objectOf = (node: number): number => topology.rods[topology.rodOf[node]].object;
+    out[at] = objectOf(capsule) + 1;
+    out[at + 1] = (partner < 0 ? this.#objects.indexOf(ownerName(colliders[~partner].name)) : objectOf(partner)) + 1;
   }
 }

@@ -22,7 +22,7 @@ const SAME_POINT = 1e-7;
 const OUT_OF_REACH = -1;
 
 /** Offsets into {@link ContactRule.overlap}. */
-export const Overlap = { NOW: 0, PEAK: 1, PEAK_RATIO: 2, SIZE: 3 } as const;
+export const Overlap = { NOW: 0, PEAK: 1, PEAK_RATIO: 2, PEAK_PAIR: 3, SIZE: 5 } as const;
 
 /** For each of MuJoCo's bodies, the half thickness of its thickest geom. */
 function halfThickness({ arrays: { geom_bodyid, geom_type, geom_aabb }, nbody }: System): Float64Array {
@@ -178,7 +178,11 @@ export class ContactRule {
     overlap[Overlap.NOW] = Math.max(overlap[Overlap.NOW], depth);
     overlap[Overlap.PEAK] = Math.max(overlap[Overlap.PEAK], depth);
     // A robot's file, or the chain-grip rule turned off, may ask for contacts that sink in: they warn, but never fail.
-    overlap[Overlap.PEAK_RATIO] = Math.max(overlap[Overlap.PEAK_RATIO], Math.min(depth / thinner, soft ? 1 : Infinity));
+    const ratio = Math.min(depth / thinner, soft ? 1 : Infinity);
+    if (ratio <= overlap[Overlap.PEAK_RATIO]) return;
+    overlap[Overlap.PEAK_RATIO] = ratio;
+    overlap[Overlap.PEAK_PAIR] = this.#system.ids.geomObject[first] + 1;
+    overlap[Overlap.PEAK_PAIR + 1] = this.#system.ids.geomObject[second] + 1;
   }
 }
 

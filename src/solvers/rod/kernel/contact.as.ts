@@ -241,6 +241,7 @@ export function cacheContacts(world: World): void {
     cached.initialOverlap = contact.initialOverlap;
 
     if (depth > stats.peakDepth) stats.peakDepth = depth;
+    if (depth > stats.peakDepthFraction * contact.minRadius) stats.deepestPair = contact.key;
     if (depth > stats.peakDepthFraction * contact.minRadius) stats.peakDepthFraction = depth / contact.minRadius;
     work += contact.normalForce * contact.driven.x - friction1 * contact.driven.y - friction2 * contact.driven.z;
     if (contact.normalForce === 0) continue;

@@ -38,6 +38,7 @@ import {
 import { findContacts, leftSweptBounds } from "./collision/broad-phase.as";
 import { clearContacts } from "./contact-rows.as";
 import { activateContacts, cacheContacts, lineariseContacts, updateContacts } from "./contact.as";
+import { noteCulprits } from "./culprits.as";
 import { addSeamConstraints, evaluateJoints, placeSegments, setElasticForces } from "./elasticity.as";
 import { acceptBodies, assembleBodies, correctBodies, moveBodies, rejectBodies } from "./host.as";
 import { absorbImpacts } from "./impacts.as";
@@ -87,6 +88,7 @@ export function step(world: World): bool {
       outcome = attempt(world, subTick, ++halvings);
     }
     // The shortest step is kept even if it failed, and the health checks flag it.
+    if (outcome !== Outcome.CONVERGED) noteCulprits(world);
     if (outcome === Outcome.UNCONVERGED) stats.unconverged++;
     if (outcome === Outcome.CROSSED) stats.tunnels++;
     if (outcome === Outcome.UNSOLVABLE) stats.nonFinite++;

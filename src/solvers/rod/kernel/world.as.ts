@@ -394,6 +394,7 @@ export class ContactSet {
   /** Pairs to sweep again if Newton's method changes the path, and how many of them cross on the present one. */
   nearMisses: i32;
   crossings: i32;
+  lastCrossing: ContactKey;
 }
 
 @unmanaged
@@ -440,6 +441,10 @@ export class SolverStats {
   /** The deepest overlap, in metres and over the thinner part's radius. */
   peakDepth: f64;
   peakDepthFraction: f64;
+  /** For the health reports: the pair of that fraction, the last that crossed, and the rod that kept a step from converging. */
+  deepestPair: ContactKey;
+  crossedPair: ContactKey;
+  troubledRod: i32;
 }
 
 /** What the health checks need of the rods' present state. See readout.as.ts. */

@@ -84,8 +84,10 @@ export function narrowPhase(world: World, pair: Pair): void {
     // skipped, and the check on penetration reports it.
     separate(pair, 0, atImpact, separation);
     const level = min(safe, separation.now / 2);
-    if (level > CROSSED_DISTANCE * pair.minRadius && timeOfImpact(pair, level, atImpact) >= 0)
+    if (level > CROSSED_DISTANCE * pair.minRadius && timeOfImpact(pair, level, atImpact) >= 0) {
       world.contacts.crossings++;
+      world.contacts.lastCrossing = pair.key;
+    }
   } else if (!inRange) return;
 
   const time = timeOfImpact(pair, pair.radiusSum, atImpact);
