@@ -29,8 +29,6 @@ export const FAIL_OVERLAP = 1 + 1e-9;
 export const WORK_SLACK = 2;
 /** A gain below the kinetic energy of the whole scene at this speed, in m/s, is never a fault. */
 const HARMLESS_SPEED = 0.1;
-/** So is the energy of lifting a rod by a hundredth of its length on Earth, which is this many J for each kg and metre. */
-const HARMLESS_LIFT = 0.0981;
 /** Stands for a robot's mass in that bound, in kg. */
 const ROBOT_MASS = 1;
 
@@ -45,14 +43,8 @@ export class Monitor {
       ...rods.flatMap((rod) => Array.from(rod.restLength, (length, i) => length * rod.massPerLength[i])),
       ...shapes.filter((shape) => bodies[shape.body].kind === "free").map((shape) => shape.mass),
     ];
-    // Without gravity and at a crawl there is next to no energy in play, and a light touch would count as a jump.
-    const lift = rods.reduce(
-      (sum, { restLength, massPerLength, length }) =>
-        sum + HARMLESS_LIFT * length * restLength.reduce((mass, own, i) => mass + own * massPerLength[i], 0),
-      0,
-    );
     this.harmlessGain =
-      lift + 0.5 * masses.reduce((sum, mass) => sum + mass, ROBOT_MASS * robots.length) * HARMLESS_SPEED ** 2;
+      0.5 * masses.reduce((sum, mass) => sum + mass, ROBOT_MASS * robots.length) * HARMLESS_SPEED ** 2;
   }
 
   /** Starts a clean record. Only the `built` state can raise `START_PEN`, which then stays until the next reset. */

@@ -67,6 +67,7 @@ test.each([
   expect(sim.check().problems).toContainEqual({
     world: 0,
     what: expect.stringContaining(flag),
+    objects: expect.arrayContaining([expect.stringMatching(/^(cable|crowd)$/)]),
     fix: expect.stringMatching(/\.$/),
     level: expect.any(String),
   });

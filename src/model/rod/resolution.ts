@@ -2,7 +2,7 @@
 import { scale, type Vec3 } from "../../math/vec3.ts";
 import { MAX_CHAIN_LINKS, MAX_SEGMENTS } from "../spec/limits.ts";
 import type { RodSpec, SceneSpec } from "../spec/spec.ts";
-import { cutsOf, drawnCurve, HARMLESS_GAP } from "./clearance.ts";
+import { cutsOf, drawnCurve, HARMLESS_GAP, type Cut } from "./clearance.ts";
 import { curveGives, jointGives, type Stiffnesses } from "./compliance.ts";
 import { arcLength, nodeFractions, resample } from "./discretise.ts";
 import { chordGaps, outline, placeNodes } from "./nodes.ts";
@@ -15,8 +15,9 @@ const CORNER_LOSS = 0.005;
 /** A curve gets at most this many segments, and none shorter than this many radii. */
 const MAX_CURVE_SEGMENTS = 1024;
 const SHORTEST_SEGMENT = 0.5;
-/** Each try has this many times the segments of the last. */
-const GROWTH = 1.1;
+/** Each try has between these many times the segments of the last. */
+const GROWTH = 1.05;
+const MOST_GROWTH = 2;
 /** A count is wrong beyond this fraction of the stiffness, or this cut in radii, at which `START_PEN` is raised. */
 const STIFFNESS_ERROR = 0.01;
 const CUT = 0.1;
@@ -75,27 +76,42 @@ function stiffnessErrors(rod: RodSpec, { EA, EI, GJ, length }: Drawn): (count: n
   };
 }
 
+/** The fraction by which the stiffness is off, and the deepest cut. */
+interface Errors {
+  stiffness: number;
+  cut: Cut;
+}
+
+/** What such segments do wrong, in words. */
+function faults(rod: RodSpec, { stiffness, cut: { depth, into } }: Errors): string[] {
+  const victim = into === rod.name ? "the rod itself" : into;
+  return [
+    ...(depth > CUT * rod.radius ? [`cut ${figure(1e3 * depth)} mm into ${victim}`] : []),
+    ...(stiffness > STIFFNESS_ERROR ? [`put its stiffness ${figure(100 * stiffness)} % off`] : []),
+  ];
+}
+
 function resolve(spec: SceneSpec, rod: RodSpec, drawn: Drawn): Resolution {
   const plain = countForSag(rod, drawn);
   if (!rod.closed && !Array.isArray(rod.rest) && (rod.points?.length ?? 0) < 3) return { count: plain };
   const [errorAt, cutAt] = [stiffnessErrors(rod, drawn), cutsOf(spec, rod)];
-  const faults = (count: number, allowedError: number, allowedCut: number): string[] => {
-    const [error, { depth, into }] = [errorAt(count), cutAt(fractionsOf(rod, count))];
-    const victim = into === rod.name ? "the rod itself" : into;
-    return [
-      ...(depth > allowedCut * rod.radius ? [`cut ${figure(1e3 * depth)} mm into ${victim}`] : []),
-      ...(error > allowedError ? [`put its stiffness ${figure(100 * error)} % off`] : []),
-    ];
-  };
-  const wrong = faults(plain, STIFFNESS_ERROR, CUT);
+  const measure = (count: number): Errors => ({ stiffness: errorAt(count), cut: cutAt(fractionsOf(rod, count)) });
+  let errors = measure(plain);
+  const wrong = faults(rod, errors);
   if (wrong.length === 0) return { count: plain };
 
   const limit = rod.route === "chain" ? MAX_CHAIN_LINKS : MAX_CURVE_SEGMENTS;
   const most = Math.max(plain, Math.min(limit, Math.floor(drawn.length / (SHORTEST_SEGMENT * rod.radius))));
   let count = plain;
-  do count = Math.min(most, Math.ceil(GROWTH * count));
-  while (count < most && faults(count, STIFFNESS_MARGIN * STIFFNESS_ERROR, CUT_MARGIN * CUT).length > 0);
-  const left = count === most ? faults(count, STIFFNESS_ERROR, CUT) : [];
+  while (count < most) {
+    const { stiffness, cut } = errors;
+    const excess = Math.max(stiffness / (STIFFNESS_MARGIN * STIFFNESS_ERROR), cut.depth / (CUT_MARGIN * CUT * rod.radius));
+    if (excess <= 1) break;
+    // Errors fall as the square of the count, but a cut may end sooner where there is room.
+    count = Math.min(most, Math.ceil(count * Math.min(MOST_GROWTH, Math.max(GROWTH, Math.sqrt(excess)))));
+    errors = measure(count);
+  }
+  const left = faults(rod, errors);
   const said = [
     ...(count > plain ? [`since ${plain} would ${wrong.join(" and ")}`] : []),
     ...(left.length > 0 ? [`which is the most by default; they still ${left.join(" and ")}`] : []),
@@ -106,9 +122,16 @@ function resolve(spec: SceneSpec, rod: RodSpec, drawn: Drawn): Resolution {
 /** The last answer for each rod. Compiling and routing ask many times, and a spec never changes. */
 const known = new WeakMap<RodSpec, { spec: SceneSpec; resolution: Resolution }>();
 
+function sameSurroundings(a: SceneSpec, b: SceneSpec, rod: RodSpec): boolean {
+  if (a.materials !== b.materials) return false;
+  if (a.objects === b.objects) return true;
+  const [ofA, ofB] = [a, b].map(({ objects }) => objects.filter((object) => object !== rod));
+  return ofA.length === ofB.length && ofA.every((object, i) => object === ofB[i]);
+}
+
 export function defaultSegments(spec: SceneSpec, rod: RodSpec, drawn: Drawn): Resolution {
   const last = known.get(rod);
-  if (last?.spec.objects === spec.objects && last.spec.materials === spec.materials) return last.resolution;
+  if (last && sameSurroundings(last.spec, spec, rod)) return last.resolution;
   const resolution = resolve(spec, rod, drawn);
   known.set(rod, { spec, resolution });
   return resolution;

@@ -24,7 +24,7 @@ export class RodReadout {
     const whole = world.readout.doubles(size);
     const own = topology.rods.map((rod) => model.rods.indexOf(rod));
     const spans = [
-      [attachments, rods[0].segments],
+      [attachments, rods[0]?.segments ?? findings],
       ...own.map((i) => [rods[i].segments, rods[i + 1]?.segments ?? findings]),
     ];
     this.#parts = spans.map(([start, end]) => ({ start, numbers: whole.subarray(start, end) }));

@@ -123,6 +123,8 @@ export const MIN_IMPACT_SPEED = 0.03;
 export const HEAD_ON = 0.25;
 /** Contacts whose normals have a lesser cosine pinch a segment. Pure number. Absorbing either would kick it. Law G8. */
 export const OPPOSED_COSINE = -0.5;
+/** A node keeps its last displacement if an edit would store this many times its energy. Else a fine, damped wire is kicked. Test health/advice. */
+export const MAX_KINK_ENERGY: number = 100;
 
 // ---- Collision: kernel/collision, topology.ts
 

@@ -4,7 +4,7 @@
 //
 // That is not enough for a stiff rod, which strikes with all of its nodes. For the two steps of a head-on impact it
 // forgets its history altogether, and goes on at the last step's mean velocity.
-import { HEAD_ON, MIN_IMPACT_SPEED, OPPOSED_COSINE } from "../settings";
+import { HEAD_ON, MAX_KINK_ENERGY, MIN_IMPACT_SPEED, OPPOSED_COSINE } from "../settings";
 import { addBodyImpulse, inverseMassOf, PointLoad } from "./host.as";
 import { momentumChange } from "./integrator.as";
 import { List, NodeVector } from "./math.as";
@@ -85,6 +85,20 @@ function matchNormal(world: World, contact: Contact, motion: List<NodeVector>, w
   return impulse;
 }
 
+/**
+ * Dampers take their rates from the last displacement, so strong ones copy an edit of it into the rod as a kink. Whether
+ * that would store far more energy at this capsule than the edit takes away.
+ */
+function wouldKink(world: World, capsule: i32): bool {
+  if (capsule < 0) return false;
+  const joint = max(world.nodes[capsule].endNode - 1, world.rods[world.nodes[capsule].rod].first + 1);
+  const material = world.materials[joint];
+  const step = world.integrator.step;
+  const turn = (step * material.bendDamping) / (material.bendDamping + material.bendX * step);
+  const length = world.nodes[joint].restLength;
+  return material.bendX * turn * turn > MAX_KINK_ENERGY * material.mass * length * length;
+}
+
 function absorb(world: World, contact: Contact): void {
   const state = world.state;
   const onShape = contact.key.partner < 0;
@@ -102,7 +116,8 @@ function absorb(world: World, contact: Contact): void {
   const bodySpeed = bodyMoved / world.integrator.step;
   const impulse = matchNormal(world, contact, state.velocity, bodySpeed, inverseMass);
   const lastImpulse = matchNormal(world, contact, state.lastVelocity, bodySpeed, inverseMass);
-  matchNormal(world, contact, state.lastDisplacement, bodyMoved, inverseMass);
+  if (!wouldKink(world, contact.key.capsule) && !wouldKink(world, contact.key.partner))
+    matchNormal(world, contact, state.lastDisplacement, bodyMoved, inverseMass);
   if (!isDynamic) state.work += impulse * bodySpeed;
   else {
     const position = world.context.position;
