@@ -33,7 +33,12 @@ const figure = (value: number): number => Number(value.toPrecision(2));
 
 function listed(names: string[]): string {
   const more = names.length > MAX_NAMED ? ` and ${names.length - MAX_NAMED} more` : "";
-  return names.slice(0, MAX_NAMED).map((name) => `"${name}"`).join(", ") + more;
+  return (
+    names
+      .slice(0, MAX_NAMED)
+      .map((name) => `"${name}"`)
+      .join(", ") + more
+  );
 }
 
 /** The objects that the solver blamed for a flag. */
@@ -84,7 +89,9 @@ function fixFor(name: HealthFlag, objects: string[], known: boolean, readout: Fl
     const pusher = listed(driven.map((body) => body.name));
     return `stop ${pusher} sooner, since a kinematic body crushes with any force. If it has room, slow it or halve physics_step.`;
   }
-  const chains = rods.filter((rod, i) => flag & OF_CHAIN && objects.includes(rod.name) && scene.routes()[i] === "chain");
+  const chains = rods.filter(
+    (rod, i) => flag & OF_CHAIN && objects.includes(rod.name) && scene.routes()[i] === "chain",
+  );
   return chains.length > 0 ? `give ${listed(chains.map((rod) => rod.name))} route: "rod_vbd"; or ${usual}` : usual;
 }
 
@@ -94,7 +101,11 @@ export function adviseOn(name: HealthFlag, readout: Float64Array, scene: Setting
   const named = blamed(Flag[name], readout, scene);
   const known = named.length > 0;
   const objects = known ? named : suspects(Flag[name], scene.model);
-  return { what: known ? `${what} (${listed(named)})` : what, objects, fix: fixFor(name, objects, known, readout, scene) };
+  return {
+    what: known ? `${what} (${listed(named)})` : what,
+    objects,
+    fix: fixFor(name, objects, known, readout, scene),
+  };
 }
 
 /** One for each rod that was seen bent too sharply for its default segments. */

@@ -57,7 +57,11 @@ export class Blame {
     const risen = flags & ~before;
     if (risen & OVERLAPPING) {
       const overlaps = this.#overlaps();
-      for (const [flag, limit] of OVERLAPS) blame(overlaps.flatMap(({ pair, ratio }) => (ratio > limit ? pair : [])), flag);
+      for (const [flag, limit] of OVERLAPS)
+        blame(
+          overlaps.flatMap(({ pair, ratio }) => (ratio > limit ? pair : [])),
+          flag,
+        );
     }
     if (risen & Flag.JOINT_FAIL) blame(this.#tornApart(), Flag.JOINT_FAIL);
     if (risen & Flag.SPEED_FAIL) blame(this.#fastest(), Flag.SPEED_FAIL);
@@ -108,7 +112,8 @@ export class Blame {
   #mostEnergetic(): number[] {
     const readout = this.#evidence.readout();
     const energies = this.#model.objects.map(() => 0);
-    for (const [object, at, mass] of this.#parts()) energies[object] += mass * norm(vec3At(readout, at + Body.VEL)) ** 2;
+    for (const [object, at, mass] of this.#parts())
+      energies[object] += mass * norm(vec3At(readout, at + Body.VEL)) ** 2;
     return worstOf(energies);
   }
 
@@ -121,8 +126,12 @@ export class Blame {
           return [object, this.#layout.rods[index].segments + Body.SIZE * i, length * massPerLength[i]];
         }),
       ),
-      ...shapes.filter(({ body }) => bodies[body].kind === "free").map(({ object, body, mass }): Part => [object, bodyAt(body), mass]),
-      ...robots.flatMap(({ object, firstBody, links }) => links.map(({ mass }, i): Part => [object, bodyAt(firstBody + i), mass])),
+      ...shapes
+        .filter(({ body }) => bodies[body].kind === "free")
+        .map(({ object, body, mass }): Part => [object, bodyAt(body), mass]),
+      ...robots.flatMap(({ object, firstBody, links }) =>
+        links.map(({ mass }, i): Part => [object, bodyAt(firstBody + i), mass]),
+      ),
     ];
   }
 }

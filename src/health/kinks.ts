@@ -91,7 +91,9 @@ export class KinkWatch {
 
   /** The angle between two segments, in radians. */
   #turn(index: number, from: number, to: number, readout: Float64Array): number {
-    return Math.acos(Math.max(-1, Math.min(1, dot(this.#tangent(index, from, readout), this.#tangent(index, to, readout)))));
+    return Math.acos(
+      Math.max(-1, Math.min(1, dot(this.#tangent(index, from, readout), this.#tangent(index, to, readout)))),
+    );
   }
 
   #sharpBends(index: number, readout: Float64Array, params: Float64Array): Bend[] {

@@ -8,7 +8,11 @@ const LIMP = { length: 0.5, radius: 0.002, mass: 0.1, EI: 0, segments: 40 };
 test.each([{}, { GJ: 0 }, { material: "steel_carbon" }])("with EI 0 and %o it hangs as a catenary", async (rod) => {
   const sim = await openSim();
   const [a, half] = [0.1, 0.15];
-  const points = Array.from({ length: 101 }, (_, i) => [half * (i / 50 - 1), 0, a * Math.cosh((half * (i / 50 - 1)) / a)]);
+  const points = Array.from({ length: 101 }, (_, i) => [
+    half * (i / 50 - 1),
+    0,
+    a * Math.cosh((half * (i / 50 - 1)) / a),
+  ]);
   sim.add_rod("rope", { ...LIMP, length: undefined, points, EA: 1e5, rest: "straight", air_drag: 500, ...rod });
   for (const at of ["start", "end"]) sim.attach(at, { rod: "rope", at });
   await sim.run(1);
@@ -50,7 +54,9 @@ test("with GJ 0 a twist stays where it is built, and holds no energy", async () 
   const sim = await openSim({ gravity: [0, 0, 0] });
   sim.add_rod("rope", { length: 0.2, radius: 0.002, segments: 5, GJ: 0, twist: 2 });
   await sim.run(0.1);
-  expect([...sim.get("rope.twist"), sim.get("energy")]).toEqual([0.5, 0.5, 0.5, 0.5, 0].map((x) => expect.closeTo(x, 9)));
+  expect([...sim.get("rope.twist"), sim.get("energy")]).toEqual(
+    [0.5, 0.5, 0.5, 0.5, 0].map((x) => expect.closeTo(x, 9)),
+  );
 });
 
 test("a stiffness of 0 cannot differ between worlds, the rest can, and one below 0 is refused", async () => {

@@ -4,7 +4,8 @@ import { helix } from "../model/scenes.ts";
 import { openSim } from "../support/sims.ts";
 
 const countOf = (sim, name = "rope"): number => sim.get(`${name}.tension`).length;
-const reasonOf = (sim, name = "rope") => sim.routes()[name].reasons.find((reason) => reason.includes("along its curve"));
+const reasonOf = (sim, name = "rope") =>
+  sim.routes()[name].reasons.find((reason) => reason.includes("along its curve"));
 
 /** A long rope that goes half way round the z axis, one radius clear of anything 3 cm from it. */
 const BIGHT = { radius: 0.004, points: [[0.034, -0.5, 0], ...helix(0.034, 0, Math.PI, 61), [-0.034, -0.5, 0]] };
@@ -15,7 +16,10 @@ test.each([
   ["a capsule", (sim) => sim.add_capsule("post", { ...POST, height: 0.1 })],
   ["a sphere", (sim) => sim.add_sphere("post", POST)],
   ["a box", (sim) => sim.add_box("post", { size: [0.0424, 0.0424, 0.1], static: true })],
-  ["a rod", (sim) => sim.add_rod("post", { radius: 0.03, length: 1, pos: [0, 0, -0.5], direction: [0, 0, 1], clamp: "both" })],
+  [
+    "a rod",
+    (sim) => sim.add_rod("post", { radius: 0.03, length: 1, pos: [0, 0, -0.5], direction: [0, 0, 1], clamp: "both" }),
+  ],
 ])("a rope laid round %s that is added after it does not cut into it", async (_, addPost) => {
   const sim = await openSim({ gravity: [0, 0, 0] });
   sim.add_rod("rope", { ...BIGHT, rest: "straight" });

@@ -117,7 +117,10 @@ test("a chain that blows up is sent to the rod solver, which bears the load", as
   loaded([0, 10, 0], { route: "chain" })(chain);
   loaded([0, 10, 0], {})(rod);
   for (const sim of [chain, rod]) await sim.run(0.3);
-  expect(problemOf(chain, "ENERGY_JUMP")).toMatchObject({ objects: ["cable"], fix: expect.stringContaining(`"cable" route: "rod_vbd"`) });
+  expect(problemOf(chain, "ENERGY_JUMP")).toMatchObject({
+    objects: ["cable"],
+    fix: expect.stringContaining(`"cable" route: "rod_vbd"`),
+  });
   expect(rod.check().problems).toEqual([]);
 });
 
@@ -131,5 +134,13 @@ test("a well damped, weightless wire that creeps up a ramp raises nothing", asyn
   sim.drive("hand", { velocity: [0.05, 0, 0] });
   await sim.run(0.4);
   expect(sim.get("wire.points").at(-1)[2]).toBeGreaterThan(0.003);
+  expect(sim.check().problems).toEqual([]);
+});
+
+test("a scene without rods raises nothing", async () => {
+  const sim = await openSim();
+  sim.add_sphere("hand", { radius: 0.01, kinematic: true });
+  sim.drive("hand", { velocity: [1, 0, 0] });
+  await sim.run(0.05);
   expect(sim.check().problems).toEqual([]);
 });

@@ -32,7 +32,9 @@ test.each([
 ])("a cable that snags on %s is told a count, at which it follows the capstan law", async (_, addShape) => {
   const coarse = await haul(addShape);
   expect(coarse.peak).toBeGreaterThan(2 * CAPSTAN);
-  expect(coarse.problems).toMatchObject([{ level: "warn", objects: ["ledge", "cable"], what: expect.stringMatching(/^COARSE/) }]);
+  expect(coarse.problems).toMatchObject([
+    { level: "warn", objects: ["ledge", "cable"], what: expect.stringMatching(/^COARSE/) },
+  ]);
   expect([coarse.sim.check().ok, coarse.sim.health().worlds[0].severity]).toEqual([true, "OK"]);
   const segments = Number(/segments: (\d+)/.exec(coarse.problems[0].fix)[1]);
   const fine = await haul(addShape, { segments });

@@ -41,7 +41,10 @@ export interface Cut {
 export function drawnCurve(rod: RodSpec): Vec3[] {
   if (rod.points) return outline(rod.points, rod.closed);
   const pieces = rod.closed ? RING_PIECES : 1;
-  return placeNodes(rod, Array.from({ length: pieces + 1 }, (_, i) => i / pieces));
+  return placeNodes(
+    rod,
+    Array.from({ length: pieces + 1 }, (_, i) => i / pieces),
+  );
 }
 
 /** Nothing for a shape that rides on a robot. */
@@ -139,7 +142,10 @@ export function cutsOf(spec: SceneSpec, rod: RodSpec): (fractions: number[]) => 
           points.reduce((most, point) => Math.max(most, radius - obstacle.distance(point, from, to)), 0);
         const cut = overlap(onChord);
         if (obstacle.weight * cut <= worst.depth) continue;
-        onCurve ??= resample(curve, shares.map((share) => (from + share * (to - from)) / length));
+        onCurve ??= resample(
+          curve,
+          shares.map((share) => (from + share * (to - from)) / length),
+        );
         const depth = obstacle.weight * (cut - overlap(onCurve));
         if (depth > worst.depth) worst = { depth, into: obstacle.name };
       }

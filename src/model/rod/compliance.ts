@@ -43,7 +43,9 @@ function gives(stations: Station[], start: Vec3, end: Vec3, { EA, EI, GJ }: Stif
     const lost = sine > 0 ? 1 - (sine / Math.atan2(sine, cosine)) ** 2 : 0;
     const give = (moment: Vec3): number => {
       const twist = dot(moment, bisector) ** 2;
-      return length * ((dot(moment, moment) - twist - lost * dot(moment, inward) ** 2) / EI + (twist * cosine ** 2) / GJ);
+      return (
+        length * ((dot(moment, moment) - twist - lost * dot(moment, inward) ** 2) / EI + (twist * cosine ** 2) / GJ)
+      );
     };
     const [fromEnd, fromCentre] = [subtract(end, at), subtract(centre, at)];
     for (const axis of AXES) {

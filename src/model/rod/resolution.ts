@@ -105,7 +105,10 @@ function resolve(spec: SceneSpec, rod: RodSpec, drawn: Drawn): Resolution {
   let count = plain;
   while (count < most) {
     const { stiffness, cut } = errors;
-    const excess = Math.max(stiffness / (STIFFNESS_MARGIN * STIFFNESS_ERROR), cut.depth / (CUT_MARGIN * CUT * rod.radius));
+    const excess = Math.max(
+      stiffness / (STIFFNESS_MARGIN * STIFFNESS_ERROR),
+      cut.depth / (CUT_MARGIN * CUT * rod.radius),
+    );
     if (excess <= 1) break;
     // Errors fall as the square of the count, but a cut may end sooner where there is room.
     count = Math.min(most, Math.ceil(count * Math.min(MOST_GROWTH, Math.max(GROWTH, Math.sqrt(excess)))));

@@ -54,9 +54,9 @@ export interface RodOptions {
   clamp?: "start" | "end" | "both";
   /** The solver to use. @defaultValue the router's choice, which `routes()` explains */
   route?: RodRoute;
-  /** Bending stiffness in N m². Overrides the material's. @defaultValue E π r⁴ / 4 */
+  /** Bending stiffness in N m², or 0 for a rod that bends freely. Overrides the material's. @defaultValue E π r⁴ / 4 */
   EI?: number;
-  /** Twisting stiffness in N m². Overrides the material's. @defaultValue G π r⁴ / 2 */
+  /** Twisting stiffness in N m², or 0 for a rod that passes on no torque. Overrides the material's. @defaultValue G π r⁴ / 2 */
   GJ?: number;
   /** Stretching stiffness in N. Overrides the material's. @defaultValue E π r² */
   EA?: number;

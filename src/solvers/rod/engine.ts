@@ -137,7 +137,7 @@ export class RodEngine implements Engine {
   }
 
   step(): void {
-    if (this.#asleep && this.#bodiesStay()) return;
+    if (this.scene.topology.nodes === 0 || (this.#asleep && this.#bodiesStay())) return;
     this.#followWrenches();
     this.#asleep = this.scene.kernel.step(this.scene.world.address) === 1;
   }

@@ -8,7 +8,14 @@
 //   σ = σ_trial / (1 + λ)      s = s_trial / (1 + b λ)      q (1 - h λ) = 1 + h α      h = H / E, b = 3 G / E
 //
 // A step's first solve is elastic, so that unloading is found at once. Later ones use the consistent tangent.
-import { FIBRE_BANDS, FIBRE_COUNT, FIBRE_SPOKES, FIBRE_SPOKES_ADDED, MAX_SOFTENING, MOMENT_TOLERANCE } from "../settings";
+import {
+  FIBRE_BANDS,
+  FIBRE_COUNT,
+  FIBRE_SPOKES,
+  FIBRE_SPOKES_ADDED,
+  MAX_SOFTENING,
+  MOMENT_TOLERANCE,
+} from "../settings";
 import { Vec3 } from "./math.as";
 import { World } from "./world.as";
 
