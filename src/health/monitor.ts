@@ -10,7 +10,7 @@ import type { Model } from "../model/types.ts";
 import { DEGRADING, Flag } from "./flags.ts";
 import { Diagnostic } from "./vitals.ts";
 
-/** Offsets into a world's health record. Its first numbers match the readout's `Header`; the slot for time is unused. */
+/** Offsets into a world's health record. Its first numbers match the readout's `Header`; the slot for time is unused. The readout's `findings` follow them. */
 export const HealthRecord = {
   ...Header,
   /** The last period's `Diagnostic.ENERGY_SCALE`, or infinity to skip the next period's energy check. */
