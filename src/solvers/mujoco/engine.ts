@@ -11,10 +11,13 @@ import { StickAnchor } from "./step/anchor.ts";
 import { ContactRule, Overlap } from "./step/contacts.ts";
 import { Faults } from "./step/faults.ts";
 import { Forces, Total } from "./step/forces.ts";
+import { Hardening } from "./step/hardening.ts";
+import { LookAhead } from "./step/look-ahead.ts";
 import { applyParams, copyNominal, type Nominal } from "./step/params.ts";
 import { PosedBodies } from "./step/posed.ts";
 import { fillReadout } from "./step/readout.ts";
 import { Servos } from "./step/servos.ts";
+import { Tunnels } from "./step/tunnels.ts";
 import { bodySizes, measureMotion } from "./step/vitals.ts";
 import { Wrenches } from "./step/wrenches.ts";
 import { System } from "./system.ts";
@@ -22,6 +25,12 @@ import { STAGE_VELOCITY } from "./wasm/enums.ts";
 import { guarded, MujocoError, type Mujoco } from "./wasm/module.ts";
 
 const NOTHING = new Float64Array(0);
+
+/** Whether there are chains, and no flag asks for soft contacts between them and something that moves. */
+function hasFirmChains({ model, plan, ids }: System): boolean {
+  const alone = model.bodies.every(({ kind }) => kind === "static" || kind === "child");
+  return ids.chains.some(({ rod }) => alone || plan.chainGrip[rod]);
+}
 
 export class MujocoEngine implements Engine {
   /** MuJoCo's model and data, their arrays, and the maps to the scene. */
@@ -33,6 +42,10 @@ export class MujocoEngine implements Engine {
   readonly #servos: Servos;
   readonly #wrenches: Wrenches;
   readonly #rule: ContactRule;
+  /** These three are for chains. */
+  readonly #ahead: LookAhead | undefined;
+  readonly #hardening: Hardening | undefined;
+  readonly #tunnels: Tunnels | undefined;
   readonly #anchor: StickAnchor | undefined;
   readonly #forces: Forces;
   readonly #faults: Faults;
@@ -55,7 +68,10 @@ export class MujocoEngine implements Engine {
     this.#posed = new PosedBodies(system);
     this.#servos = new Servos(system);
     this.#wrenches = new Wrenches(system);
-    this.#rule = new ContactRule(system);
+    this.#ahead = hasFirmChains(system) ? new LookAhead(system) : undefined;
+    this.#rule = new ContactRule(system, this.#ahead?.margins);
+    this.#hardening = this.#ahead && new Hardening(system, this.#rule);
+    this.#tunnels = system.ids.chains.length > 0 ? new Tunnels(system) : undefined;
     this.#anchor = plan.anchor && new StickAnchor(system, plan.anchor);
     this.#forces = new Forces(system, this.#rule, this.#anchor?.pairs);
     this.#faults = new Faults(system);
@@ -150,6 +166,9 @@ export class MujocoEngine implements Engine {
     this.#work.fill(0);
     this.#posed.loads.fill(0);
     this.#rule.overlap.fill(0);
+    this.#ahead?.margins.fill(0);
+    this.#hardening?.state.fill(0);
+    this.#tunnels?.forget();
     if (this.#anchor) this.#anchor.pairs.records = NOTHING;
     const { qpos } = this.system.arrays;
     model.robots
@@ -207,6 +226,7 @@ export class MujocoEngine implements Engine {
 
   load(state: Float64Array, offset: number): void {
     this.#forcesPending = this.#faults.broken = false;
+    this.#tunnels?.forget();
     this.#posesStale = true;
     let at = offset;
     for (const part of this.#stateParts()) part.set(state.subarray(at, (at += part.length)));
@@ -225,6 +245,7 @@ export class MujocoEngine implements Engine {
     const { totals } = this.#forces;
     this.updatePoses();
     this.#faults.report(vitals);
+    this.#tunnels?.report(vitals);
     measureMotion(this.system, this.#sizes, vitals);
     vitals[Diagnostic.ENERGY] += totals[Total.CONSTRAINT_ENERGY];
     vitals[Diagnostic.ENERGY_SCALE] += totals[Total.CONSTRAINT_ENERGY];
@@ -253,13 +274,18 @@ export class MujocoEngine implements Engine {
   readonly #advance = (): void => {
     const { mj, m, d, inputs } = this.system;
     d.time = inputs.clock[Clock.NOW];
+    if (this.#tunnels) mj.mj_kinematics(m, d);
+    this.#tunnels?.look();
+    this.#ahead?.widen();
     mj.mj_step1(m, d);
     const contactCount = d.ncon;
     this.#servos.limit();
     this.#wrenches.apply();
     this.#rule.apply(contactCount);
+    this.#hardening?.apply(contactCount);
     this.#anchor?.pull(contactCount, this.#work);
     mj.mj_step2(m, d);
+    this.#hardening?.learn();
     this.#anchor?.update();
     this.#faults.checkSolve();
   };
@@ -272,6 +298,9 @@ export class MujocoEngine implements Engine {
     } catch (error) {
       if (!(error instanceof MujocoError)) throw error;
       this.#faults.fail(error);
+    } finally {
+      this.#ahead?.narrow();
+      this.#hardening?.restore();
     }
     this.#forcesPending = !this.#faults.broken;
   }
@@ -299,7 +328,8 @@ export class MujocoEngine implements Engine {
   /** Those of them that a step changes. */
   #steppedParts(): Float64Array[] {
     const { qpos, qvel, qacc_warmstart, act, history, plastic } = this.system.arrays;
-    return [qpos, qvel, qacc_warmstart, act, history, plastic, this.#servos.state, this.#posed.loads, this.#work];
+    const own = [this.#servos.state, this.#posed.loads, this.#work, this.#hardening?.state ?? NOTHING];
+    return [qpos, qvel, qacc_warmstart, act, history, plastic, ...own];
   }
 
   /** Those that grow with the contacts. Each is saved after its length. */

@@ -73,12 +73,12 @@ export function chainBodies(rod: RodModel, index: number): string {
 }
 
 /** The pairs of links that do not collide. Neighbours are among them: MuJoCo does not filter a welded link's. */
-export function chainExcludes(rod: RodModel, index: number): [string, string][] {
-  const pairs: [string, string][] = [];
+export function chainExcludes(rod: RodModel): [number, number][] {
+  const pairs: [number, number][] = [];
   for (let i = 0; i < rod.segments; i++) {
     const reach = rod.selfContact ? NEIGHBOURHOOD * rod.radius[i] : Infinity;
     for (let j = i + 1, between = 0; j < rod.segments && between < reach; between += rod.restLength[j++]) {
-      pairs.push([segmentName(index, i), segmentName(index, j)]);
+      pairs.push([i, j]);
     }
   }
   return pairs;

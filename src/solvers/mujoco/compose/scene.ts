@@ -8,7 +8,7 @@ import { sourceOf } from "../robot/source.ts";
 import { filePath, type Files } from "../wasm/module.ts";
 import { append, descendants, parseXml, serialize, tag } from "../xml.ts";
 import { chainBodies, chainExcludes } from "./chain.ts";
-import { CARRIED_PREFIX, mountName, robotPrefix, shapeName } from "./names.ts";
+import { CARRIED_PREFIX, mountName, robotPrefix, segmentName, shapeName } from "./names.ts";
 import { carriedBy, shapeAsset, shapeBody } from "./shapes.ts";
 
 /** Up to this many degrees of freedom, one dense solve is faster than sparse islands. */
@@ -106,7 +106,7 @@ export function composeScene(model: Model, plan: Plan): { xml: string; files: Fi
   model.rods.forEach((rod, index) => {
     if (plan.routes[index] !== "chain") return;
     parts.bodies.push(chainBodies(rod, index));
-    parts.excludes = parts.excludes.concat(chainExcludes(rod, index));
+    for (const [i, j] of chainExcludes(rod)) parts.excludes.push([segmentName(index, i), segmentName(index, j)]);
     parts.dofs += 3 * rod.segments + 3;
     parts.geoms += rod.segments;
     longestTree = Math.max(longestTree, 3 * rod.segments + 3);

@@ -9,7 +9,8 @@ import { fixedFriction, pairFriction, robotFriction } from "../../../model/param
 import { GLIDE_MARGIN, gripSoftness, unruledSoftness, type Softness } from "../compose/softness.ts";
 import type { System } from "../system.ts";
 import { Raw, RawInt } from "../wasm/contact.ts";
-import { GeomType, MIN_FRICTION } from "../wasm/enums.ts";
+import { MIN_FRICTION } from "../wasm/enums.ts";
+import { halfThickness } from "./look-ahead.ts";
 
 /** A contact that looks deeper than this fraction of the thinner part may be speculative, so it is measured again. */
 const SUSPECT_DEPTH = 0.1;
@@ -19,21 +20,10 @@ const SLIDING_DEMAND = 50;
 
 /** Two contacts of one pair are the same point within this distance, and a margin this far under 0 switches one off (m). */
 const SAME_POINT = 1e-7;
-const OUT_OF_REACH = -1;
+export const OUT_OF_REACH = -1;
 
 /** Offsets into {@link ContactRule.overlap}. */
 export const Overlap = { NOW: 0, PEAK: 1, PEAK_RATIO: 2, SIZE: 3 } as const;
-
-/** For each of MuJoCo's bodies, the half thickness of its thickest geom. */
-function halfThickness({ arrays: { geom_bodyid, geom_type, geom_aabb }, nbody }: System): Float64Array {
-  const thickness = new Float64Array(nbody);
-  geom_bodyid.forEach((body, geom) => {
-    const unbounded = geom_type[geom] === GeomType.PLANE || geom_type[geom] === GeomType.HEIGHT_FIELD;
-    const own = unbounded ? Infinity : Math.min(...geom_aabb.subarray(6 * geom + 3, 6 * geom + 6));
-    thickness[body] = Math.max(thickness[body], own);
-  });
-  return thickness;
-}
 
 /** Whether the chain-grip rule covers a chain, and its links' softness against what moves. */
 interface ChainContact {
@@ -46,17 +36,24 @@ export class ContactRule {
   readonly overlap = new Float64Array(Overlap.SIZE);
   /** Each contact's true depth in the last step. */
   depths = new Float64Array(64);
+  /** How far each contact's spring is stretched, in metres. That is its depth, unless it has hardened. */
+  stretches = new Float64Array(64);
+  /** For each contact, 1 if only the look-ahead found it. */
+  #foreseen = new Uint8Array(64);
   readonly #system: System;
   readonly #thickness: Float64Array;
   /** By geom. */
   readonly #glideMargin: Float64Array;
+  readonly #aheadMargin: Float64Array;
   /** By object. */
   readonly #isRobot: boolean[];
   readonly #chain: (ChainContact | undefined)[];
 
-  constructor(system: System) {
+  /** `aheadMargin` is where the look-ahead keeps each geom's added margin. */
+  constructor(system: System, aheadMargin?: Float64Array) {
     const { model, plan, ids } = system;
     this.#system = system;
+    this.#aheadMargin = aheadMargin ?? new Float64Array(ids.geomObject.length);
     this.#thickness = halfThickness(system);
     const shapes = new Set(model.shapes.map(({ object }) => object));
     this.#glideMargin = Float64Array.from(ids.geomObject, (object) => (shapes.has(object) ? GLIDE_MARGIN : 0));
@@ -73,7 +70,11 @@ export class ContactRule {
   apply(count: number): void {
     const { d, ids, arrays } = this.#system;
     const { contacts, contactInts } = arrays;
-    if (count > this.depths.length) this.depths = new Float64Array(2 * count);
+    if (count > this.depths.length) {
+      this.depths = new Float64Array(2 * count);
+      this.stretches = new Float64Array(2 * count);
+      this.#foreseen = new Uint8Array(2 * count);
+    }
     this.overlap[Overlap.NOW] = 0;
     if (count === 0) return;
     const rowVelocity: Float64Array = d.efc_vel;
@@ -81,9 +82,12 @@ export class ContactRule {
     for (let contact = 0; contact < count; contact++) {
       const first = contactInts[RawInt.SIZE * contact + RawInt.GEOM];
       const second = contactInts[RawInt.SIZE * contact + RawInt.GEOM + 1];
-      this.depths[contact] = 0;
+      this.depths[contact] = this.stretches[contact] = 0;
       if (first < 0 || second < 0 || contactInts[RawInt.SIZE * contact + RawInt.ROW] < 0) continue;
       this.#setFriction(contact, first, second);
+      const ahead = this.#aheadMargin[first] + this.#aheadMargin[second];
+      const reach = (contacts[Raw.SIZE * contact + Raw.MARGIN] -= ahead);
+      this.#foreseen[contact] = Number(ahead > 0 && contacts[Raw.SIZE * contact + Raw.DIST] > reach);
       // The glide margin only keeps a contact alive across a small gap. Take it out, or it would push the bodies apart.
       contacts[Raw.SIZE * contact + Raw.MARGIN] -= this.#glideMargin[first] + this.#glideMargin[second];
       const repeated = this.#repeatsLast(contact);
@@ -99,6 +103,11 @@ export class ContactRule {
       if (!chain && !ofRobots) this.#easeSliding(contact, rowVelocity);
       this.#measure(contact, first, second, ofRobots || chain?.gripped === false);
     }
+  }
+
+  /** Whether a contact's geoms are still apart, and it is there only because they could meet within the step. */
+  isForeseen(contact: number): boolean {
+    return this.#foreseen[contact] === 1;
   }
 
   /**
@@ -174,7 +183,7 @@ export class ContactRule {
     let depth = -arrays.contacts[Raw.SIZE * contact + Raw.DIST];
     if (depth > SUSPECT_DEPTH * thinner)
       depth = Math.min(depth, -mj.mj_geomDistance(m, d, first, second, thinner, null));
-    this.depths[contact] = depth;
+    this.depths[contact] = this.stretches[contact] = depth;
     overlap[Overlap.NOW] = Math.max(overlap[Overlap.NOW], depth);
     overlap[Overlap.PEAK] = Math.max(overlap[Overlap.PEAK], depth);
     // A robot's file, or the chain-grip rule turned off, may ask for contacts that sink in: they warn, but never fail.

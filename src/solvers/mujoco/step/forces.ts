@@ -124,7 +124,7 @@ export class Forces {
       pairs ? pairs.isStuck(first, second) : insideCone(contacts, contact, force, row, dim),
     );
     this.#used += Touch.SIZE;
-    this.totals[Total.CONSTRAINT_ENERGY] += (force[row] * Math.max(0, this.#rule.depths[contact])) / 2;
+    this.totals[Total.CONSTRAINT_ENERGY] += (force[row] * Math.max(0, this.#rule.stretches[contact])) / 2;
     if (system.model.joints.length === 0) return;
     system.addWrench(this.#generalised, geom_bodyid[first], wrench, -1);
     system.addWrench(this.#generalised, geom_bodyid[second], wrench, 1);

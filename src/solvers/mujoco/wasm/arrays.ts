@@ -8,7 +8,7 @@ const MODEL_FLOATS = [
   ...words("qpos0 body_pos body_quat body_mass body_ipos body_iquat body_inertia body_subtreemass"),
   ...words("jnt_pos jnt_axis jnt_range jnt_stiffness jnt_actfrcrange eq_data"),
   ...words("dof_armature dof_damping dof_frictionloss dof_invweight0 dof_M0 body_invweight0"),
-  ...words("geom_pos geom_quat geom_size geom_aabb geom_gap body_margin geom_rbound geom_friction"),
+  ...words("geom_pos geom_quat geom_size geom_aabb geom_margin geom_gap body_margin geom_rbound geom_friction"),
   ...words("actuator_gainprm actuator_biasprm actuator_gear actuator_forcerange"),
 ];
 const MODEL_INTS = [
@@ -24,7 +24,7 @@ const DATA_INTS = words("solver_niter moment_rowadr moment_rownnz moment_colind"
 const DATA_FLOATS = [
   ...words("qpos qvel qacc qacc_warmstart act ctrl history plastic M energy actuator_moment"),
   ...words("qfrc_applied xfrc_applied qfrc_actuator qfrc_gravcomp qfrc_constraint actuator_length actuator_force"),
-  ...words("xpos xquat xmat xipos geom_xpos geom_xmat subtree_com cdof cvel cinert cfrc_int"),
+  ...words("xpos xquat xmat xipos geom_xpos geom_xmat subtree_com cdof cdof_dot cvel cinert cfrc_int"),
 ];
 
 const WARNING_KINDS = 7;

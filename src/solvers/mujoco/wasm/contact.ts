@@ -14,6 +14,7 @@ export const Raw = {
   FRICTION: 14,
   SOLREF: 19,
   SLIDING_SOLREF: 21,
+  SOLIMP: 23,
   SURFACE_VELOCITY: 29,
   SIZE: 40,
 } as const;
@@ -45,6 +46,7 @@ export function checkContactLayout(mj: MainModule): void {
     offsetOf(copy.friction) === Raw.FRICTION &&
     offsetOf(copy.solref) === Raw.SOLREF &&
     offsetOf(copy.solreffriction) === Raw.SLIDING_SOLREF &&
+    offsetOf(copy.solimp) === Raw.SOLIMP &&
     offsetOf(copy.surfacevel) === Raw.SURFACE_VELOCITY &&
     2 * offsetOf(copy.geom) === RawInt.GEOM &&
     ints[RawInt.DIM] === copy.dim &&

@@ -1,0 +1,125 @@
+/**
+ * Makes a chain's links meet, a step early, whatever they could reach within the step.
+ *
+ * MuJoCo foresees an impact only for a geom that is fast for its own size, so it misses a large box that falls on a thin
+ * wire, and what it foresees has a fictitious distance. A margin as wide as the step's travel gives true ones.
+ */
+import type { System } from "../system.ts";
+import { GeomType } from "../wasm/enums.ts";
+
+/** A travel under this fraction of the thinnest part's half thickness needs no margin. */
+const HARMLESS_TRAVEL = 0.2;
+
+/** Room for a link that its neighbours speed up within the step. */
+const SPEED_ALLOWANCE = 1.5;
+
+/** The widest margin, in mean link lengths. It bounds the contacts between a chain's own links. */
+const WIDEST = 2;
+
+/** For each of MuJoCo's bodies, the half thickness of its thickest geom in metres. */
+export function halfThickness({ arrays: { geom_bodyid, geom_type, geom_aabb }, nbody }: System): Float64Array {
+  const thickness = new Float64Array(nbody);
+  geom_bodyid.forEach((body, geom) => {
+    const unbounded = geom_type[geom] === GeomType.PLANE || geom_type[geom] === GeomType.HEIGHT_FIELD;
+    const own = unbounded ? Infinity : Math.min(...geom_aabb.subarray(6 * geom + 3, 6 * geom + 6));
+    thickness[body] = Math.max(thickness[body], own);
+  });
+  return thickness;
+}
+
+/** For each geom, the index of the rod that it is a link of, or -1. */
+export function geomRods({ model, ids }: System): Int32Array {
+  return ids.geomObject.map((object) => model.rods.findIndex((rod) => rod.object === object));
+}
+
+/** The geoms that can touch anything. */
+export function solidGeoms({ arrays: { geom_contype } }: System): number[] {
+  return [...geom_contype.keys()].filter((geom) => geom_contype[geom] !== 0);
+}
+
+export class LookAhead {
+  /** Each geom's added margin in this step, in metres. */
+  readonly margins: Float64Array;
+  readonly #system: System;
+  readonly #links: number[];
+  readonly #movers: number[];
+  /** By geom, in metres. */
+  readonly #widest: Float64Array;
+  readonly #travel: Float64Array;
+  readonly #harmless: number;
+  /** By geom, its body's margin while this step has widened it. */
+  readonly #keptMargins: Float64Array;
+  #widened = false;
+
+  constructor(system: System) {
+    const { model, ids, arrays } = system;
+    const { geom_bodyid } = arrays;
+    const [rods, solids, thickness] = [geomRods(system), solidGeoms(system), halfThickness(system)];
+    this.#system = system;
+    this.#links = solids.filter((geom) => rods[geom] >= 0);
+    this.#movers = solids.filter((geom) => rods[geom] < 0 && ids.lastDof[geom_bodyid[geom]] >= 0);
+    this.#widest = Float64Array.from(rods, (rod) =>
+      rod < 0 ? 0 : (WIDEST * model.rods[rod].length) / model.rods[rod].segments,
+    );
+    this.#harmless =
+      HARMLESS_TRAVEL * solids.reduce((least, geom) => Math.min(least, thickness[geom_bodyid[geom]]), Infinity);
+    this.margins = new Float64Array(rods.length);
+    this.#travel = new Float64Array(rods.length);
+    this.#keptMargins = new Float64Array(rods.length);
+  }
+
+  /** Call it after `mj_kinematics` and before `mj_step1`. */
+  widen(): void {
+    const { mj, m, d } = this.#system;
+    mj.mj_comPos(m, d);
+    mj.mj_comVel(m, d);
+    const { geom_margin, body_margin, geom_bodyid } = this.#system.arrays;
+    this.#widened = true;
+    let fastest = 0;
+    for (const geom of this.#movers) {
+      this.#measureTravel(geom);
+      fastest = Math.max(fastest, this.#travel[geom]);
+    }
+    for (const geom of this.#links) {
+      this.#measureTravel(geom);
+      const travel = this.#travel[geom] + fastest;
+      const margin = travel > this.#harmless ? Math.min(SPEED_ALLOWANCE * travel, this.#widest[geom]) : 0;
+      this.#keptMargins[geom] = body_margin[geom_bodyid[geom]];
+      body_margin[geom_bodyid[geom]] += geom_margin[geom] = this.margins[geom] = margin;
+    }
+  }
+
+  /** Puts the model back as it was, also after a solve that threw. */
+  narrow(): void {
+    if (!this.#widened) return;
+    this.#widened = false;
+    const { geom_margin, body_margin, geom_bodyid } = this.#system.arrays;
+    for (const geom of this.#links) {
+      geom_margin[geom] = 0;
+      body_margin[geom_bodyid[geom]] = this.#keptMargins[geom];
+    }
+  }
+
+  /** Bounds how far a geom's surface moves in the step. A capsule's spin about its own axis moves none of it. */
+  #measureTravel(geom: number): void {
+    const { timeStep, arrays } = this.#system;
+    const { cvel, geom_xpos, geom_xmat, geom_type, geom_rbound, geom_bodyid, body_rootid, subtree_com } = arrays;
+    const spin = 6 * geom_bodyid[geom];
+    const centre = 3 * body_rootid[geom_bodyid[geom]];
+    let speed = 0;
+    let turn = 0;
+    let axial = 0;
+    for (let k = 0; k < 3; k++) {
+      const i = (k + 1) % 3;
+      const j = (k + 2) % 3;
+      const swept =
+        cvel[spin + i] * (geom_xpos[3 * geom + j] - subtree_com[centre + j]) -
+        cvel[spin + j] * (geom_xpos[3 * geom + i] - subtree_com[centre + i]);
+      speed += (cvel[spin + 3 + k] + swept) ** 2;
+      turn += cvel[spin + k] ** 2;
+      axial += cvel[spin + k] * geom_xmat[9 * geom + 3 * k + 2];
+    }
+    if (geom_type[geom] === GeomType.CAPSULE) turn = Math.max(0, turn - axial ** 2);
+    this.#travel[geom] = timeStep * (Math.sqrt(speed) + Math.sqrt(turn) * geom_rbound[geom]);
+  }
+}
