@@ -18,7 +18,7 @@
  */
 import type { System } from "../system.ts";
 import { Raw, RawInt } from "../wasm/contact.ts";
-import { OUT_OF_REACH, type ContactRule } from "./contacts.ts";
+import { OUT_OF_REACH, SLIDING_DEMAND, type ContactRule } from "./contacts.ts";
 import { Drift } from "./drift.ts";
 import { geomRods, halfThickness } from "./look-ahead.ts";
 
@@ -97,14 +97,26 @@ export class Hardening {
     }
   }
 
-  /** Call it after the solve: keeps the hardness that the solved forces need. */
+  /**
+   * Call it after the solve: keeps the hardness that the solved forces need. Only a load that exists without the contact
+   * counts, which is a moving body's or a wrench's. The force of a fixed squeeze grows with S, and would raise it for ever.
+   */
   learn(): void {
-    const { d, arrays } = this.#system;
+    const { d, ids, inputs, arrays } = this.#system;
+    const { contactInts, geom_bodyid } = arrays;
     const touches = this.#touches;
+    let pulled = 0;
+    for (const { on, force } of inputs.wrenches) {
+      if (on === "rod") pulled += 2 * Math.sqrt(force[0] ** 2 + force[1] ** 2 + force[2] ** 2);
+    }
     let excess = this.state[0] > 1 ? MEMORY * this.state[0] : 0;
     const force: Float64Array | undefined = this.#used > 0 ? d.efc_force : undefined;
     for (let touch = 0; force && touch < this.#used; touch += Touch.SIZE) {
-      const load = force[arrays.contactInts[RawInt.SIZE * touches[touch + Touch.CONTACT] + RawInt.ROW]];
+      const ints = RawInt.SIZE * touches[touch + Touch.CONTACT];
+      const first = contactInts[ints + RawInt.GEOM];
+      const partner = this.#rods[first] < 0 ? first : contactInts[ints + RawInt.GEOM + 1];
+      const free = this.#rods[partner] < 0 && ids.lastDof[geom_bodyid[partner]] >= 0 && !ids.posed[geom_bodyid[partner]];
+      const load = Math.min(force[contactInts[ints + RawInt.ROW]], free ? Infinity : pulled);
       const spring = (touches[touch + Touch.ODDS] * touches[touch + Touch.RATE]) / touches[touch + Touch.INVERSE_MASS];
       const needed = (load / (spring * touches[touch + Touch.THINNER]) - KNEE) / WIDTH;
       if (needed > excess) excess = needed;
@@ -146,7 +158,7 @@ export class Hardening {
       touches[touch + Touch.INVERSE_MASS] = body_invweight0[2 * a] + body_invweight0[2 * b];
       if (touch === 0) this.#drift.prepare();
       this.#drift.measure(contact);
-      touches[touch + Touch.DRIFT] = Math.max(this.#drift.depth[0], 0);
+      touches[touch + Touch.DRIFT] = this.#drift.depth[0];
       touch += Touch.SIZE;
     }
     this.#used = touch;
@@ -197,17 +209,29 @@ export class Hardening {
     const knee = KNEE * touches[touch + Touch.THINNER];
     const width = WIDTH * touches[touch + Touch.THINNER];
     const drift = touches[touch + Touch.DRIFT];
-    // A gap may close in this step. A touch may end it just beyond the depth that the last loads account for.
-    const deepest = depth < 0 ? 0 : knee + width * (1 + Math.log1p(this.state[0]));
+    // A gap may close in this step. A touch may end it just past the knee or its present depth, less what drift put there.
+    const deepest = depth < 0 ? 0 : Math.max(knee, depth - 2 * Math.abs(drift)) + width;
     const velocity = rowVelocity[contactInts[ints + RawInt.ROW]];
     const damping = (2 * h) / (impedance * time) + h * h * rate;
-    let push = ((1 + damping) * ((depth + drift - deepest) / h) - velocity) / (h * rate);
+    let push = ((1 + damping) * ((depth + Math.max(drift, 0) - deepest) / h) - velocity) / (h * rate);
     if (depth >= 0) {
       const past = (depth - knee) / width;
       const curved = Math.min(past, STEEPEST);
       const squeeze = past > 0 ? knee + width * (Math.exp(curved) * (1 + past - curved) - 1) : depth;
       this.#rule.stretches[contact] = Math.min(squeeze / (byMass * byImpedance), depth);
       push = Math.max(push, this.#rule.stretches[contact] + (damping * drift) / (h * h * rate));
+    }
+
+    // MuJoCo lifts a sliding contact by μ times the deceleration that its friction asks for. Between two pads nothing
+    // gives way, so that would become a force S times too large, which would raise S in turn. Take all but 1 / S of it out.
+    if (contactInts[ints + RawInt.DIM] >= 3) {
+      const row = contactInts[ints + RawInt.ROW];
+      const sliding = Math.sqrt(rowVelocity[row + 1] ** 2 + rowVelocity[row + 2] ** 2);
+      const stopping = Math.max(time, (2 * sliding) / SLIDING_DEMAND);
+      contacts[raw + Raw.SLIDING_SOLREF] = stopping;
+      contacts[raw + Raw.SLIDING_SOLREF + 1] = 1;
+      const lift = (contacts[raw + Raw.FRICTION] * sliding) / ((impedance * stopping) / 2 + h);
+      push -= ((1 - 1 / (byMass * byImpedance)) * lift * (1 + damping)) / rate;
     }
     contacts[raw + Raw.MARGIN] = contacts[raw + Raw.DIST] + push;
   }
