@@ -16,7 +16,7 @@ import { halfThickness } from "./look-ahead.ts";
 const SUSPECT_DEPTH = 0.1;
 
 /** The most deceleration, in m/s², that a contact's sliding rows ask for. Friction gives less anyway. */
-export const SLIDING_DEMAND = 50;
+const SLIDING_DEMAND = 50;
 
 /** Two contacts of one pair are the same point within this distance, and a margin this far under 0 switches one off (m). */
 const SAME_POINT = 1e-7;

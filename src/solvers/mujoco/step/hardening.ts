@@ -18,9 +18,10 @@
  */
 import type { System } from "../system.ts";
 import { Raw, RawInt } from "../wasm/contact.ts";
-import { OUT_OF_REACH, SLIDING_DEMAND, type ContactRule } from "./contacts.ts";
+import { OUT_OF_REACH, type ContactRule } from "./contacts.ts";
 import { Drift } from "./drift.ts";
 import { geomRods, halfThickness } from "./look-ahead.ts";
+import { Wedges } from "./wedges.ts";
 
 /** δ₀ and w, as fractions of the thinner part's half thickness. */
 const KNEE = 0.25;
@@ -51,6 +52,7 @@ export class Hardening {
   readonly #system: System;
   readonly #rule: ContactRule;
   readonly #drift: Drift;
+  readonly #wedges: Wedges;
   readonly #thickness: Float64Array;
   readonly #rods: Int32Array;
   /** The links' bodies, and by body their inverse mass while this step has replaced it. */
@@ -66,6 +68,7 @@ export class Hardening {
     this.#system = system;
     this.#rule = rule;
     this.#drift = new Drift(system);
+    this.#wedges = new Wedges(system);
     this.#thickness = halfThickness(system);
     const rods = (this.#rods = geomRods(system));
     this.#links = Array.from(system.arrays.geom_bodyid.filter((_, geom) => rods[geom] >= 0));
@@ -83,6 +86,11 @@ export class Hardening {
     this.#hardness[0] = 1 + this.state[0];
     for (let touch = 0; touch < this.#used; touch += Touch.SIZE) this.#foresee(touch, rowVelocity);
     const hardness = this.#hardness[0];
+    this.#wedges.clear();
+    for (let touch = 0; hardness > 1 && touch < this.#used; touch += Touch.SIZE) {
+      const contact = this.#touches[touch + Touch.CONTACT];
+      if (!this.#rule.isForeseen(contact)) this.#wedges.add(contact);
+    }
     this.#weighted = hardness > IMPEDANCE_RANGE;
     for (let i = 0; this.#weighted && i < this.#links.length; i++) {
       const body = this.#links[i];
@@ -222,14 +230,12 @@ export class Hardening {
       push = Math.max(push, this.#rule.stretches[contact] + (damping * drift) / (h * h * rate));
     }
 
-    // MuJoCo lifts a sliding contact by μ times the deceleration that its friction asks for. Between two pads nothing
-    // gives way, so that would become a force S times too large, which would raise S in turn. Take all but 1 / S of it out.
-    if (contactInts[ints + RawInt.DIM] >= 3) {
+    // MuJoCo lifts a sliding contact by μ times the deceleration that its friction asks for. Where nothing gives way,
+    // that would become a force S times too large, so take all but 1 / S of it out.
+    if (this.#wedges.holds(contact)) {
       const row = contactInts[ints + RawInt.ROW];
       const sliding = Math.sqrt(rowVelocity[row + 1] ** 2 + rowVelocity[row + 2] ** 2);
-      const stopping = Math.max(time, (2 * sliding) / SLIDING_DEMAND);
-      contacts[raw + Raw.SLIDING_SOLREF] = stopping;
-      contacts[raw + Raw.SLIDING_SOLREF + 1] = 1;
+      const stopping = contacts[raw + Raw.SLIDING_SOLREF] || time;
       const lift = (contacts[raw + Raw.FRICTION] * sliding) / ((impedance * stopping) / 2 + h);
       push -= ((1 - 1 / (byMass * byImpedance)) * lift * (1 + damping)) / rate;
     }
