@@ -75,7 +75,7 @@ export interface SolverStats {
   steps: number;
   /** Newton iterations, those of steps that were then redone included. */
   iterations: number;
-  /** How many times a step failed and was redone in halves. MuJoCo by itself never halves. */
+  /** How many times a step was done in halves: a rod solver's that failed, or a chain's that moves too fast for it. */
   halvings: number;
   /** The number of contacts in the last step. */
   contacts: number;

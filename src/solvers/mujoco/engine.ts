@@ -13,6 +13,7 @@ import { Faults } from "./step/faults.ts";
 import { Forces, Total } from "./step/forces.ts";
 import { Hardening } from "./step/hardening.ts";
 import { LookAhead } from "./step/look-ahead.ts";
+import { partsOfStep } from "./step/pace.ts";
 import { applyParams, copyNominal, type Nominal } from "./step/params.ts";
 import { PosedBodies } from "./step/posed.ts";
 import { fillReadout } from "./step/readout.ts";
@@ -54,6 +55,8 @@ export class MujocoEngine implements Engine {
   /** Whether the last solve's forces are still only in MuJoCo's data, and whether its poses are behind `qpos`. */
   #forcesPending = false;
   #posesStale = true;
+  /** How many more steps were solved than asked for, since the last count. */
+  #halvings = 0;
   /** The arrays that a step changes, and their copies from the last checkpoint. */
   #stepped: Float64Array[] = [];
   readonly #kept: Float64Array[] = [];
@@ -78,9 +81,18 @@ export class MujocoEngine implements Engine {
   }
 
   step(): void {
-    this.applyInputs();
-    this.solve();
-    this.finish();
+    const { timeStep, inputs } = this.system;
+    const parts = partsOfStep(this.system);
+    const start = inputs.clock[Clock.NOW];
+    if (parts > 1) this.setTimeStep(timeStep / parts);
+    for (let part = 0; part < parts; part++) {
+      inputs.clock[Clock.NOW] = start + (part * timeStep) / parts;
+      this.applyInputs();
+      this.solve();
+      this.finish();
+    }
+    if (parts > 1) this.setTimeStep(timeStep);
+    this.#halvings += parts - 1;
   }
 
   /**
@@ -238,6 +250,8 @@ export class MujocoEngine implements Engine {
 
   count(stats: SolverStats): void {
     this.#faults.count(stats);
+    stats.halvings += this.#halvings;
+    this.#halvings = 0;
   }
 
   measure(vitals: Float64Array): void {
