@@ -11,10 +11,14 @@ import { StickAnchor } from "./step/anchor.ts";
 import { ContactRule, Overlap } from "./step/contacts.ts";
 import { Faults } from "./step/faults.ts";
 import { Forces, Total } from "./step/forces.ts";
+import { Hardening } from "./step/hardening.ts";
+import { LookAhead } from "./step/look-ahead.ts";
+import { partsOfStep } from "./step/pace.ts";
 import { applyParams, copyNominal, type Nominal } from "./step/params.ts";
 import { PosedBodies } from "./step/posed.ts";
 import { fillReadout } from "./step/readout.ts";
 import { Servos } from "./step/servos.ts";
+import { Tunnels } from "./step/tunnels.ts";
 import { bodySizes, measureMotion } from "./step/vitals.ts";
 import { Wrenches } from "./step/wrenches.ts";
 import { System } from "./system.ts";
@@ -22,6 +26,12 @@ import { STAGE_VELOCITY } from "./wasm/enums.ts";
 import { guarded, MujocoError, type Mujoco } from "./wasm/module.ts";
 
 const NOTHING = new Float64Array(0);
+
+/** Whether there are chains, and no flag asks for soft contacts between them and something that moves. */
+function hasFirmChains({ model, plan, ids }: System): boolean {
+  const alone = model.bodies.every(({ kind }) => kind === "static" || kind === "child");
+  return ids.chains.some(({ rod }) => alone || plan.chainGrip[rod]);
+}
 
 export class MujocoEngine implements Engine {
   /** MuJoCo's model and data, their arrays, and the maps to the scene. */
@@ -33,6 +43,10 @@ export class MujocoEngine implements Engine {
   readonly #servos: Servos;
   readonly #wrenches: Wrenches;
   readonly #rule: ContactRule;
+  /** These three are for chains. */
+  readonly #ahead: LookAhead | undefined;
+  readonly #hardening: Hardening | undefined;
+  readonly #tunnels: Tunnels | undefined;
   readonly #anchor: StickAnchor | undefined;
   readonly #forces: Forces;
   readonly #faults: Faults;
@@ -41,6 +55,8 @@ export class MujocoEngine implements Engine {
   /** Whether the last solve's forces are still only in MuJoCo's data, and whether its poses are behind `qpos`. */
   #forcesPending = false;
   #posesStale = true;
+  /** How many more steps were solved than asked for, since the last count. */
+  #halvings = 0;
   /** The arrays that a step changes, and their copies from the last checkpoint. */
   #stepped: Float64Array[] = [];
   readonly #kept: Float64Array[] = [];
@@ -55,16 +71,28 @@ export class MujocoEngine implements Engine {
     this.#posed = new PosedBodies(system);
     this.#servos = new Servos(system);
     this.#wrenches = new Wrenches(system);
-    this.#rule = new ContactRule(system);
+    this.#ahead = hasFirmChains(system) ? new LookAhead(system) : undefined;
+    this.#rule = new ContactRule(system, this.#ahead?.margins);
+    this.#hardening = this.#ahead && new Hardening(system, this.#rule);
+    this.#tunnels = system.ids.chains.length > 0 ? new Tunnels(system) : undefined;
     this.#anchor = plan.anchor && new StickAnchor(system, plan.anchor);
     this.#forces = new Forces(system, this.#rule, this.#anchor?.pairs);
     this.#faults = new Faults(system);
   }
 
   step(): void {
-    this.applyInputs();
-    this.solve();
-    this.finish();
+    const { timeStep, inputs } = this.system;
+    const parts = partsOfStep(this.system);
+    const start = inputs.clock[Clock.NOW];
+    if (parts > 1) this.setTimeStep(timeStep / parts);
+    for (let part = 0; part < parts; part++) {
+      inputs.clock[Clock.NOW] = start + (part * timeStep) / parts;
+      this.applyInputs();
+      this.solve();
+      this.finish();
+    }
+    if (parts > 1) this.setTimeStep(timeStep);
+    this.#halvings += parts - 1;
   }
 
   /**
@@ -150,6 +178,9 @@ export class MujocoEngine implements Engine {
     this.#work.fill(0);
     this.#posed.loads.fill(0);
     this.#rule.overlap.fill(0);
+    this.#ahead?.margins.fill(0);
+    this.#hardening?.state.fill(0);
+    this.#tunnels?.forget();
     if (this.#anchor) this.#anchor.pairs.records = NOTHING;
     const { qpos } = this.system.arrays;
     model.robots
@@ -207,6 +238,7 @@ export class MujocoEngine implements Engine {
 
   load(state: Float64Array, offset: number): void {
     this.#forcesPending = this.#faults.broken = false;
+    this.#tunnels?.forget();
     this.#posesStale = true;
     let at = offset;
     for (const part of this.#stateParts()) part.set(state.subarray(at, (at += part.length)));
@@ -218,6 +250,8 @@ export class MujocoEngine implements Engine {
 
   count(stats: SolverStats): void {
     this.#faults.count(stats);
+    stats.halvings += this.#halvings;
+    this.#halvings = 0;
   }
 
   measure(vitals: Float64Array): void {
@@ -225,6 +259,7 @@ export class MujocoEngine implements Engine {
     const { totals } = this.#forces;
     this.updatePoses();
     this.#faults.report(vitals);
+    this.#tunnels?.report(vitals);
     measureMotion(this.system, this.#sizes, vitals);
     vitals[Diagnostic.ENERGY] += totals[Total.CONSTRAINT_ENERGY];
     vitals[Diagnostic.ENERGY_SCALE] += totals[Total.CONSTRAINT_ENERGY];
@@ -254,13 +289,18 @@ export class MujocoEngine implements Engine {
   readonly #advance = (): void => {
     const { mj, m, d, inputs } = this.system;
     d.time = inputs.clock[Clock.NOW];
+    if (this.#tunnels) mj.mj_kinematics(m, d);
+    this.#tunnels?.look();
+    this.#ahead?.widen();
     mj.mj_step1(m, d);
     const contactCount = d.ncon;
     this.#servos.limit();
     this.#wrenches.apply();
     this.#rule.apply(contactCount);
+    this.#hardening?.apply(contactCount);
     this.#anchor?.pull(contactCount, this.#work);
     mj.mj_step2(m, d);
+    this.#hardening?.learn();
     this.#anchor?.update();
     this.#faults.checkSolve();
   };
@@ -273,6 +313,9 @@ export class MujocoEngine implements Engine {
     } catch (error) {
       if (!(error instanceof MujocoError)) throw error;
       this.#faults.fail(error);
+    } finally {
+      this.#ahead?.narrow();
+      this.#hardening?.restore();
     }
     this.#forcesPending = !this.#faults.broken;
   }
@@ -300,7 +343,8 @@ export class MujocoEngine implements Engine {
   /** Those of them that a step changes. */
   #steppedParts(): Float64Array[] {
     const { qpos, qvel, qacc_warmstart, act, history, plastic } = this.system.arrays;
-    return [qpos, qvel, qacc_warmstart, act, history, plastic, this.#servos.state, this.#posed.loads, this.#work];
+    const own = [this.#servos.state, this.#posed.loads, this.#work, this.#hardening?.state ?? NOTHING];
+    return [qpos, qvel, qacc_warmstart, act, history, plastic, ...own];
   }
 
   /** Those that grow with the contacts. Each is saved after its length. */
