@@ -285,7 +285,8 @@ const COVERAGE: Law[] = [
       const creep = async (stick_anchor: boolean): Promise<number> => {
         // The side load is along the table's edge, over which the cable's end droops. Its bend keeps it from rolling.
         const sim = await trial.build({ gravity: [0, load * mu * G, -G], flags: { stick_anchor } });
-        addBystander(sim);
+        // It can collide, so MuJoCo has it as a body of huge inertia, which must not disturb the solve.
+        sim.add_sphere("bystander", { radius: 0.005, pos: [0, 0, 5], kinematic: true });
         sim.add_box("table", { size: [1, 1, 0.1], pos: [-0.5, 0, -0.05], static: true });
         const points: Vec3[] = [
           [-0.15, 0.1, 0],

@@ -20,6 +20,8 @@ const SLIDING_DEMAND = 50;
 
 /** Two contacts of one pair are the same point within this distance, and a margin this far under 0 switches one off (m). */
 const SAME_POINT = 1e-7;
+/** MuJoCo lists contacts by body, so those of a link's neighbour are among this many before its own. */
+const NEIGHBOUR_CONTACTS = 8;
 export const OUT_OF_REACH = -1;
 
 /** Offsets into {@link ContactRule.overlap}. */
@@ -90,7 +92,7 @@ export class ContactRule {
       this.#foreseen[contact] = Number(ahead > 0 && contacts[Raw.SIZE * contact + Raw.DIST] > reach);
       // The glide margin only keeps a contact alive across a small gap. Take it out, or it would push the bodies apart.
       contacts[Raw.SIZE * contact + Raw.MARGIN] -= this.#glideMargin[first] + this.#glideMargin[second];
-      const repeated = this.#repeatsLast(contact);
+      const repeated = this.#repeatsLast(contact) || this.#repeatsNeighbour(contact);
       if (repeated) contacts[Raw.SIZE * contact + Raw.MARGIN] = OUT_OF_REACH;
       rowMargin[contactInts[RawInt.SIZE * contact + RawInt.ROW]] = contacts[Raw.SIZE * contact + Raw.MARGIN];
       if (repeated) continue;
@@ -127,6 +129,30 @@ export class ContactRule {
       if (Math.abs(contacts[at + k] - contacts[at + k - Raw.SIZE]) > SAME_POINT) return false;
     }
     return ofChain;
+  }
+
+  /**
+   * Two links share the ball at their joint, so each gets a contact where it touches. Both cannot stick while the joint
+   * bends, and the one that slides would creep. Against what no force moves, only the first counts.
+   */
+  #repeatsNeighbour(contact: number): boolean {
+    const { ids, arrays } = this.#system;
+    const { contacts, contactInts, geom_bodyid } = arrays;
+    const at = RawInt.SIZE * contact + RawInt.GEOM;
+    const side = this.#chain[ids.geomObject[contactInts[at]]] ? 0 : 1;
+    const link = contactInts[at + side];
+    const partner = contactInts[at + 1 - side];
+    if (!this.#chain[ids.geomObject[link]] || this.#isRobot[ids.geomObject[partner]]) return false;
+    if (ids.lastDof[geom_bodyid[partner]] >= 0 && !ids.posed[geom_bodyid[partner]]) return false;
+    for (let other = Math.max(0, contact - NEIGHBOUR_CONTACTS); other < contact; other++) {
+      const its = RawInt.SIZE * other + RawInt.GEOM;
+      if (contactInts[its + side] !== link - 1 || contactInts[its + 1 - side] !== partner) continue;
+      let apart = 0;
+      for (let k = Raw.POS; k < Raw.POS + 3; k++)
+        apart += Math.abs(contacts[Raw.SIZE * contact + k] - contacts[Raw.SIZE * other + k]);
+      if (apart < SAME_POINT) return true;
+    }
+    return false;
   }
 
   /** `set_friction`'s; else against a robot's geom the larger, and between shapes and rods the harmonic mean. */

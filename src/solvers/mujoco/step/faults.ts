@@ -27,7 +27,6 @@ export class Faults {
   broken = false;
   readonly #system: System;
   readonly #iterationLimit: number;
-  readonly #tolerance: number;
   /** Since the last report. */
   readonly #solved = { steps: 0, iterations: 0, residual: NaN };
   readonly #counts = new Float64Array(Diagnostic.SIZE);
@@ -36,7 +35,6 @@ export class Faults {
   constructor(system: System) {
     this.#system = system;
     this.#iterationLimit = system.m.opt.iterations;
-    this.#tolerance = system.m.opt.tolerance;
   }
 
   /** Call it after each solve. MuJoCo's solver swallows a NaN in an applied force and keeps its last answer. */
@@ -60,13 +58,13 @@ export class Faults {
     }
     this.#solved.steps++;
     this.#solved.iterations += iterations;
-    this.#solved.residual = residual / this.#tolerance;
+    this.#solved.residual = residual;
   }
 
   count(stats: SolverStats): void {
     stats.steps += this.#solved.steps;
     stats.iterations += this.#solved.iterations;
-    stats.residual = this.#solved.residual;
+    stats.residual = this.#solved.residual / this.#system.m.opt.tolerance;
   }
 
   /** Records an error that MuJoCo threw, and pops what the step left on the data's stack. */

@@ -57,10 +57,17 @@ function scaleChains({ arrays: a, ids, params, model }: System): void {
   }
 }
 
-/** The solver's tolerance scales with this, so it leaves out the huge inertia of kinematic joints. */
-function meanFreeInertia({ arrays: { dof_M0, dof_bodyid }, ids }: System): number {
-  const free = dof_M0.filter((_, dof) => !ids.posed[dof_bodyid[dof]]);
-  return free.length > 0 ? free.reduce((sum, inertia) => sum + inertia) / free.length : 1;
+/** MuJoCo's default tolerance. */
+const TOLERANCE = 1e-8;
+
+/**
+ * MuJoCo judges convergence against the scene's whole inertia, whatever `stat.meaninertia` says. This takes the huge
+ * inertia of kinematic joints out again. With it in, a solve stops after one iteration, and a light cable never rests.
+ */
+function toleranceOf({ arrays: { dof_M0, dof_bodyid }, ids }: System): number {
+  const total = dof_M0.reduce((sum, inertia) => sum + inertia, 0);
+  const free = dof_M0.reduce((sum, inertia, dof) => (ids.posed[dof_bodyid[dof]] ? sum : sum + inertia), 0);
+  return free > 0 ? (TOLERANCE * free) / total : TOLERANCE;
 }
 
 /**
@@ -90,8 +97,8 @@ export function applyParams(system: System, nominal: Nominal, params: Float64Arr
   const qpos = arrays.qpos.slice();
   guarded(mj, () => mj.mj_setConst(m, d));
   system.arrays.qpos.set(qpos);
+  m.opt.tolerance = toleranceOf(system);
   // These replace what mj_setConst derives.
-  m.stat.meaninertia = meanFreeInertia(system);
   m.flg_surfacevel ||= system.plan.anchor !== undefined;
   foreseeSlowerImpacts(system);
 }
