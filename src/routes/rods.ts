@@ -4,7 +4,9 @@ import type { RodRoute } from "../model/plan.ts";
 import { restBendOf, rodProperties, type RodProperties } from "../model/rod/rod.ts";
 import { MAX_CHAIN_LINKS } from "../model/spec/limits.ts";
 import { carrierOf, isRigid, labelOf, type RodSpec, type SceneSpec } from "../model/spec/spec.ts";
+import { figure } from "./figure.ts";
 import type { ResolvedFlags } from "./flags.ts";
+import { tooFastForChain } from "./speed.ts";
 
 /** A rod that needs more links than this, with joints one bending length apart, is cheaper on `rod_vbd`. */
 const MAX_NEEDED_LINKS = 40;
@@ -20,10 +22,6 @@ export interface RodDecision {
 interface Obstacle {
   field: string;
   what: string;
-}
-
-function figure(value: number): string {
-  return String(Number(value.toPrecision(3)));
 }
 
 /** The rod's attachments, and whether each is to something that MuJoCo moves. */
@@ -129,6 +127,7 @@ function automatic(spec: SceneSpec, rod: RodSpec, properties: RodProperties): Ro
     ...missingFromChain(rod).map(({ what }) => `a chain cannot simulate ${what}`),
     ...(needed > MAX_NEEDED_LINKS ? [`${sag}, over the chain's ${MAX_NEEDED_LINKS}`] : []),
   ];
+  if (reasons.length === 0) reasons.push(...tooFastForChain(spec, rod, properties));
   if (reasons.length > 0) return { route: "rod_vbd", reasons, mentionsYield: Boolean(material.plastic) };
   return { route: "chain", reasons: [`the rod is free and elastic; ${sag}, within the chain's ${MAX_NEEDED_LINKS}`] };
 }

@@ -3,6 +3,7 @@ import type { Assets } from "../model/compile.ts";
 import type { Plan, RodRoute } from "../model/plan.ts";
 import { bodyKindOf, carrierOf, isRigid, isShape, rodsOf } from "../model/spec/spec.ts";
 import type { ObjectSpec, RodSpec, SceneSpec } from "../model/spec/spec.ts";
+import { costReasons } from "./cost.ts";
 import type { ResolvedFlags } from "./flags.ts";
 import { routeRod } from "./rods.ts";
 
@@ -23,6 +24,8 @@ type Device = "cpu" | "gpu";
 const SOLVERS = { chain: "mujoco", rod_vbd: "vbd", coupled: "vbd+mujoco", rigid: "mujoco", static: "none" } as const;
 const RIGID_STEPPERS = { cpu: "MuJoCo", gpu: "the GPU" } as const;
 const GRIP_FLAGS = ["chain_grip", "impratio", "stick_anchor"] as const;
+const OWN_FRICTION = "the rod solver has static friction of its own";
+const CREEP = 'it creeps under a steady load or on a slope; stick_anchor: true or route: "rod_vbd" would hold it';
 
 function solverOf(route: RouteReport["route"], device: Device): RouteReport["solver"] {
   return device === "gpu" && route !== "static" ? "webgpu" : SOLVERS[route];
@@ -34,7 +37,7 @@ function gripReasons({ inForce, setBy }: ResolvedFlags, cover: string): string[]
   if (!inForce.chain_grip) {
     const unreached = GRIP_FLAGS.filter((flag) => flag !== "chain_grip" && setBy[flag]);
     return [
-      `${setBy.chain_grip} keeps MuJoCo's soft contacts, with the stick anchor off`,
+      `${setBy.chain_grip} keeps MuJoCo's soft contacts, with the stick anchor off: a held contact creeps`,
       ...unreached.map((flag) => `${setBy[flag]} has no effect while the chain-grip rule is off`),
     ];
   }
@@ -52,7 +55,7 @@ function unreachedFlags({ setBy }: ResolvedFlags, why: string): string[] {
 }
 
 function isMarked(object: ObjectSpec): boolean {
-  return isShape(object) && object.stick_anchor === true;
+  return (object.add === "rod" || isShape(object)) && object.stick_anchor === true;
 }
 
 function reportBody(
@@ -97,7 +100,9 @@ export function routeScene(
   const namesWhere = (test: (object: ObjectSpec) => boolean): string[] =>
     spec.objects.filter(test).map(({ name }) => name);
   const grippers = namesWhere((object) => isRigid(object) || (isShape(object) && bodyKindOf(object) === "kinematic"));
-  const marked = namesWhere(isMarked);
+  const marked = namesWhere((object) => isShape(object) && isMarked(object));
+  const isMarkedChain = (rod: RodSpec): boolean => isChain(rod) && isMarked(rod);
+  const supports = namesWhere((object) => object.add === "ground" || (isShape(object) && object.collide !== false));
   const movers = namesWhere((object) => isRigid(object) || isChain(object));
 
   function reportRod(rod: RodSpec): RouteReport {
@@ -105,14 +110,24 @@ export function routeScene(
     const report: RouteReport = { route, solver: solverOf(route, device), reasons };
     if (route !== "chain") {
       if (movers.length > 0) report.coupled_with = [...movers];
-      reasons.push(...unreachedFlags(flags, "the rod solver has static friction of its own"));
+      if (isMarked(rod)) reasons.push(`stick_anchor has no effect: ${OWN_FRICTION}`);
+      reasons.push(...unreachedFlags(flags, OWN_FRICTION));
     } else if (grippers.length > 0) {
       reasons.push(...gripReasons(flags, grippers.map((name) => `chain grip beside ${name}`).join(", ")));
+    } else if (isMarked(rod)) {
+      reasons.push(...gripReasons(flags, "marked stick_anchor"));
     } else if (marked.length > 0) {
       reasons.push(...gripReasons(flags, `beside ${marked.join(", ")}, marked stick_anchor`));
+      if (supports.some((name) => !marked.includes(name))) reasons.push(`on shapes that are not marked, ${CREEP}`);
     } else {
-      reasons.push(...unreachedFlags(flags, "the scene has no robot, free body or kinematic body to grip it"));
+      if (supports.length > 0) reasons.push(`nothing anchors it, so ${CREEP}`);
+      if (flags.inForce.chain_grip && rods.some(isMarkedChain)) {
+        reasons.push(`beside a chain marked stick_anchor, its friction has impratio ${flags.inForce.impratio} too`);
+      } else {
+        reasons.push(...unreachedFlags(flags, "the scene has no robot, free body or kinematic body to grip it"));
+      }
     }
+    if (device === "cpu" && route === "chain") reasons.push(...costReasons(spec, rod));
     if (device === "gpu" && route === "chain")
       reasons.push("on the GPU its links are inextensible segments in the rod solve");
     return report;
@@ -123,7 +138,7 @@ export function routeScene(
     object.add === "rod" ? reportRod(object) : reportBody(spec, object, flags, device, assets),
   ]);
   const { chain_grip, impratio, stick_anchor } = flags.inForce;
-  const chainGrip = rods.map((rod) => chain_grip && isChain(rod) && grippers.length > 0);
+  const chainGrip = rods.map((rod) => chain_grip && isChain(rod) && (grippers.length > 0 || isMarked(rod)));
   const gripRule = chainGrip.includes(true) || (chain_grip && marked.length > 0);
   const anchor = gripRule && stick_anchor ? { ...stick_anchor } : undefined;
   return {

@@ -102,6 +102,7 @@ const rod = z.strictObject({
   twist: coordinate.describe("the total twist at the start in radians, for example 6.28").optional(),
   air_drag: nonNegative.describe("a drag coefficient, about 1.2 for a cylinder").optional(),
   self_contact: toggle("whether the rod collides with itself"),
+  stick_anchor: toggle("whether the stick anchor covers its contacts on the chain"),
   sections: z
     .array(section)
     .max(MAX_SEGMENTS)

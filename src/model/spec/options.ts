@@ -78,6 +78,11 @@ export interface RodOptions {
   air_drag?: number;
   /** Whether the rod collides with itself. @defaultValue true */
   self_contact?: boolean;
+  /**
+   * Puts a chain's contacts under the stick anchor even when nothing moves beside it, so that it does not creep under a
+   * steady load. The other routes never creep. @defaultValue false
+   */
+  stick_anchor?: boolean;
   /** Stretches whose properties differ from the rod's own. Where they overlap, the later one holds. */
   sections?: SectionOptions[];
   /** Makes the rod stiffer one way, as a ribbon cable is. It still touches things as a round rod of its `radius`. */

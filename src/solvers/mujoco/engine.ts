@@ -178,7 +178,6 @@ export class MujocoEngine implements Engine {
     this.#work.fill(0);
     this.#posed.loads.fill(0);
     this.#rule.overlap.fill(0);
-    this.#ahead?.margins.fill(0);
     this.#hardening?.state.fill(0);
     this.#tunnels?.forget();
     if (this.#anchor) this.#anchor.pairs.records = NOTHING;
@@ -288,15 +287,14 @@ export class MujocoEngine implements Engine {
   readonly #advance = (): void => {
     const { mj, m, d, inputs } = this.system;
     d.time = inputs.clock[Clock.NOW];
-    if (this.#tunnels) mj.mj_kinematics(m, d);
-    this.#tunnels?.look();
     this.#ahead?.widen();
     mj.mj_step1(m, d);
+    this.#tunnels?.look();
     const contactCount = d.ncon;
     this.#servos.limit();
     this.#wrenches.apply();
     this.#rule.apply(contactCount);
-    this.#hardening?.apply(contactCount);
+    this.#hardening?.apply(contactCount, this.#ahead?.calm === true);
     this.#anchor?.pull(contactCount, this.#work);
     mj.mj_step2(m, d);
     this.#hardening?.learn();

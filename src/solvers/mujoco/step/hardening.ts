@@ -75,11 +75,14 @@ export class Hardening {
     this.#keptWeights = new Float64Array(system.nbody);
   }
 
-  /** Call it after the contact rule. A touch that is neither deep nor struck, in a world without one, stays as it is. */
-  apply(count: number): void {
+  /**
+   * Call it after the contact rule. While no touch is deep or struck, all stay as they are.
+   * `calm` says that everything moves too slowly to drift.
+   */
+  apply(count: number, calm: boolean): void {
     const { d, arrays } = this.#system;
     const { contacts, contactInts, body_invweight0 } = arrays;
-    this.#gather(count);
+    this.#gather(count, calm);
     if (this.#used === 0) return;
     const rowVelocity: Float64Array = d.efc_vel;
     const rowMargin: Float64Array = d.efc_margin;
@@ -141,7 +144,7 @@ export class Hardening {
   }
 
   /** Makes a record for each live contact of a link. */
-  #gather(count: number): void {
+  #gather(count: number, calm: boolean): void {
     const { timeStep: h, arrays } = this.#system;
     const { contacts, contactInts, geom_bodyid, body_invweight0 } = arrays;
     if (Touch.SIZE * count > this.#touches.length) this.#touches = new Float64Array(2 * Touch.SIZE * count);
@@ -164,9 +167,9 @@ export class Hardening {
       // MuJoCo slows a spring that is faster than the step.
       touches[touch + Touch.RATE] = Math.min(impedance / period ** 2, 1 / h ** 2);
       touches[touch + Touch.INVERSE_MASS] = body_invweight0[2 * a] + body_invweight0[2 * b];
-      if (touch === 0) this.#drift.prepare();
-      this.#drift.measure(contact);
-      touches[touch + Touch.DRIFT] = this.#drift.depth[0];
+      if (!calm && touch === 0) this.#drift.prepare();
+      if (!calm) this.#drift.measure(contact);
+      touches[touch + Touch.DRIFT] = calm ? 0 : this.#drift.depth[0];
       touch += Touch.SIZE;
     }
     this.#used = touch;

@@ -5,7 +5,7 @@
  * wire, and what it foresees has a fictitious distance. A margin as wide as the step's travel gives true ones.
  */
 import type { System } from "../system.ts";
-import { GeomType } from "../wasm/enums.ts";
+import { GeomType, JointType } from "../wasm/enums.ts";
 
 /** A travel under this fraction of the thinnest part's half thickness needs no margin. */
 const HARMLESS_TRAVEL = 0.2;
@@ -37,7 +37,25 @@ export function solidGeoms({ arrays: { geom_contype } }: System): number[] {
   return [...geom_contype.keys()].filter((geom) => geom_contype[geom] !== 0);
 }
 
+/** For each degree of freedom, the most that a unit of it moves any geom: 1 for a slide, and a length in m for a turn. */
+function levers({ arrays: a, nbody }: System): Float64Array {
+  const size = (vectors: Float64Array, index: number): number => Math.hypot(...vectors.subarray(3 * index, 3 * index + 3));
+  const reach = new Float64Array(nbody);
+  a.geom_bodyid.forEach((body, geom) => (reach[body] = Math.max(reach[body], size(a.geom_pos, geom) + a.geom_rbound[geom])));
+  for (let body = nbody - 1; body > 0; body--) {
+    const parent = a.body_parentid[body];
+    reach[parent] = Math.max(reach[parent], size(a.body_pos, body) + reach[body]);
+  }
+  return Float64Array.from(a.dof_jntid, (joint, dof) => {
+    const type = a.jnt_type[joint];
+    const slides = type === JointType.SLIDE || (type === JointType.FREE && dof < a.jnt_dofadr[joint] + 3);
+    return slides ? 1 : size(a.jnt_pos, joint) + reach[a.dof_bodyid[dof]];
+  });
+}
+
 export class LookAhead {
+  /** Whether everything moves so slowly in this step that nothing was widened. */
+  calm = true;
   /** Each geom's added margin in this step, in metres. */
   readonly margins: Float64Array;
   readonly #system: System;
@@ -49,7 +67,7 @@ export class LookAhead {
   readonly #harmless: number;
   /** By geom, its body's margin while this step has widened it. */
   readonly #keptMargins: Float64Array;
-  #widened = false;
+  readonly #levers: Float64Array;
 
   constructor(system: System) {
     const { model, ids, arrays } = system;
@@ -63,18 +81,23 @@ export class LookAhead {
     );
     this.#harmless =
       HARMLESS_TRAVEL * solids.reduce((least, geom) => Math.min(least, thickness[geom_bodyid[geom]]), Infinity);
+    this.#levers = levers(system);
     this.margins = new Float64Array(rods.length);
     this.#travel = new Float64Array(rods.length);
     this.#keptMargins = new Float64Array(rods.length);
   }
 
-  /** Call it after `mj_kinematics` and before `mj_step1`. */
+  /** Call it before `mj_step1`. */
   widen(): void {
-    const { mj, m, d } = this.#system;
+    const { mj, m, d, nv, timeStep, arrays } = this.#system;
+    let speed = 0;
+    for (let dof = 0; dof < nv; dof++) speed += Math.abs(arrays.qvel[dof]) * this.#levers[dof];
+    if (!(speed * timeStep > this.#harmless)) return;
+    mj.mj_kinematics(m, d);
     mj.mj_comPos(m, d);
     mj.mj_comVel(m, d);
     const { geom_margin, body_margin, geom_bodyid } = this.#system.arrays;
-    this.#widened = true;
+    this.calm = false;
     let fastest = 0;
     for (const geom of this.#movers) {
       this.#measureTravel(geom);
@@ -91,11 +114,11 @@ export class LookAhead {
 
   /** Puts the model back as it was, also after a solve that threw. */
   narrow(): void {
-    if (!this.#widened) return;
-    this.#widened = false;
+    if (this.calm) return;
+    this.calm = true;
     const { geom_margin, body_margin, geom_bodyid } = this.#system.arrays;
     for (const geom of this.#links) {
-      geom_margin[geom] = 0;
+      geom_margin[geom] = this.margins[geom] = 0;
       body_margin[geom_bodyid[geom]] = this.#keptMargins[geom];
     }
   }

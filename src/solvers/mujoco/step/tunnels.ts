@@ -52,7 +52,7 @@ export class Tunnels {
     this.#swing = new Float64Array(rods.length);
   }
 
-  /** Checks the motion since the last look. Call it before each step, with the geoms' poses up to date. */
+  /** Checks the motion since the last look. Call it at the start of each step, with the geoms' poses up to date. */
   look(): void {
     const { geom_xpos, geom_xmat, geom_size } = this.#system.arrays;
     const after = this.#before;
