@@ -16,5 +16,7 @@ export function costReasons(spec: SceneSpec, rod: RodSpec): string[] {
   const links = rodProperties(spec, rod).nodes.length - 1;
   const ratio = (links / EVEN_LINKS[spec.objects.some(isRigid) ? "coupled" : "alone"]) ** 2;
   if (ratio < WORTH_SAYING) return [];
-  return [`with ${links} links in contact, route: "rod_vbd" would be roughly ${Number(ratio.toPrecision(1))} times cheaper`];
+  return [
+    `with ${links} links in contact, route: "rod_vbd" would be roughly ${Number(ratio.toPrecision(1))} times cheaper`,
+  ];
 }

@@ -35,13 +35,20 @@ function boundsOf(points: Vec3[], margin: number): Bounds {
 }
 
 function rodBounds(rod: RodSpec, { nodes, along }: RodProperties): Bounds {
-  return boundsOf(nodes.map((node) => add(positionOf(rod), node)), along.radius[0]);
+  return boundsOf(
+    nodes.map((node) => add(positionOf(rod), node)),
+    along.radius[0],
+  );
 }
 
 /** Nothing where only a file could tell, or where the object is fixed to another. */
 function objectBounds(spec: SceneSpec, object: ObjectSpec): Bounds | undefined {
   if (object.add === "rod") return rodBounds(object, rodProperties(spec, object));
-  if (object.add === "ground") return [[-Infinity, -Infinity, -Infinity], [Infinity, Infinity, positionOf(object)[2]]];
+  if (object.add === "ground")
+    return [
+      [-Infinity, -Infinity, -Infinity],
+      [Infinity, Infinity, positionOf(object)[2]],
+    ];
   if (object.add === "robot" || object.add === "mesh" || object.parent !== undefined) return undefined;
   const solid = geometryOf(object);
   if (solid.kind === "plane" || solid.kind === "mesh") return undefined;

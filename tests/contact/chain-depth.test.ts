@@ -67,27 +67,30 @@ describe("a chain's contacts stay shallow", () => {
   });
 });
 
-test.each([0.1, 0.36])("pads set %f radii deep slide along a thin chain with about their force at rest", async (depth) => {
-  const radius = 0.001;
-  const sim = await openScene({ gravity: [0, 0, 0] });
-  addChain(sim, radius, 0.3, 0, { clamp: "start", segments: 13 });
-  const sides = { left: 1, right: -1 };
-  for (const [name, side] of Object.entries(sides)) {
-    sim.add_box(name, { size: [0.06, 0.01, 0.02], pos: [-0.05, side * (0.005 + radius), 0], kinematic: true });
-  }
-  const squeezeAfter = async (along, inward) => {
-    for (const [name, side] of Object.entries(sides)) sim.drive(name, { velocity: [along, -side * inward, 0] });
-    await sim.run(0.1);
-    const touches = (await sim.contacts()).filter(({ a, b }) => [a, b].includes("left"));
-    return touches.reduce((sum, { force }) => sum + Math.abs(force[1]), 0);
-  };
-  await squeezeAfter(0, (depth * radius) / 0.1);
-  const resting = await squeezeAfter(0, 0);
-  const sliding = await squeezeAfter(0.1, 0);
-  expect(flagsOf(sim)).toEqual([]);
-  expect(sliding / resting).toBeGreaterThan(0.5);
-  expect(sliding / resting).toBeLessThan(3);
-});
+test.each([0.1, 0.42])(
+  "pads set %f radii deep slide along a thin chain with about their force at rest",
+  async (depth) => {
+    const radius = 0.001;
+    const sim = await openScene({ gravity: [0, 0, 0] });
+    addChain(sim, radius, 0.3, 0, { clamp: "start", segments: 13 });
+    const sides = { left: 1, right: -1 };
+    for (const [name, side] of Object.entries(sides)) {
+      sim.add_box(name, { size: [0.06, 0.01, 0.02], pos: [-0.05, side * (0.005 + radius), 0], kinematic: true });
+    }
+    const squeezeAfter = async (along, inward) => {
+      for (const [name, side] of Object.entries(sides)) sim.drive(name, { velocity: [along, -side * inward, 0] });
+      await sim.run(0.1);
+      const touches = (await sim.contacts()).filter(({ a, b }) => [a, b].includes("left"));
+      return touches.reduce((sum, { force }) => sum + Math.abs(force[1]), 0);
+    };
+    await squeezeAfter(0, (depth * radius) / 0.1);
+    const resting = await squeezeAfter(0, 0);
+    const sliding = await squeezeAfter(0.1, 0);
+    expect(flagsOf(sim)).toEqual([]);
+    expect(sliding / resting).toBeGreaterThan(0.5);
+    expect(sliding / resting).toBeLessThan(3);
+  },
+);
 
 test("a loaded chain replays from a snapshot bit for bit, beside another world", async () => {
   const sim = await openScene({ worlds: 2 });
@@ -105,22 +108,22 @@ test("a loaded chain replays from a snapshot bit for bit, beside another world",
 });
 
 describe("TUNNEL on a chain", () => {
-  /** A bead flies at a weightless wire along y, `miss` above its axis. It arrives in the period's step number `step`. */
-  async function shoot(speed, miss, step = 1, flags = {}) {
-    const sim = await openScene({ gravity: [0, 0, 0], flags });
+  /** A bead flies at a weightless wire along y, `miss` above its axis. It arrives in the first of the period's `steps`. */
+  async function shoot(speed, miss, steps = 8, flags = {}) {
+    const sim = await openScene({ gravity: [0, 0, 0], dt: steps / 800, flags });
     addChain(sim, 0.001, 0.1, 0);
-    sim.add_sphere("bead", { radius: 0.001, pos: [0.003, (-speed * (step - 0.1)) / 800, miss], kinematic: true });
+    sim.add_sphere("bead", { radius: 0.001, pos: [0.003, (-speed * 0.9) / 800, miss], kinematic: true });
     sim.drive("bead", { velocity: [0, speed, 0] });
     await sim.step();
     return sim;
   }
 
-  test.each([1, 8])("is raised when a bead gets through in step %i of a period", async (step) => {
-    expect(flagsOf(await shoot(60, 0, step, { chain_grip: false }))).toContain("TUNNEL");
+  test.each([1, 8])("is raised when a bead gets through in a period of %i steps", async (steps) => {
+    expect(flagsOf(await shoot(60, 0, steps, { chain_grip: false }))).toContain("TUNNEL");
   });
 
   test("is not raised by a near miss, or by a hit that carries the wire along", async () => {
-    expect(flagsOf(await shoot(60, 0.0025, 1, { chain_grip: false }))).toEqual([]);
+    expect(flagsOf(await shoot(60, 0.0025, 8, { chain_grip: false }))).toEqual([]);
     const hit = await shoot(3, 0);
     expect(flagsOf(hit)).toEqual([]);
     expect(Math.max(...hit.get("wire.points").map((point) => point[1]))).toBeGreaterThan(hit.get("bead.pos")[1]);

@@ -29,7 +29,10 @@ describe("a rod that would move too fast for a chain", () => {
 
   test("falls far on something narrow", () => {
     const high = { pos: [0, 0, 1.0025] };
-    expect(report(high, peg)).toEqual({ route: "rod_vbd", why: expect.stringMatching(/peg.*4 mm.*fall of 1 m.*4\.43 m/) });
+    expect(report(high, peg)).toEqual({
+      route: "rod_vbd",
+      why: expect.stringMatching(/peg.*4 mm.*fall of 1 m.*4\.43 m/),
+    });
     const shelved = (scene) => {
       peg(scene);
       scene.add_box("shelf", { size: [1, 1, 0.01], pos: [0, 0, 0.99], static: true });

@@ -89,7 +89,8 @@ export class Drift {
     const half = geom_size[3 * geom + 1];
     const at = 3 * side;
     let along = 0;
-    for (let k = 0; k < 3; k++) along += (contacts[pos + k] - geom_xpos[3 * geom + k]) * geom_xmat[9 * geom + 3 * k + 2];
+    for (let k = 0; k < 3; k++)
+      along += (contacts[pos + k] - geom_xpos[3 * geom + k]) * geom_xmat[9 * geom + 3 * k + 2];
     this.#slides[side] = Number(isLink && Math.abs(along) < SIDE * half);
     along = Math.max(-half, Math.min(half, along));
     for (let k = 0; k < 3; k++) {
@@ -100,7 +101,9 @@ export class Drift {
       const i = (k + 1) % 3;
       const j = (k + 2) % 3;
       this.#velocities[at + k] =
-        cvel[6 * body + 3 + k] + cvel[6 * body + i] * this.#offsets[at + j] - cvel[6 * body + j] * this.#offsets[at + i];
+        cvel[6 * body + 3 + k] +
+        cvel[6 * body + i] * this.#offsets[at + j] -
+        cvel[6 * body + j] * this.#offsets[at + i];
     }
   }
 }

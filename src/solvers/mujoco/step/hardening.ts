@@ -8,7 +8,8 @@
  *
  * A step takes the force from φ and a slope of S K. The hardness S has no say in where anything comes to rest. It only
  * has to reach φ' at the depth that the load leads to, which keeps the step stable. One S serves all of a world's chains,
- * because a link that is struck from above is pressed into the floor in that same step.
+ * because a link that is struck from above is pressed into the floor in that same step. Wedged links keep MuJoCo's
+ * spring: their depth is given, so hardening would only multiply the force.
  *
  * A constraint row that is rigid ends its step at the velocity (MuJoCo's documentation, Modeling, "Solver parameters")
  *
@@ -87,22 +88,19 @@ export class Hardening {
     const rowVelocity: Float64Array = d.efc_vel;
     const rowMargin: Float64Array = d.efc_margin;
     this.#hardness[0] = 1 + this.state[0];
-    for (let touch = 0; touch < this.#used; touch += Touch.SIZE) this.#foresee(touch, rowVelocity);
-    const hardness = this.#hardness[0];
-    this.#wedges.clear();
-    for (let touch = 0; hardness > 1 && touch < this.#used; touch += Touch.SIZE) {
-      const contact = this.#touches[touch + Touch.CONTACT];
-      if (!this.#rule.isForeseen(contact)) this.#wedges.add(contact);
+    for (let touch = 0; touch < this.#used; touch += Touch.SIZE) {
+      if (!this.#wedges.holds(this.#touches[touch + Touch.CONTACT])) this.#foresee(touch, rowVelocity);
     }
+    const hardness = this.#hardness[0];
     this.#weighted = hardness > IMPEDANCE_RANGE;
     for (let i = 0; this.#weighted && i < this.#links.length; i++) {
       const body = this.#links[i];
       this.#keptWeights[body] = body_invweight0[2 * body];
-      body_invweight0[2 * body] *= IMPEDANCE_RANGE / hardness;
+      if (!this.#wedges.has(body)) body_invweight0[2 * body] *= IMPEDANCE_RANGE / hardness;
     }
     for (let touch = 0; touch < this.#used; touch += Touch.SIZE) {
       const contact = this.#touches[touch + Touch.CONTACT];
-      if (hardness === 1 && !this.#rule.isForeseen(contact)) continue;
+      if ((hardness === 1 || this.#wedges.holds(contact)) && !this.#rule.isForeseen(contact)) continue;
       this.#rewrite(touch, rowVelocity);
       rowMargin[contactInts[RawInt.SIZE * contact + RawInt.ROW]] = contacts[Raw.SIZE * contact + Raw.MARGIN];
     }
@@ -126,7 +124,8 @@ export class Hardening {
       const ints = RawInt.SIZE * touches[touch + Touch.CONTACT];
       const first = contactInts[ints + RawInt.GEOM];
       const partner = this.#rods[first] < 0 ? first : contactInts[ints + RawInt.GEOM + 1];
-      const free = this.#rods[partner] < 0 && ids.lastDof[geom_bodyid[partner]] >= 0 && !ids.posed[geom_bodyid[partner]];
+      const free =
+        this.#rods[partner] < 0 && ids.lastDof[geom_bodyid[partner]] >= 0 && !ids.posed[geom_bodyid[partner]];
       const load = Math.min(force[contactInts[ints + RawInt.ROW]], free ? Infinity : pulled);
       const spring = (touches[touch + Touch.ODDS] * touches[touch + Touch.RATE]) / touches[touch + Touch.INVERSE_MASS];
       const needed = (load / (spring * touches[touch + Touch.THINNER]) - KNEE) / WIDTH;
@@ -149,6 +148,7 @@ export class Hardening {
     const { contacts, contactInts, geom_bodyid, body_invweight0 } = arrays;
     if (Touch.SIZE * count > this.#touches.length) this.#touches = new Float64Array(2 * Touch.SIZE * count);
     const touches = this.#touches;
+    this.#wedges.clear();
     let touch = 0;
     for (let contact = 0; contact < count; contact++) {
       const raw = Raw.SIZE * contact;
@@ -170,6 +170,7 @@ export class Hardening {
       if (!calm && touch === 0) this.#drift.prepare();
       if (!calm) this.#drift.measure(contact);
       touches[touch + Touch.DRIFT] = calm ? 0 : this.#drift.depth[0];
+      if (!this.#rule.isForeseen(contact)) this.#wedges.add(contact);
       touch += Touch.SIZE;
     }
     this.#used = touch;
@@ -231,16 +232,6 @@ export class Hardening {
       const squeeze = past > 0 ? knee + width * (Math.exp(curved) * (1 + past - curved) - 1) : depth;
       this.#rule.stretches[contact] = Math.min(squeeze / (byMass * byImpedance), depth);
       push = Math.max(push, this.#rule.stretches[contact] + (damping * drift) / (h * h * rate));
-    }
-
-    // MuJoCo lifts a sliding contact by μ times the deceleration that its friction asks for. Where nothing gives way,
-    // that would become a force S times too large, so take all but 1 / S of it out.
-    if (this.#wedges.holds(contact)) {
-      const row = contactInts[ints + RawInt.ROW];
-      const sliding = Math.sqrt(rowVelocity[row + 1] ** 2 + rowVelocity[row + 2] ** 2);
-      const stopping = contacts[raw + Raw.SLIDING_SOLREF] || time;
-      const lift = (contacts[raw + Raw.FRICTION] * sliding) / ((impedance * stopping) / 2 + h);
-      push -= ((1 - 1 / (byMass * byImpedance)) * lift * (1 + damping)) / rate;
     }
     contacts[raw + Raw.MARGIN] = contacts[raw + Raw.DIST] + push;
   }

@@ -39,9 +39,12 @@ export function solidGeoms({ arrays: { geom_contype } }: System): number[] {
 
 /** For each degree of freedom, the most that a unit of it moves any geom: 1 for a slide, and a length in m for a turn. */
 function levers({ arrays: a, nbody }: System): Float64Array {
-  const size = (vectors: Float64Array, index: number): number => Math.hypot(...vectors.subarray(3 * index, 3 * index + 3));
+  const size = (vectors: Float64Array, index: number): number =>
+    Math.hypot(...vectors.subarray(3 * index, 3 * index + 3));
   const reach = new Float64Array(nbody);
-  a.geom_bodyid.forEach((body, geom) => (reach[body] = Math.max(reach[body], size(a.geom_pos, geom) + a.geom_rbound[geom])));
+  a.geom_bodyid.forEach(
+    (body, geom) => (reach[body] = Math.max(reach[body], size(a.geom_pos, geom) + a.geom_rbound[geom])),
+  );
   for (let body = nbody - 1; body > 0; body--) {
     const parent = a.body_parentid[body];
     reach[parent] = Math.max(reach[parent], size(a.body_pos, body) + reach[body]);

@@ -39,10 +39,19 @@ export class Wedges {
     if (cosine < OPPOSED) this.#wedged[link] = 1;
   }
 
-  /** Whether a link's contact is an unyielding one, and the link is wedged. */
+  /** Whether a link is wedged, or is next to one that is and so may be about to slide in. */
+  has(link: number): boolean {
+    const { bodyObject } = this.#system.ids;
+    for (let body = link - 1; body <= link + 1; body++) {
+      if (bodyObject[body] === bodyObject[link] && this.#wedged[body] === 1) return true;
+    }
+    return false;
+  }
+
+  /** Whether a contact is an unyielding one of such a link. */
   holds(contact: number): boolean {
     const side = this.#linkSide(contact);
-    return side >= 0 && this.#wedged[this.#body(contact, side)] === 1;
+    return side >= 0 && this.has(this.#body(contact, side));
   }
 
   /** The side that faces an unyielding body, or -1 if both sides yield. */
