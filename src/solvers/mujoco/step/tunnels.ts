@@ -33,7 +33,8 @@ export class Tunnels {
   /** One number: the part of the step at which a pair is being tried. */
   readonly #phase = new Float64Array(1);
   #watching = false;
-  #count = 0;
+  /** The first two geoms that passed through each other since the last report. */
+  #crossed: [number, number] | undefined;
 
   constructor(system: System) {
     const { model, ids, arrays } = system;
@@ -52,7 +53,7 @@ export class Tunnels {
     this.#swing = new Float64Array(rods.length);
   }
 
-  /** Checks the motion since the last look. Call it before each step, with the geoms' poses up to date. */
+  /** Checks the motion since the last look. Call it at the start of each step, with the geoms' poses up to date. */
   look(): void {
     const { geom_xpos, geom_xmat, geom_size } = this.#system.arrays;
     const after = this.#before;
@@ -74,7 +75,7 @@ export class Tunnels {
       if (this.#rods[link] < 0 || !(this.#shift[link] + this.#swing[link] + farthest > geom_size[3 * link])) continue;
       for (const other of this.#solids) {
         if (this.#rods[other] >= 0 && other <= this.#lastNeighbour[link]) continue;
-        if (this.#count === 0 && this.#passed(link, other)) this.#count++;
+        if (!this.#crossed && this.#passed(link, other)) this.#crossed = [link, other];
       }
     }
   }
@@ -82,14 +83,20 @@ export class Tunnels {
   /** Checks the last step too, and adds what happened since the last report. The poses must be up to date. */
   report(vitals: Float64Array): void {
     if (this.#watching) this.look();
-    vitals[Diagnostic.TUNNEL] += this.#count;
+    if (this.#crossed) {
+      vitals[Diagnostic.TUNNEL]++;
+      vitals.set(
+        this.#crossed.map((geom) => this.#system.ids.geomObject[geom] + 1),
+        Diagnostic.CROSSED_PAIR,
+      );
+    }
     this.forget();
   }
 
   /** Call it when the poses change other than by a step. */
   forget(): void {
     this.#watching = false;
-    this.#count = 0;
+    this.#crossed = undefined;
   }
 
   #measureMotion(geom: number): void {
