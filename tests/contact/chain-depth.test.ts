@@ -119,7 +119,8 @@ describe("TUNNEL on a chain", () => {
   }
 
   test.each([1, 8])("is raised when a bead gets through in a period of %i steps", async (steps) => {
-    expect(flagsOf(await shoot(60, 0, steps, { chain_grip: false }))).toContain("TUNNEL");
+    const sim = await shoot(60, 0, steps, { chain_grip: false });
+    expect(sim.check().problems.find(({ what }) => what.startsWith("TUNNEL")).objects).toContain("bead");
   });
 
   test("is not raised by a near miss, or by a hit that carries the wire along", async () => {
