@@ -51,7 +51,7 @@ test.each([
   ["UNCONVERGED", "INVALID", load({ force: [0, 1e9, 0] })],
   ["NONFINITE_Q", "INVALID", load({ force: [0, 1e30, 0] })],
   ["NONFINITE_QD", "INVALID", load({ force: [0, 1e20, 0] }, "chain")],
-  ["ENERGY_JUMP", "INVALID", load({ force: [0, 100, 0] }, "chain")],
+  ["ENERGY_JUMP", "INVALID", load({ force: [0, 50, 0] }, "chain")],
   ["CONTACT_OVERFLOW", "INVALID", crowd],
 ])("%s is raised and announced, and the world ends %s with finite numbers", async (flag, severity, provoke) => {
   const sim = await openSim();
