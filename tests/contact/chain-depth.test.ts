@@ -56,6 +56,15 @@ describe("a chain's contacts stay shallow", () => {
     expect(Math.max(...heights(sim))).toBeGreaterThan(0);
   });
 
+  test("when a fast post sweeps it along, at a short step", async () => {
+    const sim = await openScene({ gravity: [0, 0, 0], physics_step: 1 / 6400 });
+    addChain(sim, 0.0005, 0.3, 0, { material: "nylon_pa6" });
+    sim.add_cylinder("post", { radius: 0.003, height: 0.1, pos: [0.01, -0.01, 0], kinematic: true });
+    sim.drive("post", { velocity: [0, 1.5, 0] });
+    await sim.run(0.03);
+    expect(flagsOf(sim)).toEqual([]);
+  });
+
   test("when a limp rod lands at a slant and whips, for which steps are halved", async () => {
     const sim = await openScene();
     sim.add_ground();

@@ -222,7 +222,8 @@ export class Hardening {
     const width = WIDTH * touches[touch + Touch.THINNER];
     const drift = touches[touch + Touch.DRIFT];
     // A gap may close in this step. A touch may end it just past the knee or its present depth, less what drift put there.
-    const deepest = depth < 0 ? 0 : Math.max(knee, depth - 2 * Math.abs(drift)) + width;
+    // Past the knee it sinks by at most w in the spring's own time, however short the step.
+    const deepest = depth < 0 ? 0 : Math.max(knee, depth - 2 * Math.abs(drift)) + width * h * Math.sqrt(rate);
     const velocity = rowVelocity[contactInts[ints + RawInt.ROW]];
     const damping = (2 * h) / (impedance * time) + h * h * rate;
     let push = ((1 + damping) * ((depth + Math.max(drift, 0) - deepest) / h) - velocity) / (h * rate);
