@@ -56,12 +56,12 @@ describe("a chain's contacts stay shallow", () => {
     expect(Math.max(...heights(sim))).toBeGreaterThan(0);
   });
 
-  test("when a fast post sweeps it along, at a short step", async () => {
-    const sim = await openScene({ gravity: [0, 0, 0], physics_step: 1 / 6400 });
-    addChain(sim, 0.0005, 0.3, 0, { material: "nylon_pa6" });
-    sim.add_cylinder("post", { radius: 0.003, height: 0.1, pos: [0.01, -0.01, 0], kinematic: true });
-    sim.drive("post", { velocity: [0, 1.5, 0] });
-    await sim.run(0.03);
+  test("when a thread drapes over a block, at a short step", async () => {
+    const sim = await openScene({ physics_step: 1 / 6400 });
+    sim.add_ground();
+    sim.add_box("block", { size: [0.04, 0.2, 0.06], pos: [0.01, 0, 0.03], static: true });
+    addChain(sim, 0.0002, 0.2, 0.11, { material: "pvc_cable_jacket" });
+    await sim.run(0.25);
     expect(flagsOf(sim)).toEqual([]);
   });
 
