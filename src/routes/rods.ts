@@ -3,10 +3,10 @@ import { SceneError } from "../base/errors.ts";
 import type { RodRoute } from "../model/plan.ts";
 import { restBendOf, rodProperties, type RodProperties } from "../model/rod/rod.ts";
 import { MAX_CHAIN_LINKS } from "../model/spec/limits.ts";
-import { carrierOf, isRigid, labelOf, type RodSpec, type SceneSpec } from "../model/spec/spec.ts";
+import { carrierOf, isRigid, labelOf, rodsOf, type RodSpec, type SceneSpec } from "../model/spec/spec.ts";
 import { figure } from "./figure.ts";
 import type { ResolvedFlags } from "./flags.ts";
-import { tooFastForChain } from "./speed.ts";
+import { struckChains, tooFastForChain } from "./speed.ts";
 
 /** A rod that needs more links than this, with joints one bending length apart, is cheaper on `rod_vbd`. */
 const MAX_NEEDED_LINKS = 40;
@@ -150,9 +150,26 @@ function choose(spec: SceneSpec, rod: RodSpec, properties: RodProperties, flags:
   return decision;
 }
 
-export function routeRod(spec: SceneSpec, rod: RodSpec, flags: ResolvedFlags): RodDecision {
-  const properties = rodProperties(spec, rod);
-  const { route, reasons, mentionsYield } = choose(spec, rod, properties, flags);
+/** The decision for each of the scene's rods. */
+export function routeRods(spec: SceneSpec, flags: ResolvedFlags): RodDecision[] {
+  const rods = rodsOf(spec);
+  const properties = rods.map((rod) => rodProperties(spec, rod));
+  const alone = rods.map((rod, i) => choose(spec, rod, properties[i], flags));
+  const chains = rods.filter((_, i) => alone[i].route === "chain");
+  const struck = struckChains(
+    spec,
+    flags.inForce.route === "chain" ? [] : chains.filter(({ route }) => !route),
+    chains,
+  );
+  return rods.map((rod, i) => {
+    const reason = struck.get(rod);
+    return explain(spec, rod, properties[i], reason ? { route: "rod_vbd", reasons: [reason] } : alone[i]);
+  });
+}
+
+/** Adds what follows from the route. */
+function explain(spec: SceneSpec, rod: RodSpec, properties: RodProperties, decision: RodDecision): RodDecision {
+  const { route, reasons, mentionsYield } = decision;
   if (route === "chain") {
     checkChainLength(rod, properties);
     if (rod.clamp) reasons.push("link 0 welded to the world, for the clamp at the start");

@@ -5,7 +5,7 @@ import { bodyKindOf, carrierOf, isRigid, isShape, rodsOf } from "../model/spec/s
 import type { ObjectSpec, RodSpec, SceneSpec } from "../model/spec/spec.ts";
 import { costReasons } from "./cost.ts";
 import type { ResolvedFlags } from "./flags.ts";
-import { routeRod } from "./rods.ts";
+import { routeRods } from "./rods.ts";
 
 /** How one object is simulated, and why. */
 export interface RouteReport {
@@ -94,7 +94,7 @@ export function routeScene(
   { precise = false, assets, device = "cpu" }: { precise?: boolean; assets?: Assets; device?: Device } = {},
 ): { routes: Record<string, RouteReport>; plan: Plan } {
   const rods = rodsOf(spec);
-  const decisions = rods.map((rod) => routeRod(spec, rod, flags));
+  const decisions = routeRods(spec, flags);
   const isChain = (object: ObjectSpec): boolean =>
     object.add === "rod" && decisions[rods.indexOf(object)].route === "chain";
   const namesWhere = (test: (object: ObjectSpec) => boolean): string[] =>

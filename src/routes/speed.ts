@@ -3,7 +3,7 @@ import { rotate } from "../math/quat.ts";
 import { add, norm, scale, type Vec3 } from "../math/vec3.ts";
 import { rodProperties, type RodProperties } from "../model/rod/rod.ts";
 import { geometryOf } from "../model/shape/shapes.ts";
-import { bodyKindOf, isShape, orientationOf, positionOf, substepsOf } from "../model/spec/spec.ts";
+import { bodyKindOf, isShape, orientationOf, positionOf, rodsOf, substepsOf } from "../model/spec/spec.ts";
 import type { ObjectSpec, RodSpec, SceneSpec } from "../model/spec/spec.ts";
 import { figure } from "./figure.ts";
 
@@ -22,6 +22,9 @@ const MOST_HANDLED_RADII = 4;
  */
 const MOST_LANDING_BENDS = 0.1;
 const MOST_LANDING_RADII = 2;
+
+/** A chain in one solve with a `rod_vbd` rod cannot split its steps, and fails in blows from this speed on, in m/s. */
+const MOST_MIXED_SPEED = 0.3;
 
 /** A box along the world's axes, in metres. */
 type Bounds = readonly [low: Vec3, high: Vec3];
@@ -99,14 +102,18 @@ function landingOf(spec: SceneSpec, rod: RodSpec, properties: RodProperties): La
   return first;
 }
 
+/** A longer step than the usual one is the user's own choice, and changes no route. */
+function stepOf(spec: SceneSpec): number {
+  return Math.min(spec.dt / substepsOf(spec), USUAL_STEP);
+}
+
 function canHandle(object: ObjectSpec): boolean {
   return object.add === "robot" || (isShape(object) && bodyKindOf(object) === "kinematic" && object.collide !== false);
 }
 
 /** Why a chain would not stay out of what it touches, with the numbers. Empty if it would. */
 export function tooFastForChain(spec: SceneSpec, rod: RodSpec, properties: RodProperties): string[] {
-  // A longer step than the usual one is the user's own choice, and changes no route.
-  const step = Math.min(spec.dt / substepsOf(spec), USUAL_STEP);
+  const step = stepOf(spec);
   const { bendingLength, along } = properties;
   const radius = along.radius[0];
   const perStep = `a step of ${figure(1e3 * step)} ms carries it`;
@@ -126,4 +133,40 @@ export function tooFastForChain(spec: SceneSpec, rod: RodSpec, properties: RodPr
   return [
     `a chain would sink into ${name}, which is ${figure(1e3 * width)} mm wide, after a fall of ${figure(fall)} m: at ${figure(speed)} m/s ${perStep} ${figure((speed * step) / bendingLength)} bending lengths, over the chain's ${MOST_LANDING_BENDS}`,
   ];
+}
+
+/**
+ * Those of `candidates` that would meet another rod too fast for a chain, each with the reason. `chains` are all the rods
+ * that are chains so far. A candidate that leaves the chain counts as a `rod_vbd` rod for the others.
+ */
+export function struckChains(spec: SceneSpec, candidates: RodSpec[], chains: RodSpec[]): Map<RodSpec, string> {
+  const struck = new Map<RodSpec, string>();
+  const gravity = norm(spec.gravity);
+  if (gravity === 0 || candidates.length === 0) return struck;
+  const down = scale(spec.gravity, 1 / gravity);
+  const rods = rodsOf(spec).map((rod) => {
+    const properties = rodProperties(spec, rod);
+    return { rod, bounds: rodBounds(rod, properties), radius: properties.along.radius[0] };
+  });
+  for (let known = -1; known < struck.size;) {
+    known = struck.size;
+    for (const own of rods.filter(({ rod }) => candidates.includes(rod) && !struck.has(rod))) {
+      for (const other of rods) {
+        const fall = Math.min(clearance(own.bounds, other.bounds, down), clearance(other.bounds, own.bounds, down));
+        if (other === own || fall === Infinity) continue;
+        const speed = Math.sqrt(2 * gravity * fall);
+        const radii = (speed * stepOf(spec)) / Math.min(own.radius, other.radius);
+        const meeting = `it can meet ${other.rod.name} after a fall of ${figure(fall)} m, at ${figure(speed)} m/s`;
+        if (radii > MOST_LANDING_RADII) {
+          struck.set(
+            own.rod,
+            `${meeting}: that is ${figure(radii)} radii in a step, over the chain's ${MOST_LANDING_RADII}`,
+          );
+        } else if (speed > MOST_MIXED_SPEED && (!chains.includes(other.rod) || struck.has(other.rod))) {
+          struck.set(own.rod, `${meeting}, and a chain bears ${MOST_MIXED_SPEED} m/s from a rod that is not one`);
+        }
+      }
+    }
+  }
+  return struck;
 }

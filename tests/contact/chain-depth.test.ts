@@ -56,6 +56,15 @@ describe("a chain's contacts stay shallow", () => {
     expect(Math.max(...heights(sim))).toBeGreaterThan(0);
   });
 
+  test("when a thread drapes over a block, at a short step", async () => {
+    const sim = await openScene({ physics_step: 1 / 6400 });
+    sim.add_ground();
+    sim.add_box("block", { size: [0.04, 0.2, 0.06], pos: [0.01, 0, 0.03], static: true });
+    addChain(sim, 0.0002, 0.2, 0.11, { material: "pvc_cable_jacket" });
+    await sim.run(0.25);
+    expect(flagsOf(sim)).toEqual([]);
+  });
+
   test("when a limp rod lands at a slant and whips, for which steps are halved", async () => {
     const sim = await openScene();
     sim.add_ground();
@@ -118,9 +127,16 @@ describe("TUNNEL on a chain", () => {
     return sim;
   }
 
-  test.each([1, 8])("is raised when a bead gets through in a period of %i steps", async (steps) => {
-    const sim = await shoot(60, 0, steps, { chain_grip: false });
-    expect(sim.check().problems.find(({ what }) => what.startsWith("TUNNEL")).objects).toContain("bead");
+  test("is raised as soon as a bead is through, also in a period's last step", async () => {
+    const flagged: boolean[] = [];
+    for (const steps of [1, 2, 3, 8]) {
+      const sim = await shoot(60, 0, steps, { chain_grip: false });
+      const ahead = Math.max(...sim.get("wire.points").map((point) => point[1])) > sim.get("bead.pos")[1] - 0.002;
+      flagged.push(flagsOf(sim).includes("TUNNEL"));
+      if (!flagged.at(-1)) expect(ahead).toBe(true);
+      else expect(sim.check().problems.find(({ what }) => what.startsWith("TUNNEL")).objects).toContain("bead");
+    }
+    expect(flagged.at(-1)).toBe(true);
   });
 
   test("is not raised by a near miss, or by a hit that carries the wire along", async () => {

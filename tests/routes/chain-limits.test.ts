@@ -77,3 +77,27 @@ describe("stick_anchor on a rod", () => {
     expect(routes(copy, FLAGS).wire.reasons.join()).toContain("stick anchor on");
   });
 });
+
+test("a chain that another rod would strike too fast takes rod_vbd, and so do those that it would strike in turn", () => {
+  const stack = (gap, radius, top = {}) => {
+    const scene = new Scene();
+    scene.add_ground();
+    [{}, {}, top].forEach((own, i) => {
+      const place = i % 2 ? { pos: [0, -0.05, 0], direction: [0, 1, 0] } : { pos: [-0.05, 0, 0] };
+      scene.add_rod(`r${i}`, {
+        length: 0.1,
+        radius,
+        ...place,
+        pos: place.pos.with(2, radius + i * (2 * radius + gap)),
+        ...own,
+      });
+    });
+    return [0, 1, 2].map((i) => routes(scene)[`r${i}`]);
+  };
+  const copper = { material: "copper_c110" };
+  expect(stack(0.03, 0.003).map(({ route }) => route)).toEqual(["chain", "chain", "chain"]);
+  expect(stack(0, 0.001, copper).map(({ route }) => route)).toEqual(["chain", "chain", "rod_vbd"]);
+  expect(stack(0.03, 0.003, copper).map(({ route }) => route)).toEqual(["rod_vbd", "rod_vbd", "rod_vbd"]);
+  expect(stack(0.03, 0.003, copper)[1].reasons[0]).toMatch(/r2 after a fall of 0.03 m, at 0.767 m\/s/);
+  expect(stack(0.03, 0.0003)[0].reasons[0]).toMatch(/radii in a step, over the chain's 2/);
+});
