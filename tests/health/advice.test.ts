@@ -114,8 +114,8 @@ test("a kinematic body that crushes a rod is told to stop", async () => {
 test("a chain that blows up is sent to the rod solver, which bears the load", async () => {
   const [chain, rod] = [await openSim(), await openSim()];
   chain.on("health", () => {});
-  loaded([0, 10, 0], { route: "chain" })(chain);
-  loaded([0, 10, 0], {})(rod);
+  loaded([0, 50, 0], { route: "chain" })(chain);
+  loaded([0, 50, 0], {})(rod);
   for (const sim of [chain, rod]) await sim.run(0.3);
   expect(problemOf(chain, "ENERGY_JUMP")).toMatchObject({
     objects: ["cable"],
