@@ -188,9 +188,9 @@ export const GRIP_CREEP: Law[] = [
       route: oneOf("coupled", "rod_vbd"),
       pads: PADS,
       radius: RADIUS,
-      pad_mass: logBetween(0.02, 0.2),
+      pad_mass: logBetween(0.02, 0.5),
       mu: MU,
-      squeeze: between(4.2, 21),
+      squeeze: between(2, 21),
       roll: ROLL,
     },
     async check(trial, grip) {
