@@ -2,7 +2,7 @@
 import * as z from "zod";
 import { fromBase64, toBase64 } from "../../base/base64.ts";
 import { PARAM_FIELDS } from "../../model/randomize.ts";
-import { MAX_SEGMENTS, MAX_WORLDS } from "../../model/spec/limits.ts";
+import { MAX_ARGUMENT, MAX_SEGMENTS, MAX_WORLDS } from "../../model/spec/limits.ts";
 
 /** Sizes stay in a range whose fourth powers and ratios neither overflow nor vanish. */
 const size = z.number().positive().min(1e-9).max(1e9);
@@ -156,6 +156,10 @@ const robot = z.strictObject({
   urdf: text.describe("the text of a URDF file").optional(),
   model: z.enum(["xarm7"]).describe('a built-in robot: "xarm7"').optional(),
   ...pose,
+  args: z
+    .record(z.string(), z.union([z.string().max(MAX_ARGUMENT), coordinate, z.boolean()]))
+    .describe('a xacro file\'s arguments, for example { prefix: "left_" }')
+    .optional(),
   packages: z
     .record(z.string(), text)
     .describe('each package\'s folder, for example { my_arm: "../my_arm" }')

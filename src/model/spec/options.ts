@@ -213,7 +213,7 @@ export interface CollideOptions {
 
 /** The options of `add_robot`. Give one of `path`, `mjcf`, `urdf` and `model`. */
 export interface RobotOptions extends PoseOptions {
-  /** An MJCF or URDF file; in a browser, a URL. */
+  /** An MJCF, URDF or xacro file; in a browser, a URL. */
   path?: string;
   /** MJCF text. */
   mjcf?: string;
@@ -221,6 +221,8 @@ export interface RobotOptions extends PoseOptions {
   urdf?: string;
   /** A built-in robot. */
   model?: "xarm7";
+  /** A xacro file's arguments, by name. */
+  args?: Record<string, string | number | boolean>;
   /** The folder of each package that a `package://` path names. */
   packages?: Record<string, string>;
   /** Included files and meshes, by name, as text or bytes. */

@@ -12,7 +12,7 @@ import { child, children, serialize, tag } from "../xml.ts";
 import { readRobot } from "./describe.ts";
 import { Finder } from "./finder.ts";
 import { isCollada } from "./meshes.ts";
-import { COLLISION_GROUP, type Reading } from "./reading.ts";
+import { COLLISION_GROUP, startReading, type Reading } from "./reading.ts";
 import { nameOf, numbers, originOf, primitiveSize } from "./urdf-parts.ts";
 
 type Primitive = Parameters<typeof primitiveSolid>[0];
@@ -108,7 +108,7 @@ async function compileAlone(root: Element, reading: Reading, discardvisual = fal
 /** The shapes of a robot that has been loaded. Each `body` is a link's own name, or "world" for the robot's mount. */
 export async function robotShapes(robot: RobotSpec, base?: string): Promise<ShapeGeometry[]> {
   const finder = new Finder(robot, base);
-  const reading: Reading = { finder, files: {}, notes: [], skipped: new Set(), unreadable: new Map() };
+  const reading = startReading(robot, finder);
   const file = robot.path === undefined ? undefined : await finder.open(robot.path);
   const [root] = await readRobot(robot, file?.bytes ?? robot.mjcf ?? robot.urdf ?? "", reading);
   const visuals = reading.urdf ? await urdfVisuals(reading.urdf, finder) : [];

@@ -10,7 +10,7 @@ import { Finder } from "./finder.ts";
 import { inspectRobot } from "./inspect.ts";
 import { prepareMjcf } from "./mjcf.ts";
 import { FileProblem } from "./problem.ts";
-import { readXml, type Reading } from "./reading.ts";
+import { readXml, startReading, type Reading } from "./reading.ts";
 import type { RobotSource } from "./source.ts";
 import { convertUrdf } from "./urdf.ts";
 import { xarm7, XARM7_SERVOS } from "./xarm7.ts";
@@ -54,7 +54,7 @@ function checkMeshes(instance: Instance, { unreadable, skipped }: Reading): void
 }
 
 async function describe(robot: RobotSpec, contents: Uint8Array | string, finder: Finder): Promise<RobotDescription> {
-  const reading: Reading = { finder, files: {}, notes: [], skipped: new Set(), unreadable: new Map() };
+  const reading = startReading(robot, finder);
   const [root, rough] = await readRobot(robot, contents, reading);
   const alone = serialize(root).replace(/<\/mujoco>$/, `${ALONE}$&`);
   const instance = new Instance(await loadMujoco(), alone, reading.files);

@@ -1,6 +1,7 @@
 /** What the readers of URDF and MJCF share. */
 import type { Element } from "@xmldom/xmldom";
 import { decode } from "../../../base/text.ts";
+import type { RobotSpec } from "../../../model/spec/spec.ts";
 import type { Files } from "../wasm/module.ts";
 import { parseXml } from "../xml.ts";
 import type { Finder } from "./finder.ts";
@@ -15,6 +16,8 @@ export const COLLISION_GROUP = 3;
 /** Gathers what reading one robot yields beside its MJCF. */
 export interface Reading {
   finder: Finder;
+  /** The `args` option. */
+  args: RobotSpec["args"];
   /** The `<robot>` element, if the MJCF was made from a URDF. It has the visuals. */
   urdf?: Element;
   /** The files that the MJCF names. */
@@ -25,6 +28,10 @@ export interface Reading {
   skipped: Set<string>;
   /** Meshes that could not be read, by their name in the MJCF. That is an error only if something collides with one. */
   unreadable: Map<string, { reference: string; problem: Error }>;
+}
+
+export function startReading({ args }: RobotSpec, finder: Finder): Reading {
+  return { finder, args, files: {}, notes: [], skipped: new Set(), unreadable: new Map() };
 }
 
 export function tooDeep(): FileProblem {
