@@ -200,6 +200,7 @@ export class Runtime {
       throw error;
     }
     cache.complete(backend);
+    compiled.names.onGpu = choice.device === "gpu";
     abandoned.register(this, backend, backend);
     this.#liveBackend = backend;
     this.choice = choice;

@@ -81,8 +81,11 @@ export interface TrackOptions extends CommandOptions {
 
 /** What targets mean. */
 export interface TargetOptions extends CommandOptions {
-  /** Positions in radians or metres, or velocities per second. @defaultValue "position" */
-  kind?: "position" | "velocity";
+  /**
+   * Positions in radians or metres, velocities per second, or torques in N m or N. Under a torque the joint's servo
+   * lets go until the next position or velocity target. @defaultValue "position"
+   */
+  kind?: "position" | "velocity" | "torque";
 }
 
 /** A change to an attachment. What is left out stays as it is. */

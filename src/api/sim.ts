@@ -208,7 +208,7 @@ export class Sim extends SceneBuilder {
     return restore(this.#runtime, saved);
   }
 
-  /** Sets servos' targets by joint name. */
+  /** Sets targets by joint name: positions, velocities or torques. */
   set_targets(values: Record<string, Options.PerWorld<number>>, options: Options.TargetOptions = {}): void {
     this.#runtime.submit("set_targets", robots.targetsRequest(this.#runtime.worlds, values, options));
   }
@@ -228,12 +228,12 @@ export class Sim extends SceneBuilder {
     this.#runtime.submit("track", robots.trackRequest(this.#runtime.worlds, robot, options));
   }
 
-  /** A robot's forward kinematics, on its mount in one world. */
+  /** A robot's kinematics and dynamics, on its mount and with all that it carries, as they now are in one world. */
   kinematics(robot: string, options?: Options.WorldOption): Kinematics {
     const { names, cache } = this.#runtime.compiled;
     const model = names.robot(checkName(robot, "kinematics", "robot"));
-    const mount = cache.mount(chosenWorld(this.worlds, options, "kinematics") ?? 0, model);
-    return kinematicsOf({ ...model, ...mount }, this.#runtime.compiled.model.gravity);
+    const laden = cache.laden(chosenWorld(this.worlds, options, "kinematics") ?? 0, model);
+    return kinematicsOf(laden, model.links.length, names.model.gravity);
   }
 
   /** Holds a force and a torque on a rod, a segment or a body. It replaces the one with the same name and `at`. */
@@ -257,7 +257,7 @@ export class Sim extends SceneBuilder {
     return this;
   }
 
-  /** Moves a kinematic or free body at once, and stops it. */
+  /** Moves a kinematic or free body, or a robot with a free base, at once, and stops it. */
   set_pose(name: string, options: Options.SetPoseOptions): void {
     this.#runtime.submit("set_pose", bodies.poseRequest(this.#runtime.worlds, name, options));
   }

@@ -4,7 +4,8 @@ import { add, cross, lerp, subtract, vec3At, type Vec3 } from "../math/vec3.ts";
 import { Param } from "./params.ts";
 import { Body, Joint, type ReadoutLayout } from "./readout.ts";
 import { compose, linkPoses, type Frame } from "./robot/kinematics.ts";
-import type { Model } from "./types.ts";
+import type { RobotModel } from "./robot/robot.ts";
+import { WORLD, type Model } from "./types.ts";
 
 /** How far this world's `object` is from its nominal position. */
 export function shiftOf(params: Float64Array, object: number): Vec3 {
@@ -23,11 +24,23 @@ export function writeAtRest(blocks: Float64Array, at: number, { pos, quat }: Fra
   blocks.set(quat, at + Body.QUAT);
 }
 
+/** Whether its object's shift moves a body within its carrier. A site on a link moves with the link instead. */
+export function isShifted({ bodies }: Model, index: number): boolean {
+  const { site, object, carrier } = bodies[index];
+  return !site || carrier === index || bodies[carrier].object !== object;
+}
+
 /** A body's built pose in this world; for a `child`, its pose in its carrier's frame. */
 export function builtFrame(model: Model, params: Float64Array, index: number): Frame {
   const body = model.bodies[index];
   const [pos, quat] = body.kind === "child" ? [body.localPos, body.localQuat] : [body.pos, body.quat];
-  return { pos: add(pos, shiftOf(params, body.object)), quat };
+  return { pos: isShifted(model, index) ? add(pos, shiftOf(params, body.object)) : pos, quat };
+}
+
+/** Where a robot's mount is. `bodies` holds a `Body` block for each of the model's bodies. */
+export function mountFrame({ carrier, local, object }: RobotModel, params: Float64Array, bodies: Float64Array): Frame {
+  const shifted = { pos: add(local.pos, shiftOf(params, object)), quat: local.quat };
+  return carrier === WORLD ? shifted : compose(frameAt(bodies, carrier * Body.SIZE), shifted);
 }
 
 /** Moves every child with its carrier. `bodies` holds a `Body` block for each of the model's bodies. */
@@ -51,7 +64,7 @@ export function builtReadout(model: Model, layout: ReadoutLayout, params: Float6
   model.bodies.forEach((_, index) => writeAtRest(bodies, index * Body.SIZE, builtFrame(model, params, index)));
   for (const robot of model.robots) {
     const q = robot.joints.map((joint) => joint.start);
-    const poses = linkPoses({ ...robot, pos: add(robot.pos, shiftOf(params, robot.object)) }, q);
+    const poses = linkPoses({ ...robot, ...mountFrame(robot, params, bodies) }, q);
     poses.forEach((pose, link) => writeAtRest(bodies, (robot.firstBody + link) * Body.SIZE, pose));
     q.forEach((value, joint) => (readout[layout.joints + (robot.firstJoint + joint) * Joint.SIZE + Joint.Q] = value));
   }

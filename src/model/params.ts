@@ -3,9 +3,10 @@ import type { Model } from "./types.ts";
 
 /** Offsets into an object's block. A scale multiplies the model's nominal value. */
 export const Param = {
-  /** How far the object is from its built position, 3 numbers. A shape with a parent moves in its carrier's frame. */
+  /** How far the object is from its built position, 3 numbers. A shape or a robot with a parent moves in its carrier's frame. */
   SHIFT: 0,
   MASS_SCALE: 3,
+  /** For a robot, {@link FILE_FRICTION} unless it has been set. */
   FRICTION: 4,
   TIP_MASS: 5,
   STRETCH_SCALE: 6,
@@ -14,12 +15,42 @@ export const Param = {
   STRETCH_DAMPING_SCALE: 9,
   BEND_DAMPING_SCALE: 10,
   TWIST_DAMPING_SCALE: 11,
-  SIZE: 12,
+  KP_SCALE: 12,
+  KD_SCALE: 13,
+  SIZE: 14,
 } as const;
 
-/** What `set_friction` fixed for two objects, if anything. */
-export function fixedFriction(model: Model, a: number, b: number): number | undefined {
-  return model.frictions.findLast((pair) => (pair.a === a && pair.b === b) || (pair.a === b && pair.b === a))?.mu;
+/** Says that a robot's geoms keep the friction that their file gives them. */
+export const FILE_FRICTION = -1;
+
+/** What decides the friction of one geom of a robot. */
+export interface RobotSurface {
+  /** The robot, and the link's body or -1. */
+  object: number;
+  body: number;
+  friction: number;
+  /** MuJoCo's `priority`. Shapes and rods have 0. */
+  priority: number;
+  /** Whether its `condim` is 1. */
+  frictionless: boolean;
+}
+
+/**
+ * What `set_friction` fixed for two objects, if anything. `linkA` and `linkB` are the bodies that touch, for robots. A
+ * rule for a link comes before one for its whole robot, and otherwise the later rule does.
+ */
+export function fixedFriction(model: Model, a: number, b: number, linkA = -1, linkB = -1): number | undefined {
+  let mu: number | undefined;
+  let mostLinks = 0;
+  for (const rule of model.frictions) {
+    const forward = rule.a === a && rule.b === b && (rule.linkA ?? linkA) === linkA && (rule.linkB ?? linkB) === linkB;
+    const back = rule.a === b && rule.b === a && (rule.linkA ?? linkB) === linkB && (rule.linkB ?? linkA) === linkA;
+    const links = Number(rule.linkA !== undefined) + Number(rule.linkB !== undefined);
+    if (!(forward || back) || links < mostLinks) continue;
+    mu = rule.mu;
+    mostLinks = links;
+  }
+  return mu;
 }
 
 /** The friction between two rods or shapes: `set_friction`'s, else the harmonic mean of their own. */
@@ -30,15 +61,15 @@ export function pairFriction(model: Model, params: Float64Array, a: number, b: n
 }
 
 /**
- * The friction between a rod or shape and a geom of a robot: `set_friction`'s, else the larger of the object's own and
- * the geom's, which is MuJoCo's rule for two geoms.
+ * The friction between a rod or shape and a geom of a robot: `set_friction`'s, else by MuJoCo's rule for two geoms. That
+ * takes the friction of the one with the higher priority, or the larger if their priorities are equal.
  */
-export function robotFriction(
-  model: Model,
-  params: Float64Array,
-  object: number,
-  robot: number,
-  geomFriction: number,
-): number {
-  return fixedFriction(model, object, robot) ?? Math.max(geomFriction, params[object * Param.SIZE + Param.FRICTION]);
+export function robotFriction(model: Model, params: Float64Array, object: number, surface: RobotSurface): number {
+  const fixed = fixedFriction(model, object, surface.object, -1, surface.body);
+  if (fixed !== undefined) return fixed;
+  const set = params[surface.object * Param.SIZE + Param.FRICTION];
+  const ofGeom = set === FILE_FRICTION ? surface.friction : set;
+  const ofObject = params[object * Param.SIZE + Param.FRICTION];
+  if (surface.priority > 0) return surface.frictionless ? 0 : ofGeom;
+  return surface.priority < 0 ? ofObject : Math.max(ofGeom, ofObject);
 }

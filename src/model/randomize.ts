@@ -4,7 +4,8 @@ import { nearNames, quotedList } from "../base/suggest.ts";
 import { rotate } from "../math/quat.ts";
 import { seededRandom } from "../math/random.ts";
 import { add, subtract, vec3At } from "../math/vec3.ts";
-import { Param } from "./params.ts";
+import { isShifted } from "./built.ts";
+import { FILE_FRICTION, Param } from "./params.ts";
 import { rodProperties } from "./rod/rod.ts";
 import { volumeOf } from "./shape/shapes.ts";
 import { materialOf } from "./spec/materials.ts";
@@ -13,6 +14,7 @@ import {
   isShape,
   labelOf,
   objectNamed,
+  parentOf,
   positionOf,
   type ObjectSpec,
   type RodSpec,
@@ -33,17 +35,21 @@ const Field: Record<ParamField, number> = {
   EI: 8,
   GJ: 9,
   EA: 10,
+  mass_scale: 11,
+  kp_scale: 12,
+  kd_scale: 13,
 };
 export const PARAM_FIELDS = Object.keys(Field) as ParamField[];
 const FIELD_COUNT = PARAM_FIELDS.length;
 const STIFFNESSES = ["EI", "GJ", "EA"] as const;
+const ROBOT_SCALES: ParamField[] = ["mass_scale", "kp_scale", "kd_scale"];
 
 function fieldsOf(object: ObjectSpec): ParamField[] {
-  if (object.add === "robot") return ["x", "y", "z"];
+  if (object.add === "robot") return ["x", "y", "z", "friction", ...ROBOT_SCALES];
   if (object.add === "ground") return ["z", "friction"];
   if (object.add !== "rod") return ["x", "y", "z", "density", "mass", "friction"];
   const overridden = STIFFNESSES.every((stiffness) => object[stiffness] !== undefined);
-  return PARAM_FIELDS.filter(
+  return PARAM_FIELDS.slice(0, Field.mass_scale).filter(
     (field) => !(field === "tip_mass" && !object.tip) && !(field === "youngs" && overridden) && !isLimp(object, field),
   );
 }
@@ -70,7 +76,7 @@ export function checkParamField(object: ObjectSpec, field: string): asserts fiel
 /** Refuses a value that the field cannot take. The error names `argument` as the one at fault. */
 export function checkParamValue(object: ObjectSpec, field: ParamField, value: number, argument: string = field): void {
   const signed = Field[field] <= Field.z;
-  const mayBeZero = field === "friction" || field === "tip_mass";
+  const mayBeZero = field === "friction" || field === "tip_mass" || field === "kd_scale";
   if (Number.isFinite(value) && (signed || value > 0 || (mayBeZero && value === 0))) return;
   const wanted = signed ? "a finite number" : mayBeZero ? "0 or more" : "above 0";
   throw new SceneError(`${labelOf(object)}: ${field} must be ${wanted}, got ${String(value)}.`, {
@@ -96,7 +102,7 @@ function nominalValues(spec: SceneSpec, model: Model, index: number): number[] {
   const object = spec.objects[index];
   const [x, y, z] = positionOf(object);
   const values = { x, y, z, density: 1, friction: 1, youngs: 1, mass: 1, tip_mass: 0, EI: 1, GJ: 1, EA: 1 };
-  if (object.add !== "robot") values.friction = object.friction ?? materialOf(spec, object).friction;
+  values.friction = object.add === "robot" ? FILE_FRICTION : (object.friction ?? materialOf(spec, object).friction);
   if (object.add === "rod") {
     const { material, length, massPerLength, EI, GJ, EA } = rodProperties(spec, object);
     const density = object.mass === undefined ? material.density : massPerLength / (Math.PI * object.radius ** 2);
@@ -111,7 +117,8 @@ function nominalValues(spec: SceneSpec, model: Model, index: number): number[] {
     values.density = object.mass === undefined ? given : object.mass / volumeOf(shape.geometry);
     values.mass = shape.mass;
   }
-  return PARAM_FIELDS.map((field) => values[field]);
+  const all = { ...values, mass_scale: 1, kp_scale: 1, kd_scale: 1 };
+  return PARAM_FIELDS.map((field) => all[field]);
 }
 
 /** Damping from a ratio is stiffness × 2ζ/ω, and ω goes as the root of stiffness over mass. */
@@ -164,10 +171,14 @@ export class WorldParams {
     }
   }
 
-  /** One value for each world. */
+  /** One value for each world. A robot's friction that was never set reads as the largest in its file. */
   get(name: string, field: string): number[] {
     const offset = this.#locate(name, field) * FIELD_COUNT + Field[field as ParamField];
-    return Array.from({ length: this.#spec.worlds }, (_, world) => this.values[world * this.#nominal.length + offset]);
+    const ofFile = field === "friction" ? this.#model.robots.find((robot) => robot.name === name)?.friction : undefined;
+    return Array.from({ length: this.#spec.worlds }, (_, world) => {
+      const value = this.values[world * this.#nominal.length + offset];
+      return value === FILE_FRICTION ? (ofFile ?? value) : value;
+    });
   }
 
   /** Throws what `set` would, and refuses a value that the next reset would draw over. It changes nothing. */
@@ -206,14 +217,19 @@ export class WorldParams {
       const own = this.values.subarray(world * this.#nominal.length + index * FIELD_COUNT);
       const block = blocks.subarray(index * Param.SIZE);
       let shift = subtract(vec3At(own, Field.x), vec3At(nominal, Field.x));
-      const parent = isShape(object) ? this.#model.bodies.find((body) => body.name === object.parent) : undefined;
+      const parentName = parentOf(object);
+      const on = parentName === undefined ? -1 : this.#model.bodies.findIndex((body) => body.name === parentName);
+      const parent = this.#model.bodies[on];
       if (parent?.kind === "child") {
-        shift = add(rotate(parent.localQuat, shift), vec3At(blocks, parent.object * Param.SIZE + Param.SHIFT));
+        shift = rotate(parent.localQuat, shift);
+        if (isShifted(this.#model, on)) shift = add(shift, vec3At(blocks, parent.object * Param.SIZE + Param.SHIFT));
       }
       block.set(shift, Param.SHIFT);
       block[Param.FRICTION] = own[Field.friction];
       block[Param.TIP_MASS] = own[Field.tip_mass];
-      block[Param.MASS_SCALE] = own[Field.mass] / nominal[Field.mass];
+      block[Param.MASS_SCALE] = (own[Field.mass_scale] * own[Field.mass]) / nominal[Field.mass];
+      block[Param.KP_SCALE] = own[Field.kp_scale];
+      block[Param.KD_SCALE] = own[Field.kd_scale];
       block[Param.STRETCH_SCALE] = own[Field.EA] / nominal[Field.EA];
       block[Param.BEND_SCALE] = own[Field.EI] / nominal[Field.EI];
       block[Param.TWIST_SCALE] = own[Field.GJ] / nominal[Field.GJ];

@@ -45,6 +45,10 @@ export interface ReadoutLayout {
   bodies: number;
   /** A block of {@link Joint} for each of the model's joints. */
   joints: number;
+  /** These three are MuJoCo's measurements: 6 for each robot's link, 1 for each actuator, and the sensors' readings. */
+  wrenches: number;
+  efforts: number;
+  sensors: number;
   /** The force on the rod, 3 for each attachment. */
   attachments: number;
   rods: RodLayout[];
@@ -61,6 +65,9 @@ export function readoutLayout(model: Model): ReadoutLayout {
   const take = (count: number): number => (size += count) - count;
   const bodies = take(Body.SIZE * model.bodies.length);
   const joints = take(Joint.SIZE * model.joints.length);
+  const wrenches = take(6 * model.robots.reduce((sum, { links }) => sum + links.length, 0));
+  const efforts = take(model.actuators.length);
+  const sensors = take(model.sensors.reduce((sum, sensor) => sum + sensor.size, 0));
   const attachments = take(3 * model.attachments.length);
   const rods = model.rods.map(({ segments, plastic, builtTwist }) => ({
     segments: take(Body.SIZE * segments),
@@ -70,7 +77,7 @@ export function readoutLayout(model: Model): ReadoutLayout {
     plasticStrain: take(plastic ? builtTwist.length : 0),
   }));
   const findings = take(model.objects.length + Kink.SIZE * model.rods.length);
-  return { bodies, joints, attachments, rods, findings, size };
+  return { bodies, joints, wrenches, efforts, sensors, attachments, rods, findings, size };
 }
 
 /**

@@ -5,7 +5,7 @@
  */
 import type { Quat } from "../math/quat.ts";
 import type { Vec3 } from "../math/vec3.ts";
-import type { RobotModel } from "./robot/robot.ts";
+import type { RobotModel, Sensor } from "./robot/robot.ts";
 
 /** Stands for the world where a body's index is expected. */
 export const WORLD = -1;
@@ -20,7 +20,7 @@ export interface Model {
   /** The names of all rods, shapes and robots in the order added. Other parts refer to them by `object` index. */
   objects: string[];
   rods: RodModel[];
-  /** One body for each shape and each robot link. */
+  /** One body for each shape, and for each link and site of a robot. A body comes after its `parent`. */
   bodies: BodyModel[];
   shapes: ShapeModel[];
   robots: RobotModel[];
@@ -28,6 +28,8 @@ export interface Model {
   joints: string[];
   /** Every robot's actuators as `<robot>/<actuator>`, robot by robot. */
   actuators: string[];
+  /** Every robot's sensors, named `<robot>/<sensor>`, robot by robot. */
+  sensors: Sensor[];
   attachments: AttachmentModel[];
   /** What `set_friction` fixed. */
   frictions: PairFriction[];
@@ -37,6 +39,9 @@ export interface PairFriction {
   /** Object indices; they are equal for a rod against itself. */
   a: number;
   b: number;
+  /** Where the rule is for one link of the robot `a` or `b`, that link's body. */
+  linkA?: number;
+  linkB?: number;
   mu: number;
 }
 
@@ -91,7 +96,7 @@ export interface RodModel {
 /**
  * - `static` never moves, and `kinematic` moves as commanded.
  * - `free` and `link` (of a robot) are moved by MuJoCo.
- * - `child` is a shape fixed to another body.
+ * - `child` is a shape or a site that is fixed to another body.
  */
 export type BodyKind = "static" | "kinematic" | "free" | "link" | "child";
 
@@ -107,6 +112,10 @@ export interface BodyModel {
   /** The pose in the carrier's frame. */
   localPos: Vec3;
   localQuat: Quat;
+  /** The body that it hangs from, or {@link WORLD}: a child's carrier, a link's parent, or what carries a robot's mount. */
+  parent: number;
+  /** Set for a robot's site, which is a frame and nothing more. */
+  site?: true;
 }
 
 /** In the body's frame. A plane is z = 0 and faces +z; cylinders and capsules lie along z. */

@@ -1,6 +1,6 @@
 /** One inverse-kinematics solve, by damped least squares (Levenberg and Marquardt). */
 import type { Kinematics } from "../index.ts";
-import { fromWxyz, rotate } from "../math/quat.ts";
+import { conjugate, fromWxyz, multiply, rotate, toRotationVector, type Quat } from "../math/quat.ts";
 import { add, cross, scale, subtract, type Vec3 } from "../math/vec3.ts";
 import { innerProduct, leastSquares } from "./least-squares.ts";
 
@@ -16,10 +16,16 @@ export interface IkProblem {
   limitMargin: number;
 }
 
-/** Where the tool's point is, and which way its axis points. */
+/** Where the tool's point is, and which way its axis points or how it is turned. A target has one of the two, or neither. */
 export interface ToolPose {
   position: Vec3;
   axis?: Vec3;
+  quat?: Quat;
+}
+
+/** The rotation vector, in the world frame, of the shortest turn from one orientation to another. */
+export function turnBetween(from: Quat, to: Quat): Vec3 {
+  return toRotationVector(multiply(to, conjugate(from)));
 }
 
 /** Stiff enough to turn a redundant arm away from a limit, and too soft to cost a millimetre. */
@@ -39,7 +45,7 @@ export function toolPose(
   const { pos, quat_wxyz } = kinematics.pose(q, link);
   const turn = fromWxyz(quat_wxyz);
   const lever = rotate(turn, offset);
-  return { position: add(pos, lever), axis: rotate(turn, localAxis), lever };
+  return { position: add(pos, lever), axis: rotate(turn, localAxis), quat: turn, lever };
 }
 
 /** The objective at some joint values, and its quadratic model there. */
@@ -59,6 +65,7 @@ function evaluate(problem: IkProblem, target: ToolPose, q: number[], start: numb
   const tool = toolPose(problem, q);
   const misses: number[] = subtract(target.position, tool.position);
   if (target.axis) misses.push(...scale(subtract(target.axis, tool.axis), axisWeight));
+  if (target.quat) misses.push(...scale(turnBetween(tool.quat, target.quat), axisWeight));
   const guess: Guess = { q, tool, misses, stiffness: [], pull: [], cost: innerProduct(misses, misses) };
   const byStart = anchor * anchor;
   const byPosture = problem.posture ? problem.postureWeight * problem.postureWeight : 0;
@@ -76,13 +83,14 @@ function evaluate(problem: IkProblem, target: ToolPose, q: number[], start: numb
   return guess;
 }
 
-/** For each joint, how fast it changes the tool's point and weighted axis. */
-function linearise({ kinematics, link, axisWeight }: IkProblem, { q, tool, misses }: Guess): number[][] {
+/** For each joint, how fast it changes the tool's point, and its weighted axis or orientation. */
+function linearise({ kinematics, link, axisWeight }: IkProblem, target: ToolPose, { q, tool }: Guess): number[][] {
   const jacobian = kinematics.jacobian(q, link);
   return q.map((_, j) => {
     const spin: Vec3 = [jacobian[3][j], jacobian[4][j], jacobian[5][j]];
     const velocity = add([jacobian[0][j], jacobian[1][j], jacobian[2][j]], cross(spin, tool.lever));
-    return misses.length > 3 ? [...velocity, ...scale(cross(spin, tool.axis), axisWeight)] : velocity;
+    if (target.quat) return [...velocity, ...scale(spin, axisWeight)];
+    return target.axis ? [...velocity, ...scale(cross(spin, tool.axis), axisWeight)] : velocity;
   });
 }
 
@@ -93,7 +101,8 @@ function linearise({ kinematics, link, axisWeight }: IkProblem, { q, tool, misse
  * |p - p*|² + wa² |a - a*|² + anchor² |q - start|² + wp² |q - posture|² + wl² |depth of q in the limits' margins|²
  * ```
  *
- * for the tool's point p and axis a. The anchor keeps a path on one branch, and its speed finite at a singularity.
+ * for the tool's point p and axis a. For a whole orientation, the angle that is left takes the place of |a - a*|.
+ * The anchor keeps a path on one branch, and its speed finite at a singularity.
  */
 export function solveStep(problem: IkProblem, target: ToolPose, start: number[], anchor: number): number[] {
   const { limits } = problem.kinematics;
@@ -102,7 +111,7 @@ export function solveStep(problem: IkProblem, target: ToolPose, start: number[],
   let damping = 1e-6;
   for (let iteration = 0; iteration < MAX_ITERATIONS; iteration++) {
     const { q, misses, pull, cost } = best;
-    const columns = (linear ??= linearise(problem, best));
+    const columns = (linear ??= linearise(problem, target, best));
     // A joint that presses against its limit sits this iteration out.
     const pressing = (j: number): boolean => q[j] === limits[j][innerProduct(columns[j], misses) + pull[j] > 0 ? 1 : 0];
     const stiffness = best.stiffness.map((own, j) => (pressing(j) ? Infinity : own + damping));

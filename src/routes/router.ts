@@ -1,7 +1,7 @@
 /** The routes of a whole scene: a pure function of its spec and the flags, which needs no file and no solver. */
 import type { Assets } from "../model/compile.ts";
 import type { Plan, RodRoute } from "../model/plan.ts";
-import { bodyKindOf, carrierOf, isRigid, isShape, rodsOf } from "../model/spec/spec.ts";
+import { bodyKindOf, carrierOf, isAnchored, isRigid, isShape, rodsOf } from "../model/spec/spec.ts";
 import type { ObjectSpec, RodSpec, SceneSpec } from "../model/spec/spec.ts";
 import { costReasons } from "./cost.ts";
 import type { ResolvedFlags } from "./flags.ts";
@@ -54,8 +54,13 @@ function unreachedFlags({ setBy }: ResolvedFlags, why: string): string[] {
   return GRIP_FLAGS.filter((flag) => setBy[flag]).map((flag) => `${setBy[flag]} has no effect: ${why}`);
 }
 
-function isMarked(object: ObjectSpec): boolean {
-  return (object.add === "rod" || isShape(object)) && object.stick_anchor === true;
+/** What becomes of the `impratio` in a robot's file, which MuJoCo has only one of for the whole scene. */
+function impratioReasons(own: number, plan: Plan, assets: Assets): string[] {
+  const largest = Math.max(...Array.from(assets.robots.values(), ({ impratio = 1 }) => impratio));
+  const inForce = plan.gripRule ? plan.impratio : largest;
+  if (inForce === own) return own === 1 ? [] : [`its file's impratio ${own} applies to the whole scene`];
+  const by = plan.gripRule ? "the chain-grip rule" : "another robot's file";
+  return [`its contacts have impratio ${inForce}, which ${by} sets, in place of its file's ${own}`];
 }
 
 function reportBody(
@@ -63,6 +68,7 @@ function reportBody(
   object: Exclude<ObjectSpec, RodSpec>,
   flags: ResolvedFlags,
   device: Device,
+  plan: Plan,
   assets?: Assets,
 ): RouteReport {
   const route = isRigid(carrierOf(spec, object.name) ?? object) ? "rigid" : "static";
@@ -70,7 +76,11 @@ function reportBody(
     const kind = object.kinematic
       ? "a kinematic robot: its joints follow their targets exactly"
       : `a robot, which ${RIGID_STEPPERS[device]} steps`;
-    const reasons = [kind, ...(assets?.robots.get(object.name)?.notes ?? [])];
+    const description = assets?.robots.get(object.name);
+    const reasons = [kind, ...(description?.notes ?? [])];
+    if (object.parent !== undefined) reasons.push(`mounted on ${object.parent}, and moves with it`);
+    if (assets && description?.impratio !== undefined && device === "cpu")
+      reasons.push(...impratioReasons(description.impratio, plan, assets));
     if (device === "gpu") reasons.push("on the GPU its links collide with rods only");
     return { route, solver: solverOf(route, device), reasons };
   }
@@ -80,7 +90,9 @@ function reportBody(
     free: `a free body, which ${RIGID_STEPPERS[device]} steps`,
     child: `fixed to ${isShape(object) ? object.parent : "the world"}, and moves with it`,
   };
-  const grip = isMarked(object) ? gripReasons(flags, "marked stick_anchor") : [];
+  const byDefault = isShape(object) && object.stick_anchor === undefined;
+  const cover = `marked stick_anchor${byDefault ? " by default, as a free body that holds a rod" : ""}`;
+  const grip = isAnchored(spec, object) ? gripReasons(flags, cover) : [];
   return { route, solver: solverOf(route, device), reasons: [kinds[bodyKindOf(object)], ...grip] };
 }
 
@@ -99,6 +111,7 @@ export function routeScene(
     object.add === "rod" && decisions[rods.indexOf(object)].route === "chain";
   const namesWhere = (test: (object: ObjectSpec) => boolean): string[] =>
     spec.objects.filter(test).map(({ name }) => name);
+  const isMarked = (object: ObjectSpec): boolean => isAnchored(spec, object);
   const grippers = namesWhere((object) => isRigid(object) || (isShape(object) && bodyKindOf(object) === "kinematic"));
   const marked = namesWhere((object) => isShape(object) && isMarked(object));
   const isMarkedChain = (rod: RodSpec): boolean => isChain(rod) && isMarked(rod);
@@ -133,23 +146,20 @@ export function routeScene(
     return report;
   }
 
-  const reports = spec.objects.map((object) => [
-    object.name,
-    object.add === "rod" ? reportRod(object) : reportBody(spec, object, flags, device, assets),
-  ]);
   const { chain_grip, impratio, stick_anchor } = flags.inForce;
   const chainGrip = rods.map((rod) => chain_grip && isChain(rod) && (grippers.length > 0 || isMarked(rod)));
   const gripRule = chainGrip.includes(true) || (chain_grip && marked.length > 0);
-  const anchor = gripRule && stick_anchor ? { ...stick_anchor } : undefined;
-  return {
-    routes: Object.fromEntries(reports),
-    plan: {
-      routes: decisions.map(({ route }) => route),
-      chainGrip,
-      gripRule,
-      impratio: gripRule ? impratio : 1,
-      anchor,
-      precise,
-    },
+  const plan = {
+    routes: decisions.map(({ route }) => route),
+    chainGrip,
+    gripRule,
+    impratio: gripRule ? impratio : 1,
+    anchor: gripRule && stick_anchor ? { ...stick_anchor } : undefined,
+    precise,
   };
+  const reports = spec.objects.map((object) => [
+    object.name,
+    object.add === "rod" ? reportRod(object) : reportBody(spec, object, flags, device, plan, assets),
+  ]);
+  return { routes: Object.fromEntries(reports), plan };
 }

@@ -15,7 +15,7 @@ export interface Wrench {
 /** Commands that change a solver's own state. */
 export type EngineCommand =
   | { kind: "attachment"; index: number; active?: boolean; at?: number; offset?: Vec3; maxForce?: number }
-  /** Moves a free body and stops it. */
+  /** Moves a free body, or a link with a free joint, and stops it. */
   | { kind: "placeFree"; body: number; pos?: Vec3; quat?: Quat }
   /** Moves joints at once, stops them, and sets their position targets to match. */
   | { kind: "joints"; joints: number[]; values: number[] }
@@ -29,7 +29,7 @@ export type InputCommand =
   | { kind: "follow"; body: number; times: Float64Array; pos: Float64Array; quat?: Float64Array }
   | { kind: "stopDrives" }
   | { kind: "placeKinematic"; body: number; pos?: Vec3; quat?: Quat }
-  | { kind: "targets"; joints: number[]; values: number[]; mode: "position" | "velocity" }
+  | { kind: "targets"; joints: number[]; values: number[]; mode: "position" | "velocity" | "torque" }
   /** Moves position targets to `to` in equal steps, one a period. Without `from`, from the present target. */
   | { kind: "ramp"; joint: number; from?: number; to: number; periods: number }
   /** Holds every ramp at its present value. */

@@ -22,11 +22,13 @@ export const Target = {
   ACCELERATION: 2,
   /** One of {@link TargetMode}. */
   MODE: 3,
-  SIZE: 4,
+  /** In N m or N, and only for that mode. */
+  TORQUE: 4,
+  SIZE: 5,
 } as const;
 
 /** `NONE` leaves the joint's actuator to `set_controls`, or at its start value. */
-export const TargetMode = { NONE: 0, POSITION: 1, VELOCITY: 2 } as const;
+export const TargetMode = { NONE: 0, POSITION: 1, VELOCITY: 2, TORQUE: 3 } as const;
 
 /**
  * What acts on the loaded world from outside. The arrays keep their identity for the engine's life.

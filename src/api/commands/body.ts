@@ -5,6 +5,7 @@ import { unknownName } from "../../base/suggest.ts";
 import { parseOptions } from "../../base/validate.ts";
 import { quatAt } from "../../math/quat.ts";
 import type { Vec3 } from "../../math/vec3.ts";
+import { ownerName } from "../../model/spec/spec.ts";
 import type { BodyKind, RodModel } from "../../model/types.ts";
 import type { Wrench } from "../../solvers/commands.ts";
 import type { Names } from "../state/names.ts";
@@ -55,8 +56,11 @@ function optional<Value>(value: unknown, read: () => Varying<Value>): Varying<Va
 }
 
 function bodyOfKind(names: Names, name: string, args: Arguments, kinds: BodyKind[]): number {
-  const index = names.body(name);
-  const { kind, carrier } = names.model.bodies[index];
+  const robot = names.model.robots.find((candidate) => candidate.name === ownerName(name));
+  if (robot) names.assertLoaded(robot.name);
+  const index = robot?.name === name && robot.links.length > 0 ? robot.firstBody : names.body(name);
+  const { carrier } = names.model.bodies[index];
+  const kind = robot?.links[index - robot.firstBody]?.free ? "free" : names.model.bodies[index].kind;
   if (kinds.includes(kind)) return index;
   const fixes: Partial<Record<BodyKind, string>> = {
     link: "move a robot with set_targets, track or set_joints.",
@@ -145,7 +149,7 @@ export function poseRequest(all: readonly number[], name: string, options: unkno
   const quats = args.orientations(given, []);
   return args.request((names) => {
     const body = bodyOfKind(names, name, args, ["kinematic", "free"]);
-    const kind = names.model.bodies[body].kind === "free" ? "placeFree" : "placeKinematic";
+    const kind = names.model.bodies[body].kind === "kinematic" ? "placeKinematic" : "placeFree";
     return (slot) => [{ kind, body, pos: pos(slot), quat: quats && quatAt(quats(slot)) }];
   });
 }

@@ -10,7 +10,7 @@ import { readCommand } from "./body.ts";
 export const byName = z
   .record(z.string(), z.unknown())
   .describe("an object from names to values, for example { roll: 0.3 }");
-const targetOptions = commandOptions.extend({ kind: z.enum(["position", "velocity"]).optional() });
+const targetOptions = commandOptions.extend({ kind: z.enum(["position", "velocity", "torque"]).optional() });
 const trackOptions = commandOptions.extend({ times: perWorld, q: byName });
 const rampOptions = z.strictObject({ from: perWorld, to: perWorld });
 
@@ -40,7 +40,7 @@ export function targetsRequest(all: readonly number[], values: unknown, options:
   return valuesRequest(
     new Arguments("set_targets", all, choice),
     values,
-    (names, name) => names.servo(name),
+    (names, name) => (mode === "torque" ? names.torqueJoint(name) : names.servo(name)),
     (joints, values) => ({ kind: "targets", joints, values, mode }),
   );
 }

@@ -37,6 +37,7 @@ export function setParams(runtime: Runtime, name: string, values: unknown, optio
     return args.worlds.map((world, slot) => ({ field, world, value: scalar(slot) }));
   });
   for (const { field, value } of changes) runtime.compiled.randomizer.table.check(name, field, value);
+  for (const field of ["kp_scale", "kd_scale"]) if (field in fields) runtime.compiled.names.assertCpu(field, field);
   runtime.queue.whenIdle(() => {
     for (const { field, world, value } of changes) runtime.compiled.randomizer.set(name, field, world, value);
     runtime.applyParams(args.worlds);

@@ -110,7 +110,7 @@ export abstract class SceneBuilder {
     return name;
   }
 
-  /** Fixes the friction coefficient between two objects. `a` and `b` may be the same rod. */
+  /** Fixes the friction coefficient between two objects or robots' links. `a` and `b` may be the same rod. */
   set_friction(a: string, b: string, mu: number): void {
     this.edit("set_friction", (spec) => withFriction(spec, { a, b, mu }));
   }

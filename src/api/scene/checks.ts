@@ -5,7 +5,7 @@ import { distance, type Vec3 } from "../../math/vec3.ts";
 import { compileRod } from "../../model/rod/rod.ts";
 import { firstTetrahedron } from "../../model/shape/tetrahedron.ts";
 import { materialOf } from "../../model/spec/materials.ts";
-import { labelOf, objectNamed, ownerName } from "../../model/spec/spec.ts";
+import { carrierOf, isRigid, labelOf, objectNamed, ownerName } from "../../model/spec/spec.ts";
 import type { MeshSpec, ObjectSpec, RobotSpec, RodSpec, SceneSpec, ShapeSpec } from "../../model/spec/spec.ts";
 
 type Key<Spec> = Spec extends unknown ? keyof Spec & string : never;
@@ -100,16 +100,35 @@ function checkShape(spec: SceneSpec, shape: ShapeSpec): void {
     ["parent", "static", "kinematic"],
     "give only one of them; a shape with a parent moves as that does",
   );
-  if (shape.parent === "world") {
-    throw new SceneError(`${labelOf(shape)}: parent must name a shape or a robot's link, got "world".`, {
-      field: "parent",
-      fix: "to fix it to the world, give static: true instead.",
-    });
-  }
-  if (shape.parent !== undefined) checkBody(spec, shape.parent, labelOf(shape), "parent");
+  checkParent(spec, shape, "give static: true instead");
 }
 
-function checkRobot(robot: RobotSpec): void {
+function checkParent(spec: SceneSpec, object: ShapeSpec | RobotSpec, toFixIt: string): void {
+  if (object.parent === "world") {
+    throw new SceneError(`${labelOf(object)}: parent must name a shape or a robot's link, got "world".`, {
+      field: "parent",
+      fix: `to fix it to the world, ${toFixIt}.`,
+    });
+  }
+  if (object.parent !== undefined) checkBody(spec, object.parent, labelOf(object), "parent");
+}
+
+function checkRobot(spec: SceneSpec, robot: RobotSpec): void {
+  checkParent(spec, robot, "leave parent out");
+  const carrier = robot.parent === undefined ? undefined : carrierOf(spec, robot.parent);
+  if (robot.kinematic && carrier && isRigid(carrier) && !(carrier.add === "robot" && carrier.kinematic)) {
+    throw new SceneError(`${labelOf(robot)}: a kinematic robot cannot ride on ${labelOf(carrier)}, which forces move.`, {
+      field: "kinematic",
+      fix: `leave kinematic out, or make "${carrier.name}" kinematic too.`,
+    });
+  }
+  if (robot.servos === false && (robot.kinematic || robot.model)) {
+    const why = robot.kinematic ? "a kinematic robot has no actuators" : "the built-in robot has only its servos";
+    throw new SceneError(`${labelOf(robot)}: servos is false, but ${why}.`, {
+      field: "servos",
+      fix: `leave servos out${robot.kinematic ? "" : ', and drive it with targets of kind: "torque"'}.`,
+    });
+  }
   exactlyOne(robot, ["path", "mjcf", "urdf", "model"], 'path: "arm.urdf"');
   for (const field of ["mjcf", "urdf"] as const) {
     if (robot[field]?.includes("<") === false) {
@@ -127,6 +146,6 @@ export function checkObject(spec: SceneSpec, object: ObjectSpec): void {
   if (object.add !== "robot") materialOf(spec, object);
   if (object.add === "ground") return;
   atMostOne(object, ["quat_xyzw", "quat_wxyz", "rpy"]);
-  if (object.add === "robot") checkRobot(object);
+  if (object.add === "robot") checkRobot(spec, object);
   else checkShape(spec, object);
 }

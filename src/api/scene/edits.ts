@@ -146,10 +146,11 @@ export function withFriction(spec: SceneSpec, given: unknown): SceneSpec {
   const rule = parseOptions(schemas.frictionRule, given, "set_friction");
   for (const field of ["a", "b"] as const) {
     const object = objectNamed(spec, ownerName(rule[field]), "set_friction", field);
-    if (object.name !== rule[field]) {
+    if (object.name !== rule[field] && object.add === "robot") checkBody(spec, rule[field], "set_friction", field);
+    else if (object.name !== rule[field]) {
       throw new FeatureUnavailableError(`set_friction: ${field} is "${rule[field]}", a part of ${labelOf(object)}.`, {
         field,
-        fix: `give "${object.name}": friction is set between whole objects.`,
+        fix: `give "${object.name}": friction is set between whole objects, or for a robot's link.`,
       });
     }
     if (rule.a === rule.b && object.add !== "rod") {

@@ -129,7 +129,7 @@ const pose = {
 
 const shape = {
   ...pose,
-  parent: z.string().describe('the shape or link it is fixed to, for example "arm/link7"').optional(),
+  parent: z.string().describe('the shape, link or site it is fixed to, for example "arm/link7"').optional(),
   material,
   mass,
   density,
@@ -156,6 +156,7 @@ const robot = z.strictObject({
   urdf: text.describe("the text of a URDF file").optional(),
   model: z.enum(["xarm7"]).describe('a built-in robot: "xarm7"').optional(),
   ...pose,
+  parent: z.string().describe('the shape, link or site it is mounted on, for example "arm/attachment_site"').optional(),
   args: z
     .record(z.string(), z.union([z.string().max(MAX_ARGUMENT), coordinate, z.boolean()]))
     .describe('a xacro file\'s arguments, for example { prefix: "left_" }')
@@ -169,13 +170,16 @@ const robot = z.strictObject({
     .describe("each file by name, as text or bytes; a scene file has bytes as { base64 }")
     .optional(),
   servos: z
-    .record(z.string(), z.strictObject({ kp: gain, kv: gain, max_effort: positive.optional() }))
-    .describe('gains by joint, for example { "*": { kp: 300, kv: 5, max_effort: 40 } }')
+    .union([
+      z.record(z.string(), z.strictObject({ kp: gain, kv: gain, max_effort: positive.optional() })),
+      z.literal(false),
+    ])
+    .describe('gains by joint, for example { "*": { kp: 300, kv: 5, max_effort: 40 } }, or false to add none')
     .optional(),
   gravity_compensation: toggle("whether the weight of the links is cancelled"),
   q: z
-    .union([z.record(z.string(), coordinate), z.array(coordinate)])
-    .describe("start values by joint, for example { elbow: 0.5 }, or a list of them all")
+    .union([z.record(z.string(), coordinate), z.array(coordinate), text])
+    .describe("start values by joint, for example { elbow: 0.5 }, a list of them all, or a keyframe's name")
     .optional(),
   kinematic: toggle("whether targets set the joints exactly"),
   collide: z
@@ -221,7 +225,7 @@ export const attachOptions = z.strictObject({
   at: z
     .union([z.enum(["start", "end"]), z.number().min(0).max(1)])
     .describe('"start", "end" or a share of the arc length from 0 to 1'),
-  to: z.string().describe('"world", a shape, or a link such as "arm/link7"').optional(),
+  to: z.string().describe('"world", a shape, or a link or site such as "arm/link7"').optional(),
   offset: vector.describe("the held point in the body's frame in metres, for example [0, 0, 0.15]").optional(),
   joint: z.enum(["pivot", "weld"]).describe('"pivot" to hold a point, or "weld" to hold the direction too').optional(),
   length: size.describe("the metres of rod that a weld holds, for example 0.03").optional(),
@@ -247,7 +251,9 @@ export const materialOptions = z.strictObject({
 
 const objectName = z.string().describe("the name of a rod, a shape or a robot");
 
-export const frictionRule = z.strictObject({ a: objectName, b: objectName, mu });
+const surface = z.string().describe("the name of a rod, a shape, a robot or a robot's link");
+
+export const frictionRule = z.strictObject({ a: surface, b: surface, mu });
 
 export const randomizeOptions = z.strictObject({
   when: z.enum(["build", "reset"]).describe('"build" to draw once, or "reset" to draw at every reset too').optional(),

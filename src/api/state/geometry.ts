@@ -9,7 +9,7 @@ import {
   type ShapeGeometry,
   type Solid,
 } from "../../model/shape/geometry.ts";
-import type { RobotSpec, SceneSpec } from "../../model/spec/spec.ts";
+import type { RobotSpec } from "../../model/spec/spec.ts";
 import type { Geometry } from "../../model/types.ts";
 import type { CompiledScene } from "../scene/compiled-scene.ts";
 
@@ -28,25 +28,27 @@ function solidOf(geometry: Geometry): Solid {
   }
 }
 
-async function shapesOf(robot: RobotModel, spec: SceneSpec): Promise<ShapeGeometry[]> {
+async function shapesOf(robot: RobotModel, { spec, model }: CompiledScene): Promise<ShapeGeometry[]> {
   const { robotShapes } = await import("../../solvers/mujoco/robot/appearance.ts");
   const options = spec.objects.find(({ name }) => name === robot.name) as RobotSpec;
   return (await robotShapes(options, spec.base)).map((shape) =>
     shape.body === "world"
       ? {
           ...shape,
-          pos: add(robot.pos, rotate(robot.quat, shape.pos)),
-          quat_xyzw: multiply(robot.quat, shape.quat_xyzw),
+          body: model.bodies[robot.carrier]?.name ?? "world",
+          pos: add(robot.local.pos, rotate(robot.local.quat, shape.pos)),
+          quat_xyzw: multiply(robot.local.quat, shape.quat_xyzw),
         }
       : { ...shape, body: `${robot.name}/${shape.body}` },
   );
 }
 
-export async function geometryOf({ model, spec }: CompiledScene): Promise<SceneGeometry> {
+export async function geometryOf(compiled: CompiledScene): Promise<SceneGeometry> {
+  const { model } = compiled;
   const shapes = model.shapes.map(({ name, geometry }): ShapeGeometry => {
     return { body: name, ...solidOf(geometry), pos: [0, 0, 0], quat_xyzw: [...IDENTITY] };
   });
-  for (const robot of model.robots) shapes.push(...(await shapesOf(robot, spec)));
+  for (const robot of model.robots) shapes.push(...(await shapesOf(robot, compiled)));
   const rods = model.rods.map(({ name, length, radius, tipRadius, closed }) => {
     return { name, length, radius: Array.from(radius), tip_radius: tipRadius, closed };
   });

@@ -49,12 +49,13 @@ export class Keys {
     const found = this.#find(checkName(key, "reading the state", "key"));
     if (found) return found;
     const writhes = this.#names.model.rods.map(({ name }) => `${name}.writhe`);
-    const all = [...WORLD_KEYS.keys(), ...writhes, ...this.#owners().flatMap((owner) => this.#loadedKeysOf(owner))];
+    const named = this.#owners().flatMap((owner) => this.#loadedKeysOf(owner));
+    const all = [...WORLD_KEYS.keys(), ...writhes, ...named, ...this.#robotExtras()];
     const own = all.filter((other) => other.startsWith(`${key}.`));
     throw unknownName("state key", key, own.length > 0 ? own : all, "key");
   }
 
-  /** `t`, and the keys for a list of names and keys. A name stands for all that it and its parts have, but writhe. */
+  /** `t`, and the keys for a list of names and keys. A name stands for all that it and its parts have, but writhe and a robot's extras. */
   select(selection: readonly string[] | "all", field: string): StateKey[] {
     if (selection === "all") this.#names.assertLoaded();
     const keys = (selection === "all" ? this.#owners() : selection).flatMap((name) => {
@@ -74,6 +75,17 @@ export class Keys {
   #owners(): string[] {
     const { objects, attachments } = this.#names.model;
     return [...objects, ...attachments.map(({ name }) => name)];
+  }
+
+  /** The keys of robots that come only when asked for. */
+  #robotExtras(): string[] {
+    const { bodies, actuators, sensors } = this.#names.model;
+    return [
+      ...bodies.filter(({ site }) => site).flatMap(({ name }) => [...BODY_SUFFIXES.keys()].map((end) => `${name}.${end}`)),
+      ...bodies.filter(({ kind }) => kind === "link").map(({ name }) => `${name}.wrench`),
+      ...actuators.map((name) => `${name}.effort`),
+      ...sensors.map(({ name }) => `${name}.value`),
+    ];
   }
 
   /** For suggestions, which leave out robots that are not loaded. */
@@ -98,12 +110,13 @@ export class Keys {
       return [...whole, ...suffixed(names.segmentsOf(rod), BODY_SUFFIXES.keys())];
     }
     if (names.findAttachment(name) !== undefined) return [`${name}.force`];
-    const isBody = names.findSegment(name) !== undefined || names.findBody(name) !== undefined;
+    const body = names.findSegment(name) ? undefined : names.findBody(name);
     const isJoint =
       !names.model.objects.includes(name) && !names.findSegment(name) && names.findPart("joint", name) !== undefined;
+    const isBody = names.findSegment(name) !== undefined || (body !== undefined && !(bodies[body].site && isJoint));
     const parts = (all: string[]): string[] => all.filter((part) => part.startsWith(`${name}/`));
     return [
-      ...suffixed(isBody ? [name] : parts(bodies.map((body) => body.name)), BODY_SUFFIXES.keys()),
+      ...suffixed(isBody ? [name] : parts(bodies.flatMap((part) => (part.site ? [] : part.name))), BODY_SUFFIXES.keys()),
       ...suffixed(isJoint ? [name] : parts(joints), JOINT_SUFFIXES.keys()),
     ];
   }
@@ -139,8 +152,28 @@ export class Keys {
       const attachment = names.findAttachment(name);
       return attachment === undefined ? undefined : [[3], run(layout.attachments + 3 * attachment, 3)];
     }
+    if (suffix === "wrench" || suffix === "effort" || suffix === "value") {
+      const slice = this.#measurement(name, suffix);
+      if (slice) names.assertCpu(`state key "${key}"`, "key");
+      return slice;
+    }
     const rod = names.findRod(name);
     return rod === undefined ? undefined : this.#rodSlice(rod, suffix);
+  }
+
+  #measurement(name: string, suffix: "wrench" | "effort" | "value"): Slice | undefined {
+    const names = this.#names;
+    const { bodies, robots, sensors } = names.model;
+    if (suffix === "wrench") {
+      const body = names.findBody(name) ?? -1;
+      const robot = bodies[body]?.kind === "link" && robots.find(({ object }) => object === bodies[body].object);
+      return robot ? [[6], run(this.#layout.wrenches + 6 * (robot.firstLink + body - robot.firstBody), 6)] : undefined;
+    }
+    const index = names.findPart(suffix === "effort" ? "actuator" : "sensor", name);
+    if (index === undefined) return undefined;
+    if (suffix === "effort") return [[], [this.#layout.efforts + index]];
+    const first = sensors.slice(0, index).reduce((at, { size }) => at + size, this.#layout.sensors);
+    return [[sensors[index].size], run(first, sensors[index].size)];
   }
 
   /** A rod or a robot stands for its first body. */

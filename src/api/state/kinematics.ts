@@ -4,7 +4,7 @@ import { unknownName } from "../../base/suggest.ts";
 import { plainCopy, show } from "../../base/validate.ts";
 import { toWxyz, type Quat } from "../../math/quat.ts";
 import type { Vec3 } from "../../math/vec3.ts";
-import { jointTorques } from "../../model/robot/dynamics.ts";
+import { jointTorques, massMatrix } from "../../model/robot/dynamics.ts";
 import { Chain } from "../../model/robot/kinematics.ts";
 import type { RobotModel } from "../../model/robot/robot.ts";
 import { checkName } from "../commands/arguments.ts";
@@ -22,7 +22,10 @@ export interface LinkPose {
 /** Joint positions in radians or metres: a list in the order of `joints`, or by name, with the rest at their start. */
 export type JointPositions = ArrayLike<number> | Record<string, number>;
 
-/** A robot's forward kinematics. Names work with or without `<robot>/`. */
+/**
+ * A robot's kinematics and dynamics. Its own names work with or without `<robot>/`. Whatever it carries, such as a
+ * mounted gripper, counts as fixed to it as it was when `sim.kinematics` was called.
+ */
 export interface Kinematics {
   /** The hinge and slide joints, as `<robot>/<joint>`. */
   joints: string[];
@@ -30,22 +33,26 @@ export interface Kinematics {
   links: string[];
   /** Each joint's lowest and highest position, infinite where it has no limit. */
   limits: [low: number, high: number][];
-  /** A link's pose with the joints at `q`. */
+  /** The pose of a link or a site, or of a shape or another robot's part that it carries, with the joints at `q`. */
   pose(q: JointPositions, link: string): LinkPose;
   /** Six rows with a column for each joint: the velocity of the link's origin, then its angular velocity. */
   jacobian(q: JointPositions, link: string): number[][];
   /**
    * Each joint's torque in N m, or force in N, that gives the accelerations `qdd` at the positions `q` and speeds `qd`.
-   * It counts gravity and armature, but no friction, springs or contact.
+   * It counts gravity, armature and what the robot carries, but no friction, springs, contact or rods.
    */
   torques(q: JointPositions, qd: ArrayLike<number>, qdd: ArrayLike<number>): number[];
+  /** The joint-space inertia at `q`, in kg m² between hinges and kg between slides. It counts what `torques` does. */
+  mass_matrix(q: JointPositions): number[][];
 }
 
-export function kinematicsOf(robot: RobotModel, gravity: Vec3): Kinematics {
+/** `robot` is laden (see `ladenRobot`), and the first `ownLinks` of its links are its own. */
+export function kinematicsOf(robot: RobotModel, ownLinks: number, gravity: Vec3): Kinematics {
   const full = ({ name }: { name: string }): string => `${robot.name}/${name}`;
-  const [joints, links] = [robot.joints.map(full), robot.links.map(full)];
+  const [joints, links] = [robot.joints.map(full), robot.links.map(({ name }) => name)];
   const indexOf = (kind: "joint" | "link", known: string[], name: string): number => {
-    const index = known.includes(name) ? known.indexOf(name) : known.indexOf(full({ name }));
+    const own = known.indexOf(full({ name }));
+    const index = own >= 0 && !(known.includes(name) && name.includes("/")) ? own : known.indexOf(name);
     if (index < 0) throw unknownName(kind, name, known, kind === "link" ? "link" : "q");
     return index;
   };
@@ -80,7 +87,7 @@ export function kinematicsOf(robot: RobotModel, gravity: Vec3): Kinematics {
   };
   return {
     joints: [...joints],
-    links: [...links],
+    links: links.slice(0, ownLinks),
     limits: robot.joints.map(({ range }) => [...range]),
     pose(q, link) {
       const { pos, quat } = chainTo(link).pose(positions(q));
@@ -89,5 +96,6 @@ export function kinematicsOf(robot: RobotModel, gravity: Vec3): Kinematics {
     jacobian: (q, link) => chainTo(link).jacobian(positions(q)),
     torques: (q, qd, qdd) =>
       jointTorques(robot, gravity, positions(q), complete(qd, "qd", "speed"), complete(qdd, "qdd", "acceleration")),
+    mass_matrix: (q) => massMatrix(robot, positions(q)),
   };
 }

@@ -1,5 +1,5 @@
 /** Finds the model's index for each name that users give. */
-import { SceneError, SimulationError, UnknownNameError } from "../../base/errors.ts";
+import { FeatureUnavailableError, SceneError, SimulationError, UnknownNameError } from "../../base/errors.ts";
 import { quotedList, unknownName } from "../../base/suggest.ts";
 import type { JointDescription, RobotModel } from "../../model/robot/robot.ts";
 import { ownerName } from "../../model/spec/spec.ts";
@@ -13,6 +13,10 @@ export interface SimNames {
   joints: string[];
   /** Actuators, as `<robot>/<actuator>`. */
   actuators: string[];
+  /** Robots' sites, as `<robot>/<site>`. Each reads as a body. */
+  sites: string[];
+  /** Robots' sensors, as `<robot>/<sensor>`. */
+  sensors: string[];
   /** Shapes that never move. */
   static: string[];
   /** The rods. */
@@ -40,12 +44,18 @@ function indexParts(names: readonly string[]): Map<string, number[]> {
   return found;
 }
 
+/** The kinds of a robot's parts that also go by their bare names. */
+type PartKind = "joint" | "actuator" | "sensor";
+
 export class Names {
   readonly model: Model;
+  /** Set once the GPU has taken the scene. */
+  onGpu = false;
   readonly #unloaded: readonly string[];
   readonly #rods: Map<string, number>;
   readonly #bodies: Map<string, number>;
-  readonly #parts: Record<"joint" | "actuator", Map<string, number[]>>;
+  readonly #parts: Record<PartKind, Map<string, number[]>>;
+  readonly #partNames: Record<PartKind, string[]>;
 
   /** `unloaded` lists the robots that the model holds only in draft. */
   constructor(model: Model, unloaded: readonly string[]) {
@@ -53,18 +63,28 @@ export class Names {
     this.#unloaded = unloaded;
     this.#rods = new Map(model.rods.map(({ name }, index) => [name, index]));
     this.#bodies = new Map(model.bodies.map(({ name }, index) => [name, index]));
-    this.#parts = { joint: indexParts(model.joints), actuator: indexParts(model.actuators) };
+    const sensors = model.sensors.map(({ name }) => name);
+    this.#partNames = { joint: model.joints, actuator: model.actuators, sensor: sensors };
+    this.#parts = { joint: indexParts(model.joints), actuator: indexParts(model.actuators), sensor: indexParts(sensors) };
+  }
+
+  /** Refuses a feature that only the CPU has. */
+  assertCpu(feature: string, field: string): void {
+    if (!this.onGpu) return;
+    throw new FeatureUnavailableError(`the GPU back end has no ${feature}.`, { field, fix: 'use device: "cpu".' });
   }
 
   list(): SimNames {
     this.assertLoaded();
     const { bodies, rods, joints, actuators, attachments } = this.model;
     const named = (still: boolean): string[] =>
-      bodies.filter(({ carrier }) => (bodies[carrier].kind === "static") === still).map(({ name }) => name);
+      bodies.filter(({ carrier, site }) => !site && (bodies[carrier].kind === "static") === still).map(({ name }) => name);
     return {
       bodies: [...named(false), ...rods.flatMap((_, rod) => this.segmentsOf(rod))],
       joints: [...joints],
       actuators: [...actuators],
+      sites: bodies.filter(({ site }) => site).map(({ name }) => name),
+      sensors: [...this.#partNames.sensor],
       static: named(true),
       rods: rods.map(({ name }) => name),
       attachments: attachments.map(({ name }) => name),
@@ -95,7 +115,7 @@ export class Names {
       : undefined;
   }
 
-  /** A shape or a robot's link. */
+  /** A shape, or a robot's link or site. */
   findBody(name: string): number | undefined {
     this.assertLoaded(ownerName(name));
     const index = this.#bodies.get(name);
@@ -109,19 +129,19 @@ export class Names {
   }
 
   /** By its full name, or its bare name if no other robot has it. */
-  findPart(kind: "joint" | "actuator", name: string): number | undefined {
+  findPart(kind: PartKind, name: string): number | undefined {
     this.assertLoaded(name.includes("/") ? ownerName(name) : undefined);
     const found = this.#parts[kind].get(name) ?? [];
     if (found.length < 2) return found[0];
     throw new UnknownNameError(`the ${kind} "${name}" is in more than one robot.`, {
       field: name,
-      fix: `use ${quotedList(found.map((index) => this.model[`${kind}s`][index]))}.`,
+      fix: `use ${quotedList(found.map((index) => this.#partNames[kind][index]))}.`,
     });
   }
 
-  part(kind: "joint" | "actuator", name: string): number {
+  part(kind: PartKind, name: string): number {
     const index = this.findPart(kind, name);
-    if (index === undefined) throw unknownName(kind, name, this.model[`${kind}s`], name);
+    if (index === undefined) throw unknownName(kind, name, this.#partNames[kind], name);
     return index;
   }
 
@@ -132,7 +152,18 @@ export class Names {
     if (joints[index].servo) return index;
     throw new SceneError(`joint "${this.model.joints[index]}" has no servo, so it takes no target.`, {
       field: name,
-      fix: "give it one with add_robot's servos, or drive its actuator with set_controls.",
+      fix: 'give it one with add_robot\'s servos, drive its actuator with set_controls, or use kind: "torque".',
+    });
+  }
+
+  /** A joint that a torque can move. */
+  torqueJoint(name: string): number {
+    const index = this.part("joint", name);
+    this.assertCpu("torque targets", "kind");
+    if (!this.robot(ownerName(this.model.joints[index])).kinematic) return index;
+    throw new SceneError(`joint "${this.model.joints[index]}" belongs to a kinematic robot, so no torque moves it.`, {
+      field: name,
+      fix: "give it a position or a velocity, or add the robot without kinematic: true.",
     });
   }
 

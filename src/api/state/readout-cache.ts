@@ -1,10 +1,11 @@
 /** The calling thread's copy of every world's readout, which shows resets and moves before a back end has seen them. */
 import { Flag } from "../../health/flags.ts";
 import { IDENTITY } from "../../math/quat.ts";
-import { add, distance } from "../../math/vec3.ts";
+import { distance } from "../../math/vec3.ts";
 import { builtReadout, frameAt, placeChildren, shiftOf, writeAtRest } from "../../model/built.ts";
 import { Body, Header, Joint, readoutLayout, type ReadoutLayout } from "../../model/readout.ts";
 import { afterJoints, compose, invert, type Frame } from "../../model/robot/kinematics.ts";
+import { ladenRobot } from "../../model/robot/laden.ts";
 import type { RobotModel } from "../../model/robot/robot.ts";
 import type { Model } from "../../model/types.ts";
 import type { Backend, Command, WorldsCommand } from "../../solvers/backend.ts";
@@ -104,19 +105,23 @@ export class ReadoutCache {
       const readout = this.readouts[world];
       if (readout[Header.FLAGS] & Flag.LATCHED) continue;
       const bodies = readout.subarray(this.layout.bodies);
-      if (command.kind === "joints") {
-        for (const robot of this.model.robots) this.#moveJoints(world, robot, command);
-      } else {
+      const before = bodies.slice(0, this.model.robots.length > 0 ? this.model.bodies.length * Body.SIZE : 0);
+      const moved = new Set<number>();
+      if (command.kind !== "joints") {
         const { pos, quat } = frameAt(bodies, command.body * Body.SIZE);
         writeAtRest(bodies, command.body * Body.SIZE, { pos: command.pos ?? pos, quat: command.quat ?? quat });
+        moved.add(command.body);
+      }
+      for (const robot of this.model.robots) {
+        this.#moveLinks(readout, robot, before, moved, command.kind === "joints" ? command : undefined);
       }
       placeChildren(this.model, this.params[world], bodies);
     }
   }
 
-  /** A robot's mount in one world. */
-  mount(world: number, robot: RobotModel): Frame {
-    return { pos: add(robot.pos, shiftOf(this.params[world], robot.object)), quat: robot.quat };
+  /** A robot with all that it carries, as it now is in one world. */
+  laden(world: number, robot: RobotModel): RobotModel {
+    return ladenRobot(this.model, robot, this.params[world], this.readouts[world].subarray(this.layout.bodies));
   }
 
   save(): SavedReadouts {
@@ -133,29 +138,38 @@ export class ReadoutCache {
     return { readout: builtReadout(this.model, this.layout, params), params, settled: false };
   }
 
-  /** Each link keeps its pose on its parent but for its own joints' change, so ball and free joints stay as they are. */
-  #moveJoints(world: number, robot: RobotModel, command: Extract<Command, { kind: "joints" }>): void {
-    const readout = this.readouts[world];
+  /**
+   * Moves the links that hang from the `moved` bodies or whose joints are set, and adds them to `moved`. `old` has every
+   * body as it was. Each link keeps its pose on its parent but for its own joints' change, so ball and free joints stay.
+   */
+  #moveLinks(
+    readout: Float64Array,
+    robot: RobotModel,
+    old: Float64Array,
+    moved: Set<number>,
+    command: Extract<Command, { kind: "joints" }> | undefined,
+  ): void {
+    const bodies = readout.subarray(this.layout.bodies);
     const jointAt = (joint: number): number => this.layout.joints + (robot.firstJoint + joint) * Joint.SIZE;
-    const linkAt = (link: number): number => this.layout.bodies + (robot.firstBody + link) * Body.SIZE;
     const before = robot.joints.map((_, joint) => readout[jointAt(joint) + Joint.Q]);
     const after = [...before];
-    const moved = new Set<number>();
-    for (const [i, index] of command.joints.entries()) {
+    const bent = new Set<number>();
+    command?.joints.forEach((index, i) => {
       const joint = index - robot.firstJoint;
-      if (joint < 0 || joint >= after.length) continue;
+      if (joint < 0 || joint >= after.length) return;
       readout[jointAt(joint) + Joint.Q] = after[joint] = command.values[i];
       readout[jointAt(joint) + Joint.QD] = 0;
-      moved.add(robot.joints[joint].link);
-    }
+      bent.add(robot.joints[joint].link);
+    });
     const still: Frame = { pos: [0, 0, 0], quat: [...IDENTITY] };
-    const old = robot.links.map((_, link) => frameAt(readout, linkAt(link)));
-    for (const [link, { parent }] of robot.links.entries()) {
-      if (!moved.has(link) && !moved.has(parent)) continue;
-      const carried = moved.has(parent) ? compose(frameAt(readout, linkAt(parent)), invert(old[parent])) : still;
-      const unbent = compose(compose(carried, old[link]), invert(afterJoints(robot, link, still, before)));
-      writeAtRest(readout, linkAt(link), afterJoints(robot, link, unbent, after));
-      moved.add(link);
+    for (let link = 0, body = robot.firstBody; link < robot.links.length; link++, body++) {
+      const { parent } = this.model.bodies[body];
+      if (!bent.has(link) && !moved.has(parent)) continue;
+      const [at, above] = [body * Body.SIZE, parent * Body.SIZE];
+      const carried = moved.has(parent) ? compose(frameAt(bodies, above), invert(frameAt(old, above))) : still;
+      const unbent = compose(compose(carried, frameAt(old, at)), invert(afterJoints(robot, link, still, before)));
+      writeAtRest(bodies, at, afterJoints(robot, link, unbent, after));
+      moved.add(body);
     }
   }
 }

@@ -20,6 +20,12 @@ export interface StateSuffixes {
   qd: number;
   /** The torque (N m) or force (N) that contacts and attachments put on a joint. */
   load: number;
+  /** The force (N) and torque (N m) that a link's parent puts on it, at the link's origin and in the link's frame. */
+  wrench: [fx: number, fy: number, fz: number, tx: number, ty: number, tz: number];
+  /** An actuator's force in N, or torque in N m, before its gear. */
+  effort: number;
+  /** An MJCF sensor's reading, in MuJoCo's units. It is a list even if it holds one number. */
+  value: number[];
   /** A rod's centre line: N + 1 points, in metres. */
   points: Vec3[];
   /** The twist of a rod's N - 1 joints in radians, right-handed about start-to-end. */

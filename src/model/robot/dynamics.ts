@@ -1,6 +1,6 @@
 /** Inverse dynamics of a robot's description, by the Newton–Euler recursion in the world frame. */
 import { conjugate, multiply, rotate } from "../../math/quat.ts";
-import { add, cross, dot, scale, subtract, vec3At, type Vec3 } from "../../math/vec3.ts";
+import { add, cross, dot, scale, subtract, type Vec3 } from "../../math/vec3.ts";
 import { compose, jointMotion, type Frame } from "./kinematics.ts";
 import type { LinkDescription, RobotModel } from "./robot.ts";
 
@@ -23,11 +23,15 @@ function seenFrom(movement: Movement, at: Vec3): Movement {
 }
 
 /** The force m a, and the moment I α + ω × I ω + c × m a about the world's origin, that move a link. */
-function wrenchFor({ mass, centre, principal, inertia }: LinkDescription, frame: Frame, movement: Movement): Vec3[] {
+function wrenchFor(link: LinkDescription, frame: Frame, movement: Movement): Vec3[] {
+  const { mass, centre, principal, inertia, products: [yz, zx, xy] = ZERO } = link;
   const { spin, spinRate, at, acceleration } = seenFrom(movement, add(frame.pos, rotate(frame.quat, centre)));
   const axes = multiply(frame.quat, principal);
-  const weighted = (vector: Vec3): Vec3 =>
-    rotate(axes, vec3At(rotate(conjugate(axes), vector).map((part, k) => part * inertia[k])));
+  const weighted = (vector: Vec3): Vec3 => {
+    const [x, y, z] = rotate(conjugate(axes), vector);
+    const mixed: Vec3 = [xy * y + zx * z, xy * x + yz * z, zx * x + yz * y];
+    return rotate(axes, add([inertia[0] * x, inertia[1] * y, inertia[2] * z], mixed));
+  };
   const force = scale(acceleration, mass);
   return [force, add(add(weighted(spinRate), cross(spin, weighted(spin))), cross(at, force))];
 }
@@ -66,4 +70,10 @@ export function jointTorques(robot: RobotModel, gravity: Vec3, q: number[], qd: 
     const [[force, moment], { axis, pivot }] = [wrenches[link], screws[j]];
     return dot(axis, kind === "slide" ? force : subtract(moment, cross(pivot, force))) + armature * qdd[j];
   });
+}
+
+/** The joint-space inertia at `q`, armature included. Column j holds the torques that give joint j a unit acceleration. */
+export function massMatrix(robot: RobotModel, q: number[]): number[][] {
+  const still = q.map(() => 0);
+  return q.map((_, j) => jointTorques(robot, ZERO, q, still, still.with(j, 1)));
 }

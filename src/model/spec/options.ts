@@ -221,18 +221,20 @@ export interface RobotOptions extends PoseOptions {
   urdf?: string;
   /** A built-in robot. */
   model?: "xarm7";
+  /** The shape, link or site that it is mounted on. `pos` and the orientation are then in that frame. */
+  parent?: string;
   /** A xacro file's arguments, by name. */
   args?: Record<string, string | number | boolean>;
   /** The folder of each package that a `package://` path names. */
   packages?: Record<string, string>;
   /** Included files and meshes, by name, as text or bytes. */
   files?: Record<string, string | Uint8Array>;
-  /** Servos by joint name, or `"*"` for every joint. */
-  servos?: Record<string, ServoOptions>;
+  /** Servos by joint name, or `"*"` for every joint. `false` leaves the file's actuators alone, as in MuJoCo. */
+  servos?: Record<string, ServoOptions> | false;
   /** Cancels the weight of the robot's links. @defaultValue false */
   gravity_compensation?: boolean;
-  /** Start values of the joints in radians or metres: by name, or a list in the joints' order. */
-  q?: Record<string, number> | ArrayLike<number>;
+  /** Start values of the joints in radians or metres: by name, or a list in the joints' order. Or a keyframe's name. */
+  q?: Record<string, number> | ArrayLike<number> | string;
   /** Targets set the joints exactly, and nothing pushes the robot back. @defaultValue false */
   kinematic?: boolean;
   /** Whether its links touch anything. @defaultValue true */
@@ -245,7 +247,7 @@ export interface AttachOptions {
   rod: string;
   /** Where to hold it: an end, or a fraction of the arc length from 0 to 1. */
   at: "start" | "end" | number;
-  /** `"world"`, a shape, or a robot's link as `<robot>/<link>`. @defaultValue "world" */
+  /** `"world"`, a shape, or a robot's link or site as `<robot>/<name>`. @defaultValue "world" */
   to?: string;
   /** The held point in the frame of `to`, in metres. @defaultValue where the rod is */
   offset?: ArrayLike<number>;
@@ -293,5 +295,5 @@ export interface RandomizeOptions {
   when?: "build" | "reset";
 }
 
-/** What can differ between worlds. `x`, `y` and `z` are the coordinates of `pos`. */
-export type ParamField = "x" | "y" | "z" | "density" | "friction" | "youngs" | "mass" | "tip_mass" | "EI" | "GJ" | "EA";
+/** What can differ between worlds. `x`, `y` and `z` are the coordinates of `pos`. The three scales are a robot's. */
+export type ParamField = "x" | "y" | "z" | "density" | "friction" | "youngs" | "mass" | "tip_mass" | "EI" | "GJ" | "EA" | "mass_scale" | "kp_scale" | "kd_scale";

@@ -49,7 +49,7 @@ export type ShapeSpec =
   | Entry<"cylinder", Options.CylinderOptions, PoseSpec>
   | Entry<"capsule", Options.CylinderOptions, PoseSpec>
   | MeshSpec;
-export type RobotSpec = Entry<"robot", Options.RobotOptions, PoseSpec & { q?: Record<string, number> | number[] }>;
+export type RobotSpec = Entry<"robot", Options.RobotOptions, PoseSpec & { q?: Record<string, number> | number[] | string }>;
 export type ObjectSpec = RodSpec | GroundSpec | ShapeSpec | RobotSpec;
 export type AttachmentSpec = { name: string } & With<Options.AttachOptions, { offset?: Vec3 }>;
 export type MaterialSpec = { name: string } & Options.MaterialOptions;
@@ -127,6 +127,27 @@ export function carrierOf(spec: SceneSpec, body: string): ObjectSpec | undefined
   const name = ownerName(body);
   const object = spec.objects.find((candidate) => candidate.name === name);
   return object && isShape(object) && object.parent !== undefined ? carrierOf(spec, object.parent) : object;
+}
+
+/** The shape, link or site that a shape or a robot is fixed to. */
+export function parentOf(object: ObjectSpec): string | undefined {
+  return object.add === "rod" || object.add === "ground" ? undefined : object.parent;
+}
+
+/** For each spec, the free bodies that a rod is attached to. */
+const connectors = new WeakMap<SceneSpec, Set<ObjectSpec | undefined>>();
+
+/** Whether the stick anchor covers an object's contacts: as it says, or by default if it is on a free body that holds a rod. */
+export function isAnchored(spec: SceneSpec, object: ObjectSpec): boolean {
+  if (object.add === "robot" || object.add === "ground") return false;
+  if (object.add === "rod" || object.stick_anchor !== undefined) return object.stick_anchor ?? false;
+  let held = connectors.get(spec);
+  if (!held) {
+    const holders = spec.attachments.map(({ to = "world" }) => carrierOf(spec, to));
+    connectors.set(spec, (held = new Set(holders.filter((body) => body && isShape(body) && isRigid(body)))));
+  }
+  const carrier = object.parent === undefined ? object : carrierOf(spec, object.parent);
+  return held.has(carrier) && (carrier as ShapeSpec).stick_anchor !== false;
 }
 
 export function bodyKindOf(shape: ShapeSpec | GroundSpec): Exclude<BodyKind, "link"> {

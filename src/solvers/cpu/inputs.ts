@@ -187,7 +187,7 @@ export class WorldInputs implements Inputs {
         references[joint] =
           command.mode === "position"
             ? reference("position", { from: command.values[i] })
-            : reference("velocity", { start, from: measured(joint), to: command.values[i] });
+            : reference(command.mode, { start, from: measured(joint), to: command.values[i] });
       }
     } else if (command.kind === "track") {
       for (const [i, joint] of command.joints.entries()) {

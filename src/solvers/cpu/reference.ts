@@ -4,12 +4,12 @@ import { Target, TargetMode } from "../engine.ts";
 
 /** Every kind has every field, so that the code that samples them sees one shape. */
 export interface Reference {
-  kind: "free" | "position" | "velocity" | "ramp" | "track";
+  kind: "free" | "position" | "velocity" | "torque" | "ramp" | "track";
   /** The world's clock when it began: in seconds, or for a ramp in periods. */
   start: number;
   /** The position at the start. */
   from: number;
-  /** The velocity, or the position at which a ramp ends. */
+  /** The velocity, the torque, or the position at which a ramp ends. */
   to: number;
   periods: number;
   spline: Spline | undefined;
@@ -45,6 +45,9 @@ export function sampleReference(
     targets[at + Target.MODE] = TargetMode.VELOCITY;
     targets[at + Target.POSITION] += source.to * io[Sample.TIME];
     targets[at + Target.VELOCITY] = source.to;
+  } else if (kind === "torque") {
+    targets[at + Target.MODE] = TargetMode.TORQUE;
+    targets[at + Target.TORQUE] = source.to;
   } else if (kind === "ramp") {
     const fraction = Math.min((period - source.start) / source.periods, 1);
     targets[at + Target.POSITION] = (1 - fraction) * source.from + fraction * source.to;

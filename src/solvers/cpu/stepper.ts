@@ -7,7 +7,7 @@ import { Body, Header, Joint, readoutLayout, type ReadoutLayout } from "../../mo
 import type { Model } from "../../model/types.ts";
 import type { Command } from "../backend.ts";
 import type { EngineCommand } from "../commands.ts";
-import { Clock, type Contact, type Engine, type SolverStats } from "../engine.ts";
+import { Clock, Target, TargetMode, type Contact, type Engine, type SolverStats } from "../engine.ts";
 import { builtInputs, copyInputs, type InputState, type WorldInputs } from "./inputs.ts";
 
 /** A world between two periods. */
@@ -200,7 +200,12 @@ export class Stepper {
     for (const { firstJoint, firstActuator, joints, actuatorJoints = [] } of this.model.robots) {
       if (command.kind === "controls") {
         const served = command.actuators.flatMap((actuator) => actuatorJoints[actuator - firstActuator] ?? []);
-        this.#inputs.release(served.map((joint) => firstJoint + joint));
+        const underTorque = [...joints.keys()].filter(
+          (joint) =>
+            this.#inputs.targets[Target.SIZE * (firstJoint + joint) + Target.MODE] === TargetMode.TORQUE &&
+            joints[joint].actuators.some((actuator) => command.actuators.includes(firstActuator + actuator)),
+        );
+        this.#inputs.release([...served, ...underTorque].map((joint) => firstJoint + joint));
       } else if (command.kind === "joints") {
         const servoed = (_: number, i: number): boolean => joints[command.joints[i] - firstJoint]?.servo;
         const chosen = { joints: command.joints.filter(servoed), values: command.values.filter(servoed) };
