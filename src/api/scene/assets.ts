@@ -1,6 +1,6 @@
 /** Reads the files that a scene names. What does the reading loads only when a scene needs it. */
 import { BuildError } from "../../base/errors.ts";
-import { locate, readBytes } from "../../base/files.ts";
+import { locate } from "../../base/files.ts";
 import type { Assets } from "../../model/compile.ts";
 import { meshVolume, type Mesh } from "../../model/shape/shapes.ts";
 import { labelOf, type MeshSpec, type SceneSpec } from "../../model/spec/spec.ts";
@@ -26,10 +26,9 @@ const SUSPECT_GROWTH = 1.5;
 async function readMesh(shape: MeshSpec, base?: string): Promise<Mesh> {
   const { path, vertices = [], faces = [] } = shape;
   if (path === undefined) return { vertices: Float64Array.from(vertices.flat()), faces: Int32Array.from(faces.flat()) };
-  const { parseMesh } = await import("../../model/shape/mesh-files.ts");
+  const { readMeshFile } = await import("../../model/shape/mesh-files.ts");
   try {
-    const location = locate(path, base);
-    return parseMesh(await readBytes(location), location);
+    return await readMeshFile(locate(path, base));
   } catch (cause) {
     if (!(cause instanceof BuildError)) throw cause;
     throw new BuildError(`${labelOf(shape)}: ${cause.message}`, { cause, field: "path", fix: cause.fix });

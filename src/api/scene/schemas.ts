@@ -201,7 +201,7 @@ export const objectOptions = {
   cylinder,
   capsule: cylinder,
   mesh: z.strictObject({
-    path: text.describe('an OBJ or STL file, for example "hook.stl"').optional(),
+    path: text.describe('an OBJ, STL or GLB file, for example "hook.stl"').optional(),
     vertices: z.preprocess(inThrees, z.array(vector).min(4)).describe("four or more points as [x, y, z]").optional(),
     faces: z
       .preprocess(inThrees, z.array(list(z.int().min(0), 3)))

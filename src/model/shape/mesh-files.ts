@@ -1,6 +1,9 @@
-/** Reads the triangles of OBJ and STL files. */
+/** Reads the triangles of OBJ, STL, glTF and GLB files. */
 import { BuildError } from "../../base/errors.ts";
+import { readBytes } from "../../base/files.ts";
+import { IN_NODE } from "../../base/platform.ts";
 import { decode } from "../../base/text.ts";
+import { merged, type MeshPart } from "./mesh-parts.ts";
 import type { Mesh } from "./shapes.ts";
 
 const STL_HEADER_BYTES = 84;
@@ -86,11 +89,46 @@ function parseStl(bytes: Uint8Array, file: string): Mesh {
   return loose(vertices);
 }
 
-/** The mesh in `bytes`. The extension of `file`, a name or a URL, says the format. */
+/** The extension of a file's name or URL, in lower case. */
+export const formatOf = (file: string): string => /\.(\w+)([?#][^/]*)?$/.exec(file.trim())?.[1].toLowerCase() ?? "";
+
+/** The mesh in an OBJ or STL file. The extension of `file`, a name or a URL, says the format. */
 export function parseMesh(bytes: Uint8Array, file: string): Mesh {
-  const format = /\.(obj|stl)([?#][^/]*)?$/i.exec(file)?.[1].toLowerCase();
-  if (!format) throw unreadable(file, "only .obj and .stl files are read", "convert the mesh to OBJ or STL.");
+  const format = formatOf(file);
+  if (format !== "obj" && format !== "stl")
+    throw unreadable(
+      file,
+      "only .obj and .stl files are read, and .glb and .gltf",
+      "convert the mesh to OBJ, STL or GLB.",
+    );
   const mesh = format === "stl" ? parseStl(bytes, file) : parseObj(textOf(bytes, file), file);
   if (mesh.vertices.length === 0) throw unreadable(file, "it has no vertices");
   return mesh;
+}
+
+/** The parts of an OBJ, STL, glTF or GLB file. `beside` reads a file that it names. */
+export async function parseMeshParts(
+  bytes: Uint8Array,
+  file: string,
+  beside: (uri: string) => Promise<Uint8Array>,
+): Promise<MeshPart[]> {
+  if (!["glb", "gltf"].includes(formatOf(file))) return [parseMesh(bytes, file)];
+  const binary = String.fromCharCode(...bytes.subarray(0, 4)) === "glTF";
+  const contents = binary ? bytes : textOf(bytes, file);
+  if (typeof contents === "string" && !/^\s*\{/.test(contents)) throw unreadable(file, "it is no glTF file");
+  const { gltfParts } = await import("./gltf-mesh.ts");
+  const parts = await gltfParts(contents, beside).catch((error: Error) => {
+    const damaged = error instanceof RangeError || error instanceof TypeError;
+    const problem = damaged ? "it is damaged or cut short" : error.message.replace(/\.$/, "");
+    throw unreadable(file, problem, "export the mesh again as GLB, without compression.");
+  });
+  if (parts.length === 0) throw unreadable(file, "its scene has no triangles");
+  return parts;
+}
+
+/** The one mesh in the file at a location on disk, or at a URL. */
+export async function readMeshFile(location: string): Promise<Mesh> {
+  const beside = (uri: string): Promise<Uint8Array> =>
+    readBytes(location.replace(/[^\\/]*$/, "") + (IN_NODE ? decodeURIComponent(uri) : uri));
+  return merged(await parseMeshParts(await readBytes(location), location, beside));
 }

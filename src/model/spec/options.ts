@@ -185,7 +185,7 @@ export interface CylinderOptions extends ShapeOptions {
 
 /** The options of `add_mesh`. Give `path`, or `vertices` and `faces`. The shape is the mesh's convex hull. */
 export interface MeshOptions extends ShapeOptions {
-  /** An OBJ or STL file; in a browser, a URL. */
+  /** An OBJ, STL, GLB or glTF file; in a browser, a URL. */
   path?: string;
   /** The corners. */
   vertices?: Points;

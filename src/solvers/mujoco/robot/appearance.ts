@@ -3,17 +3,17 @@ import type { Element } from "@xmldom/xmldom";
 import { fromWxyz } from "../../../math/quat.ts";
 import { vec3At, type Vec3 } from "../../../math/vec3.ts";
 import { meshSolid, primitiveSolid, type ShapeGeometry, type Solid } from "../../../model/shape/geometry.ts";
-import { parseMesh } from "../../../model/shape/mesh-files.ts";
+import { placed } from "../../../model/shape/mesh-parts.ts";
 import type { RobotSpec } from "../../../model/spec/spec.ts";
 import { GeomType } from "../wasm/enums.ts";
 import { Instance } from "../wasm/instance.ts";
 import { loadMujoco, MujocoError } from "../wasm/module.ts";
-import { child, children, serialize, tag } from "../xml.ts";
+import { child, children, descendants, serialize, tag } from "../xml.ts";
 import { readRobot } from "./describe.ts";
 import { Finder } from "./finder.ts";
-import { isCollada } from "./meshes.ts";
+import { isMeshFormat, partsOf } from "./meshes.ts";
 import { COLLISION_GROUP, startReading, type Reading } from "./reading.ts";
-import { nameOf, numbers, originOf, primitiveSize } from "./urdf-parts.ts";
+import { nameOf, numbers, originOf, primitiveSize, scaleOf } from "./urdf-parts.ts";
 
 type Primitive = Parameters<typeof primitiveSolid>[0];
 
@@ -28,34 +28,53 @@ const PRIMITIVES: Record<number, Primitive | undefined> = {
 /** Each channel of the colour that MuJoCo gives a geom whose file names none. */
 const UNCOLOURED = 0.5;
 
-async function visualSolid(shape: Element, urdf: Element, finder: Finder): Promise<Solid | undefined> {
-  if (shape.tagName !== "mesh") return primitiveSolid(shape.tagName as Primitive, primitiveSize(shape));
+/** A mesh gives a solid for each of its colours. One that was missing or of another format has had its warning. */
+async function visualSolids(shape: Element, urdf: Element, finder: Finder): Promise<(Solid & { color?: Vec3 })[]> {
+  if (shape.tagName !== "mesh") return [primitiveSolid(shape.tagName as Primitive, primitiveSize(shape))];
   const folder = child(child(urdf, "mujoco"), "compiler")?.getAttribute("meshdir") ?? "";
   const file = await finder.find(shape.getAttribute("filename") ?? "", [folder]);
-  if (!file || isCollada(file.location)) return undefined;
-  const { vertices, faces } = parseMesh(file.bytes, file.location);
-  const scale = (shape.getAttribute("scale")?.trim() || "1").split(/[\s,]+/).map(Number);
-  const mirrored = scale.reduce((sign, factor) => sign * factor) < 0;
-  const scaled = vertices.map((value, i) => value * scale[(i % 3) % scale.length]);
-  return scaled.every(Number.isFinite) ? meshSolid(scaled, mirrored ? faces.toReversed() : faces) : undefined;
+  if (!file || !isMeshFormat(file.location)) return [];
+  const scale = scaleOf(shape);
+  return (await partsOf(file, finder))
+    .flatMap((part) => placed(part.vertices, [part], (point) => vec3At(point.map((value, i) => value * scale[i]))))
+    .filter(({ faces }) => faces.length > 0)
+    .map(({ vertices, faces, color }) => ({ ...meshSolid(vertices, faces), ...(color && { color }) }));
 }
 
-/** A URDF's `<visual>` elements. One that cannot be read is left out, as it changes no physics. */
-async function urdfVisuals(urdf: Element, finder: Finder): Promise<ShapeGeometry[]> {
-  const palette = new Map(children(urdf, "material").map((material) => [nameOf(material), child(material, "color")]));
+/** A URDF's `<visual>` elements. One that cannot be read is left out with a warning, as it changes no physics. */
+async function urdfVisuals(urdf: Element, finder: Finder, robot: string): Promise<ShapeGeometry[]> {
+  // A material may be defined in any link, and the robot's own list comes first.
+  const materials = [...children(urdf, "material"), ...descendants(urdf, "material")].filter(
+    (one) => nameOf(one) && child(one, "color"),
+  );
+  const palette = new Map(materials.reverse().map((material) => [nameOf(material), child(material, "color")]));
   async function shapeOf(link: Element, visual: Element): Promise<ShapeGeometry[]> {
     const shape = children(child(visual, "geometry")).at(0);
-    const solid = shape && (await visualSolid(shape, urdf, finder));
-    if (!solid) return [];
+    const solids = shape ? await visualSolids(shape, urdf, finder) : [];
     const material = child(visual, "material");
     const paint = child(material, "color") ?? (material && palette.get(nameOf(material)));
     const color = paint && vec3At(numbers(paint, "rgba", 4));
     const { pos, quat } = originOf(visual);
-    return [{ body: nameOf(link), ...solid, pos, quat_xyzw: fromWxyz(quat), ...(color && { color }) }];
+    // As in RViz, a mesh's own colours come before the URDF's.
+    return solids.map((solid) => ({
+      body: nameOf(link),
+      ...(color && { color }),
+      ...solid,
+      pos,
+      quat_xyzw: fromWxyz(quat),
+    }));
   }
   const shapes: ShapeGeometry[] = [];
   for (const link of children(urdf, "link")) {
-    for (const visual of children(link, "visual")) shapes.push(...(await shapeOf(link, visual).catch(() => [])));
+    for (const visual of children(link, "visual")) {
+      try {
+        shapes.push(...(await shapeOf(link, visual)));
+      } catch (error) {
+        console.warn(
+          `alloy-rods: robot "${robot}": a visual of link "${nameOf(link)}" is not drawn: ${(error as Error).message}`,
+        );
+      }
+    }
   }
   return shapes;
 }
@@ -108,10 +127,10 @@ async function compileAlone(root: Element, reading: Reading, discardvisual = fal
 /** The shapes of a robot that has been loaded. Each `body` is a link's own name, or "world" for the robot's mount. */
 export async function robotShapes(robot: RobotSpec, base?: string): Promise<ShapeGeometry[]> {
   const finder = new Finder(robot, base);
-  const reading = startReading(robot, finder);
+  const reading = { ...startReading(robot, finder), drawing: true };
   const file = robot.path === undefined ? undefined : await finder.open(robot.path);
   const [root] = await readRobot(robot, file?.bytes ?? robot.mjcf ?? robot.urdf ?? "", reading);
-  const visuals = reading.urdf ? await urdfVisuals(reading.urdf, finder) : [];
+  const visuals = reading.urdf ? await urdfVisuals(reading.urdf, finder, robot.name) : [];
   const instance = await compileAlone(root, reading);
   try {
     return [...visuals, ...geomShapes(instance, visuals)];

@@ -10,7 +10,7 @@ import { Finder } from "./finder.ts";
 import { inspectRobot } from "./inspect.ts";
 import { prepareMjcf } from "./mjcf.ts";
 import { FileProblem } from "./problem.ts";
-import { readXml, startReading, type Reading } from "./reading.ts";
+import { announce, readXml, refuseArgs, startReading, type Reading } from "./reading.ts";
 import type { RobotSource } from "./source.ts";
 import { convertUrdf } from "./urdf.ts";
 import { xarm7, XARM7_SERVOS } from "./xarm7.ts";
@@ -32,6 +32,7 @@ export async function readRobot(
   contents: Uint8Array | string,
   reading: Reading,
 ): Promise<[Element, boolean]> {
+  if (robot.model) refuseArgs(reading);
   if (robot.model) return [await xarm7(reading), true];
   const root = readXml(contents, "it");
   if (root.tagName === "robot") return [await convertUrdf(root, reading), true];
@@ -41,6 +42,7 @@ export async function readRobot(
       "give an MJCF file, which starts with <mujoco>, or a URDF, which starts with <robot>.",
     );
   }
+  refuseArgs(reading);
   await prepareMjcf(root, reading);
   return [root, false];
 }
@@ -60,6 +62,7 @@ async function describe(robot: RobotSpec, contents: Uint8Array | string, finder:
   const instance = new Instance(await loadMujoco(), alone, reading.files);
   try {
     checkMeshes(instance, reading);
+    announce(reading, robot.name);
     const description = inspectRobot(instance, robot, rough, reading.notes);
     if (reading.skipped.size > 0) {
       const note = `visual meshes are skipped, which does not change the physics: ${[...reading.skipped].join(", ")}`;

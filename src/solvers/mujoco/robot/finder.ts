@@ -5,11 +5,14 @@
 import { listFolder, locate, readBytes } from "../../../base/files.ts";
 import { decode } from "../../../base/text.ts";
 import type { RobotSpec } from "../../../model/spec/spec.ts";
+import { FileProblem } from "./problem.ts";
 
 /** How many folders above the robot's file are searched. */
 const LEVELS = 4;
 /** Where a workspace or an installation keeps its packages. */
 const PACKAGE_HOMES = [[], ["src"], ["share"]];
+/** How many files and folders of a package are looked through for a file that is not where its path says. */
+const MAX_SEARCHED = 20_000;
 
 export interface Found {
   /** Its path, URL or key in `files`. */
@@ -49,6 +52,8 @@ function isWebPage(bytes: Uint8Array): boolean {
 export class Finder {
   /** The folder of the robot's own file, ending in a separator. */
   folder: string;
+  /** The `package://` paths that were wrong, each with the file that was taken for it. */
+  readonly strays = new Map<string, string>();
   readonly #robot: RobotSpec;
   readonly #base: string | undefined;
   readonly #listings = new Map<string, Promise<string[]>>();
@@ -78,6 +83,88 @@ export class Finder {
     const { pack, segments } = parse(reference);
     const given = this.#given(pack ? [pack, ...segments] : segments);
     if (given || segments.length === 0) return given;
+    const found = (await this.#nearby(reference, homes)) ?? (await this.#onlyNamesake(reference));
+    if (!found || !pack || segments.includes("..")) return found;
+    const end = segmentsOf(found.location).slice(-segments.length);
+    if (!sameName(end.join("/"), segments.join("/"))) this.strays.set(reference, found.location);
+    return found;
+  }
+
+  /** As {@link find}, for a file that must be there. `what` names it in the error. */
+  async need(what: string, reference: string, homes: string[] = []): Promise<Found> {
+    const found = await this.find(reference, homes);
+    if (found) return found;
+    const { pack } = parse(reference);
+    const namesakes = await this.#namesakes(reference);
+    const fix =
+      namesakes.length > 1
+        ? `correct the path: the package has ${namesakes.slice(0, 5).join(" and ")}.`
+        : pack
+          ? `give the folder of "${pack}" in packages, or the file itself in files.`
+          : "correct the path, or give the file itself in files.";
+    throw new FileProblem(`${what} "${reference}" cannot be found`, fix);
+  }
+
+  async #onlyNamesake(reference: string): Promise<Found | undefined> {
+    const [location, other] = await this.#namesakes(reference);
+    if (location === undefined || other !== undefined) return undefined;
+    if (Object.hasOwn(this.#robot.files ?? {}, location)) return this.#given(segmentsOf(location));
+    return readBytes(location).then(
+      (bytes) => ({ location, bytes }),
+      () => undefined,
+    );
+  }
+
+  /** The files anywhere in a reference's package that have its file's name. */
+  async #namesakes(reference: string): Promise<string[]> {
+    const { pack, segments } = parse(reference);
+    if (pack === undefined) return [];
+    const matches = (path: string): boolean => sameName(path.replace(/.*[\\/]/, ""), segments.at(-1) ?? "");
+    const given = Object.keys(this.#robot.files ?? {}).filter(
+      (name) => segmentsOf(name).includes(pack) && matches(name),
+    );
+    const root = given.length > 0 || this.remote ? undefined : await this.#packageFolder(pack);
+    if (root === undefined) return given;
+    const paths = [root];
+    for (const path of paths) {
+      for (const name of await this.#list(path)) if (!name.startsWith(".")) paths.push(`${path}/${name}`);
+      // In part of a package, a match may not be the only one.
+      if (paths.length > MAX_SEARCHED) return [];
+    }
+    return paths.slice(1).filter(matches);
+  }
+
+  /** The folder in `packages`, else one nearby with the package's name, or with a package.xml that gives that name. */
+  async #packageFolder(pack: string): Promise<string | undefined> {
+    const named = this.#named(pack);
+    if (named) return named.slice(0, -1);
+    for (const folder of this.#above()) {
+      const manifest = await readBytes(`${folder}package.xml`).then(decode, () => "");
+      if (/<name>\s*([^<\s]*)/.exec(manifest)?.[1] === pack) return folder.slice(0, -1);
+      for (const home of PACKAGE_HOMES) {
+        const location = await this.#onDisk(folder, [...home, pack]);
+        if (location !== undefined && (await this.#list(location)).length > 0) return location;
+      }
+    }
+    return undefined;
+  }
+
+  #named(pack: string): string | undefined {
+    const named = Object.entries(this.#robot.packages ?? {}).find(([name]) => sameName(name, pack));
+    return named && folderOf(locate(`${named[1]}/file`, this.#base));
+  }
+
+  #above(): string[] {
+    return Array.from({ length: LEVELS + 1 }, (_, level) => this.folder + "../".repeat(level));
+  }
+
+  #list(folder: string): Promise<string[]> {
+    const listing = this.#listings.get(folder) ?? listFolder(`${folder}/`);
+    this.#listings.set(folder, listing);
+    return listing;
+  }
+
+  async #nearby(reference: string, homes: string[]): Promise<Found | undefined> {
     const tried = new Set<string>();
     for (const [folder, path] of this.#places(reference, homes)) {
       const location = isUrl(folder)
@@ -111,10 +198,10 @@ export class Finder {
   /** A folder and a path in it for each place where the file may be, the likeliest first. */
   *#places(reference: string, homes: string[]): Generator<[string, string[]]> {
     const { pack, segments, absolute } = parse(reference);
-    const above = Array.from({ length: LEVELS + 1 }, (_, level) => this.folder + "../".repeat(level));
+    const above = this.#above();
     if (pack !== undefined) {
-      const named = Object.entries(this.#robot.packages ?? {}).find(([name]) => sameName(name, pack));
-      if (named) return yield [folderOf(locate(`${named[1]}/file`, this.#base)), segments];
+      const named = this.#named(pack);
+      if (named) return yield [named, segments];
       for (const folder of above) for (const home of PACKAGE_HOMES) yield [folder, [...home, pack, ...segments]];
     } else if (absolute) {
       yield /^[a-z]:$/i.test(segments[0])
@@ -134,9 +221,7 @@ export class Finder {
   async #onDisk(folder: string, path: string[]): Promise<string | undefined> {
     let location = folder.replace(/[\\/]$/, "");
     for (const segment of path) {
-      const listing = this.#listings.get(location) ?? listFolder(`${location}/`);
-      this.#listings.set(location, listing);
-      const names = await listing;
+      const names = await this.#list(location);
       // A folder may let us through without showing what it holds.
       const exact = segment === ".." || names.length === 0 || names.includes(segment);
       const name = exact ? segment : names.find((entry) => sameName(entry, segment));

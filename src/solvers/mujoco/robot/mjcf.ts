@@ -4,7 +4,7 @@ import { digest } from "../../../base/hash.ts";
 import { filePath } from "../wasm/module.ts";
 import { children, descendants, remove, serialize } from "../xml.ts";
 import { folderOf, type Found } from "./finder.ts";
-import { hullOf, missingMesh } from "./meshes.ts";
+import { inlineMesh, missingMesh } from "./meshes.ts";
 import { FileProblem } from "./problem.ts";
 import { MAX_NESTED, readXml, tooDeep, type Reading } from "./reading.ts";
 
@@ -96,15 +96,13 @@ function isNative({ location, bytes }: Found): boolean {
   return faces > 0 && faces <= MAX_STL_FACES && bytes.length === 84 + 50 * faces;
 }
 
-function loadMesh(mesh: Element, reference: string, file: Found | undefined, reading: Reading): void {
+async function loadMesh(mesh: Element, reference: string, file: Found | undefined, reading: Reading): Promise<void> {
   if (file && isNative(file)) return mesh.setAttribute("file", keep(reading, file.bytes, extensionOf(file.location)));
   mesh.removeAttribute("file");
   mesh.removeAttribute("content_type");
   try {
     if (!file) throw missingMesh(reference);
-    const { vertices, faces } = hullOf(file);
-    mesh.setAttribute("vertex", vertices.join(" "));
-    mesh.setAttribute("face", faces.join(" "));
+    await inlineMesh(mesh, file, reading);
   } catch (problem) {
     mesh.setAttribute("vertex", PLACEHOLDER);
     mesh.setAttribute("scale", "1 1 1");
@@ -128,7 +126,7 @@ async function loadAssets(root: Element, reading: Reading, folders: string[], de
     const homes = asset.tagName === "model" ? folders : meshHomes;
     const file = await reading.finder.find(setting("strippath") === "true" ? fileName : reference, homes);
     if (asset.tagName === "mesh") {
-      loadMesh(asset, reference, file, reading);
+      await loadMesh(asset, reference, file, reading);
     } else if (!file) {
       throw new FileProblem(`the asset "${reference}" cannot be found`, "correct the path, or give the file in files.");
     } else if (asset.tagName === "hfield") {

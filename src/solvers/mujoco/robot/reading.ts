@@ -1,5 +1,6 @@
 /** What the readers of URDF and MJCF share. */
 import type { Element } from "@xmldom/xmldom";
+import { suggestNames } from "../../../base/suggest.ts";
 import { decode } from "../../../base/text.ts";
 import type { RobotSpec } from "../../../model/spec/spec.ts";
 import type { Files } from "../wasm/module.ts";
@@ -24,6 +25,10 @@ export interface Reading {
   files: Files;
   /** Sentences for `routes()`. */
   notes: string[];
+  /** Those that are also printed, because they point to a likely mistake. */
+  warnings: Set<string>;
+  /** Whether the robot is read to be drawn, rather than stepped. */
+  drawing?: boolean;
   /** The visual meshes that were left out, each with the reason. */
   skipped: Set<string>;
   /** Meshes that could not be read, by their name in the MJCF. That is an error only if something collides with one. */
@@ -31,7 +36,25 @@ export interface Reading {
 }
 
 export function startReading({ args }: RobotSpec, finder: Finder): Reading {
-  return { finder, args, files: {}, notes: [], skipped: new Set(), unreadable: new Map() };
+  return { finder, args, files: {}, notes: [], warnings: new Set(), skipped: new Set(), unreadable: new Map() };
+}
+
+/** Prints the warnings, and adds them to the notes. */
+export function announce({ finder, warnings, notes }: Reading, robot: string): void {
+  const found = Array.from(finder.strays, ([reference, location]) => `"${reference}" as ${location}`);
+  if (found.length > 0) warnings.add(`paths that lead nowhere are taken by their file's name: ${found.join(", ")}`);
+  for (const warning of warnings) console.warn(`alloy-rods: robot "${robot}": ${warning}.`);
+  notes.push(...warnings);
+}
+
+/** Refuses any of the `args` option that is not `known`. Only a xacro file knows any. */
+export function refuseArgs({ args = {} }: Reading, known?: Set<string>): void {
+  const stray = Object.keys(args).find((name) => !known?.has(name));
+  if (stray === undefined) return;
+  throw new FileProblem(
+    `args names "${stray}", but ${known ? "the file has no such argument" : "only a xacro file has arguments"}`,
+    suggestNames(stray, known ?? [], "leave out args."),
+  );
 }
 
 export function tooDeep(): FileProblem {

@@ -1,23 +1,40 @@
 /** The parts of a URDF link or joint as MJCF. */
 import type { Element } from "@xmldom/xmldom";
-import { conjugate, fromRpy, rotate, toWxyz, type Quat } from "../../../math/quat.ts";
-import { cross, dot, norm, normalize, perpendicular, vec3At, type Vec3 } from "../../../math/vec3.ts";
+import { fromRpy, normalizeQuat, quatAt, toWxyz, type Quat } from "../../../math/quat.ts";
+import { cross, norm, normalize, perpendicular, vec3At, type Vec3 } from "../../../math/vec3.ts";
 import { child, tag } from "../xml.ts";
 import { FileProblem } from "./problem.ts";
 
-/** A link with a mass but no usable inertia is taken as a ball of this radius, in metres. */
-const GUESSED_RADIUS = 0.03;
+/** How many links or joints one remark names. */
+const MAX_NAMED = 8;
 
 /** Limits and mimic joints stand for metal, so they are far stiffer than MuJoCo's default. */
 export const RIGID = { solref: [0.003, 1], solimp: [0.99, 0.999, 0.001] };
 
 export const nameOf = (element: Element): string => element.getAttribute("name") ?? "";
 
-/** The link or joint that holds an element, as it is called in a message. */
-function ownerOf(element: Element): string {
-  let owner = element;
-  while (!["link", "joint"].includes(owner.tagName)) owner = owner.parentNode as Element;
-  return `${owner.tagName} "${nameOf(owner)}"`;
+/** The link or joint that holds an element, as it is called in a message. It is empty outside of any. */
+export function ownerOf(element: Element): string {
+  let owner: Element | null = element;
+  while (owner && !["link", "joint"].includes(owner.tagName)) owner = owner.parentNode as Element | null;
+  return owner ? `${owner.tagName} "${nameOf(owner)}"` : "";
+}
+
+/** Sentences about a file, each said once with the places that it concerns. */
+export class Remarks {
+  readonly #places = new Map<string, Set<string>>();
+
+  add(sentence: string, place?: string): void {
+    const places = this.#places.get(sentence) ?? new Set();
+    this.#places.set(sentence, place ? places.add(place) : places);
+  }
+
+  sentences(): string[] {
+    return Array.from(this.#places, ([sentence, places]) => {
+      const rest = places.size > MAX_NAMED ? ` and ${places.size - MAX_NAMED} more` : "";
+      return places.size > 0 ? `${sentence}: ${[...places].slice(0, MAX_NAMED).join(", ")}${rest}` : sentence;
+    });
+  }
 }
 
 /** An attribute's numbers. Without the attribute it gives `fallback`, or fails if that is a count. */
@@ -37,9 +54,14 @@ export function number(element: Element | undefined, attribute: string, fallback
   return numbers(element, attribute, [fallback])[0];
 }
 
-function frameOf(parent: Element | undefined): { pos: Vec3; turn: Quat } {
+export function frameOf(parent: Element | undefined): { pos: Vec3; turn: Quat } {
   const origin = child(parent, "origin");
-  return { pos: vec3At(numbers(origin, "xyz", [0, 0, 0])), turn: fromRpy(vec3At(numbers(origin, "rpy", [0, 0, 0]))) };
+  const pos = vec3At(numbers(origin, "xyz", [0, 0, 0]));
+  const rpy = vec3At(numbers(origin, "rpy", [0, 0, 0]));
+  if (!origin?.hasAttribute("quat_xyzw") || origin.hasAttribute("rpy")) return { pos, turn: fromRpy(rpy) };
+  const quat = quatAt(numbers(origin, "quat_xyzw", 4));
+  if (Math.hypot(...quat) > 0) return { pos, turn: normalizeQuat(quat) };
+  throw new FileProblem(`${ownerOf(origin)}: quat_xyzw of <origin> has zero length`, 'write "0 0 0 1" for no turn.');
 }
 
 /** The `<origin>` of a joint, a collision or an inertial as MJCF attributes. */
@@ -48,30 +70,10 @@ export function originOf(parent: Element | undefined): { pos: Vec3; quat: Quat }
   return { pos, quat: toWxyz(turn) };
 }
 
-/** The link's `<inertial>`, or nothing if it has no mass. `guessed` collects the links whose inertia was unusable. */
-export function inertialOf(link: Element, guessed: string[]): string | undefined {
-  const inertial = child(link, "inertial");
-  const mass = number(child(inertial, "mass"), "value", 0);
-  if (mass <= 0) return undefined;
-  const { pos, turn } = frameOf(inertial);
-  const [xx, yy, zz, xy, xz, yz] = ["ixx", "iyy", "izz", "ixy", "ixz", "iyz"].map((entry) =>
-    number(child(inertial, "inertia"), entry, 0),
-  );
-  const rows: Vec3[] = [[xx, xy, xz], [xy, yy, yz], [xz, yz, zz]]; // prettier-ignore
-  if (!(
-    xx > 0 &&
-    xx * yy > xy * xy &&
-    dot(rows[0], cross(rows[1], rows[2])) > 1e-12 * (xx + yy + zz) ** 3 &&
-    xx + yy + zz > 1e-12
-  )) {
-    guessed.push(nameOf(link));
-    return tag("inertial", { pos, mass, diaginertia: Array(3).fill(0.4 * mass * GUESSED_RADIUS ** 2) });
-  }
-  // Entry (i, j) in the link's frame is u' I v, where u and v are that frame's axes i and j in the inertial's.
-  const axis = (i: number): Vec3 => rotate(conjugate(turn), [Number(i === 0), Number(i === 1), Number(i === 2)]);
-  const entry = (i: number, j: number): number => dot(axis(i), vec3At(rows.map((row) => dot(row, axis(j)))));
-  const fullinertia = [entry(0, 0), entry(1, 1), entry(2, 2), entry(0, 1), entry(0, 2), entry(1, 2)];
-  return tag("inertial", { pos, mass, fullinertia });
+/** A `<mesh>`'s scale along each axis. */
+export function scaleOf(shape: Element): number[] {
+  const uniform = /^\s*\S+\s*$/.test(shape.getAttribute("scale") ?? "");
+  return uniform ? Array(3).fill(number(shape, "scale", 1)) : numbers(shape, "scale", [1, 1, 1]);
 }
 
 /** A primitive's MJCF `size`. */
@@ -96,8 +98,16 @@ function axisOf(joint: Element): Vec3 {
   );
 }
 
-/** The MJCF joints for a URDF joint. CAD exporters write zero for a limit or an effort that they do not know. */
-export function jointsOf(joint: Element): string[] {
+/** A joint's limits, if it has any. CAD exporters write zero for a limit or an effort that they do not know. */
+export function rangeOf(joint: Element): number[] | undefined {
+  if (joint.getAttribute("type") === "continuous") return undefined;
+  const [lower, upper] = ["lower", "upper"].map((end) => number(child(joint, "limit"), end, 0));
+  if (lower > upper) throw new FileProblem(`${ownerOf(joint)} has its lower limit above its upper one`, "swap them.");
+  return lower < upper ? [lower, upper] : undefined;
+}
+
+/** The MJCF joints for a URDF joint. `follows` gives the range of a mimic joint. */
+export function jointsOf(joint: Element, remarks: Remarks, follows?: () => number[] | undefined): string[] {
   const [name, type] = [nameOf(joint), joint.getAttribute("type")];
   if (type === "fixed") return [];
   if (type === "floating") return [tag("freejoint", { name })];
@@ -123,16 +133,21 @@ export function jointsOf(joint: Element): string[] {
     );
   }
   const [limit, dynamics] = [child(joint, "limit"), child(joint, "dynamics")];
-  const range = type === "continuous" ? [0, 0] : [number(limit, "lower", 0), number(limit, "upper", 0)];
-  if (range[0] > range[1])
-    throw new FileProblem(`${ownerOf(joint)} has its lower limit above its upper one`, "swap them.");
+  const range = follows ? follows() : rangeOf(joint);
   const effort = number(limit, "effort", 0);
+  if (!follows && !range && type !== "continuous")
+    remarks.add(
+      "equal or missing limits are taken as none, so a joint that must not move should be fixed",
+      ownerOf(joint),
+    );
+  if (!follows && effort <= 0 && limit?.hasAttribute("effort"))
+    remarks.add("an effort that is not positive is taken as no limit", ownerOf(joint));
   return [
     tag("joint", {
       name,
       type: type === "prismatic" ? "slide" : "hinge",
       axis: axisOf(joint),
-      range: range[0] < range[1] ? range : undefined,
+      range,
       actuatorfrcrange: effort > 0 ? [-effort, effort] : undefined,
       damping: number(dynamics, "damping", 0),
       frictionloss: number(dynamics, "friction", 0),

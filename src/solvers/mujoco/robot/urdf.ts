@@ -3,26 +3,23 @@ import type { Element } from "@xmldom/xmldom";
 import { quotedList, suggestNames } from "../../../base/suggest.ts";
 import { restingSoftness } from "../compose/softness.ts";
 import { child, children, descendants, parseXml, tag } from "../xml.ts";
-import { hullOf, isCollada, missingMesh } from "./meshes.ts";
+import { hullOf, isMeshFormat } from "./meshes.ts";
 import { FileProblem } from "./problem.ts";
-import { COLLISION_GROUP, MAX_NESTED, tooDeep, type Reading } from "./reading.ts";
-import { inertialOf, jointsOf, nameOf, number, numbers, originOf, primitiveSize, RIGID } from "./urdf-parts.ts";
+import { COLLISION_GROUP, MAX_NESTED, refuseArgs, tooDeep, type Reading } from "./reading.ts";
+import { inertialOf } from "./urdf-inertia.ts";
+import { equalityOf, followerRange, mimicRules, type Rule } from "./urdf-mimics.ts";
+import { jointsOf, nameOf, originOf, ownerOf, primitiveSize, Remarks, scaleOf } from "./urdf-parts.ts";
+import { reviewUrdf } from "./urdf-review.ts";
 
 /** What a moving link weighs when the file gives it no mass and no shape. */
 const TOKEN_INERTIAL = tag("inertial", { pos: [0, 0, 0], mass: 1e-3, diaginertia: [1e-6, 1e-6, 1e-6] });
 
 export const endOf = (joint: Element, end: "parent" | "child"): string => child(joint, end)?.getAttribute("link") ?? "";
 
-function refuseXacro(robot: Element): void {
-  const macro = descendants(robot, "*").find((element) => element.tagName.startsWith("xacro:"));
+function isXacro(robot: Element): boolean {
+  if (descendants(robot, "*").some((element) => element.tagName.startsWith("xacro:"))) return true;
   const parts = children(robot, "link", "joint").flatMap((part) => [part, ...descendants(part, "*")]);
-  const values = parts.flatMap(({ attributes }) => Array.from(attributes, ({ value }) => value));
-  const sign = macro ? `<${macro.tagName}>` : values.find((value) => /\$\{|\$\((?!find)/.test(value));
-  if (sign === undefined) return;
-  throw new FileProblem(
-    `it is a xacro file that has not been expanded (it has ${sign})`,
-    "expand it first: xacro robot.urdf.xacro > robot.urdf",
-  );
+  return parts.some(({ attributes }) => Array.from(attributes).some(({ value }) => /\$\{|\$\((?!find)/.test(value)));
 }
 
 function byName(robot: Element, kind: "link" | "joint"): Map<string, Element> {
@@ -73,14 +70,18 @@ class Converter {
   readonly floating: string[] = [];
   readonly guessed: string[] = [];
   readonly reached = new Set<string>();
+  readonly remarks = new Remarks();
+  /** By follower. */
+  readonly rules: Map<Element, Rule>;
   readonly #links: Map<string, Element>;
   readonly #joints: Element[];
   readonly #reading: Reading;
   readonly #meshFolders: string[];
 
-  constructor(robot: Element, links: Map<string, Element>, joints: Element[], reading: Reading) {
+  constructor(robot: Element, links: Map<string, Element>, joints: Map<string, Element>, reading: Reading) {
     this.#links = links;
-    this.#joints = joints;
+    this.#joints = [...joints.values()];
+    this.rules = mimicRules(joints, this.remarks);
     this.#reading = reading;
     this.#meshFolders = [child(child(robot, "mujoco"), "compiler")?.getAttribute("meshdir") ?? ""];
   }
@@ -90,11 +91,13 @@ class Converter {
     if (depth >= MAX_NESTED) throw tooDeep();
     this.reached.add(name);
     const link = this.#links.get(name);
-    const joints = joint ? jointsOf(joint) : [];
-    const inertial = link && inertialOf(link, this.guessed);
+    const rule = joint && this.rules.get(joint);
+    const joints = joint ? jointsOf(joint, this.remarks, rule && (() => followerRange(joint, rule, this.remarks))) : [];
+    const inertial = link && inertialOf(link, this.guessed, this.remarks);
     const weighed = !inertial && joints.length > 0;
     const geoms = await this.#geoms(link, weighed);
     if (weighed && geoms.length > 0) this.guessed.push(name);
+    else if (weighed) this.remarks.add("a moving link with no inertia and no shape is given 1 g", `link "${name}"`);
     const inner: string[] = [];
     for (const next of this.#joints.filter((other) => endOf(other, "parent") === name)) {
       const floats = next.getAttribute("type") === "floating";
@@ -118,7 +121,10 @@ class Converter {
       if (!shape) continue;
       const size = shape.tagName === "mesh" ? undefined : primitiveSize(shape);
       // A shape of no size is a common way to mark a frame.
-      if (size?.some((length) => length <= 0)) continue;
+      if (size?.some((length) => length <= 0)) {
+        this.remarks.add("a collision shape of no size is left out", ownerOf(shape));
+        continue;
+      }
       const mesh = size ? undefined : await this.#mesh(shape);
       const density = weighed ? undefined : 0;
       geoms.push(
@@ -138,13 +144,10 @@ class Converter {
 
   async #mesh(shape: Element): Promise<string> {
     const reference = shape.getAttribute("filename") ?? "";
-    const file = await this.#reading.finder.find(reference, this.#meshFolders);
-    if (!file) throw missingMesh(reference);
-    const uniform = /^\s*\S+\s*$/.test(shape.getAttribute("scale") ?? "");
-    const { vertices, faces } = hullOf(
-      file,
-      uniform ? Array(3).fill(number(shape, "scale", 1)) : numbers(shape, "scale", [1, 1, 1]),
-    );
+    const { finder } = this.#reading;
+    const file = await finder.need("the collision mesh", reference, this.#meshFolders);
+    const { vertices, faces } = await hullOf(file, finder, scaleOf(shape));
+    this.remarks.add("each collision mesh collides as its convex hull");
     const name = `mesh${this.assets.length}`;
     this.assets.push(tag("mesh", { name, vertex: vertices, face: faces, inertia: "exact" }));
     return name;
@@ -155,34 +158,28 @@ class Converter {
     const reference = child(child(visual, "geometry"), "mesh")?.getAttribute("filename");
     if (!reference) return;
     if (!finder.remote && !(await finder.find(reference, this.#meshFolders))) skipped.add(`"${reference}" (not found)`);
-    else if (isCollada(reference)) skipped.add(`"${reference}" (COLLADA)`);
+    else if (!isMeshFormat(reference)) skipped.add(`"${reference}" (not STL, OBJ, DAE or glTF)`);
   }
 }
 
-/** follower = offset + multiplier x leader. */
-function mimicOf(joint: Element, joints: Map<string, Element>): string[] {
-  const mimic = child(joint, "mimic");
-  const leader = mimic?.getAttribute("joint") ?? "";
-  const moves = (other: Element | undefined): boolean =>
-    /^(revolute|continuous|prismatic)$/.test(other?.getAttribute("type") ?? "");
-  if (!mimic || !moves(joint)) return [];
-  if (!moves(joints.get(leader)) || leader === nameOf(joint)) {
-    const known = [...joints].filter(([, other]) => moves(other) && other !== joint).map(([name]) => name);
-    throw new FileProblem(
-      `joint "${nameOf(joint)}" mimics "${leader}", which is no other moving joint`,
-      suggestNames(leader, known),
-    );
-  }
-  const polycoef = [number(mimic, "offset", 0), number(mimic, "multiplier", 1), 0, 0, 0];
-  return [tag("joint", { joint1: nameOf(joint), joint2: leader, polycoef, ...RIGID })];
-}
-
-/** The root of the MJCF for the `<robot>` element of a URDF. */
-export async function convertUrdf(robot: Element, reading: Reading): Promise<Element> {
-  refuseXacro(robot);
+/** The root of the MJCF for the `<robot>` element of a URDF or a xacro file. */
+export async function convertUrdf(file: Element, reading: Reading): Promise<Element> {
+  const robot = isXacro(file) ? await (await import("./xacro/expand.ts")).expandXacro(file, reading) : file;
+  if (robot === file) refuseArgs(reading);
   reading.urdf = robot;
+  reviewUrdf(robot, reading);
+  try {
+    return await convert(robot, reading);
+  } catch (error) {
+    // A misspelt element is often why something is missing.
+    if (!(error instanceof FileProblem) || reading.warnings.size === 0) throw error;
+    throw new FileProblem(`${error.message}; also, ${[...reading.warnings].slice(0, 3).join("; ")}`, error.fix);
+  }
+}
+
+async function convert(robot: Element, reading: Reading): Promise<Element> {
   const [links, joints] = [byName(robot, "link"), byName(robot, "joint")];
-  const converter = new Converter(robot, links, [...joints.values()], reading);
+  const converter = new Converter(robot, links, joints, reading);
   const tree = await converter.body(rootOf(links, [...joints.values()]), undefined, 0);
   const stray = [...links.keys()].find((name) => !converter.reached.has(name));
   if (stray !== undefined)
@@ -192,17 +189,18 @@ export async function convertUrdf(robot: Element, reading: Reading): Promise<Ele
       `the file has no usable inertia for ${quotedList(converter.guessed, "and")}, so it is estimated`,
     );
   }
+  reading.notes.push(...converter.remarks.sentences());
   return parseXml(
     tag(
       "mujoco",
       {},
-      tag("compiler", { angle: "radian", balanceinertia: true }),
+      tag("compiler", { angle: "radian" }),
       tag("asset", {}, converter.assets),
       tag("worldbody", {}, tree, converter.floating),
       tag(
         "equality",
         {},
-        [...joints.values()].flatMap((joint) => mimicOf(joint, joints)),
+        Array.from(converter.rules, ([joint, rule]) => equalityOf(joint, rule)),
       ),
     ),
   );
