@@ -10,6 +10,7 @@ import { needsMujoco } from "../solvers/cpu/engines.ts";
 import { costsOf } from "../solvers/threads/cost.ts";
 import { buildOptions } from "./create-sim.ts";
 import { resolveFlags, type Flags } from "./flags.ts";
+import { withCables } from "./scene/cables.ts";
 import { withSceneOptions } from "./scene/edits.ts";
 import type { SceneData, SceneRecipe } from "./scene/scene-file.ts";
 import { specOf, type Scene } from "./scene/scene.ts";
@@ -59,7 +60,7 @@ export function estimate(...args: unknown[]): Estimate {
       fix: "leave device out for the CPU's figures, or time a short run on the GPU.",
     });
   }
-  const spec = withSceneOptions(specOf(scene as Scene), { worlds }, "estimate");
+  const { spec } = withCables(withSceneOptions(specOf(scene as Scene), { worlds }, "estimate"));
   const { routes, plan } = routeScene(spec, resolveFlags(given.flags ?? undefined));
   const model = compileModel(spec);
   const periods = Math.round(seconds / spec.dt);

@@ -12,6 +12,7 @@ import { Journal, type Entry } from "./commands/journal.ts";
 import { createBackend, noteDevice, type DeviceChoice } from "./device.ts";
 import { Listeners } from "./listeners.ts";
 import { loadAssets } from "./scene/assets.ts";
+import { withCables } from "./scene/cables.ts";
 import { compileScene, type CompiledScene } from "./scene/compiled-scene.ts";
 import { NotReadyError } from "./state/names.ts";
 
@@ -69,7 +70,8 @@ export class Runtime {
   }
 
   get compiled(): CompiledScene {
-    if (this.#lastCompiled?.spec === this.spec && this.#lastCompiled.assets === this.#assets) return this.#lastCompiled;
+    if (this.#lastCompiled?.given === this.spec && this.#lastCompiled.assets === this.#assets)
+      return this.#lastCompiled;
     const compiled = (this.#lastCompiled = compileScene(
       this.spec,
       this.#assets,
@@ -92,9 +94,11 @@ export class Runtime {
     return this.#liveBackend !== undefined && this.#lateRefusal === undefined;
   }
 
-  route(): { routes: Record<string, RouteReport>; plan: Plan } {
+  route(assets = this.#assets): { routes: Record<string, RouteReport>; plan: Plan } {
     const { flags, precise } = this.settings;
-    const routed = routeScene(this.spec, flags, { precise, assets: this.#assets, device: this.choice.device });
+    const { spec, reasons } = withCables(this.spec, assets);
+    const routed = routeScene(spec, flags, { precise, assets, device: this.choice.device });
+    for (const [name, more] of reasons) routed.routes[name].reasons.push(...more);
     noteDevice(routed.routes, this.choice);
     return routed;
   }
@@ -106,7 +110,10 @@ export class Runtime {
         fix: "call sim.reset() first, or add everything before the first step.",
       });
     }
-    this.spec = change(this.spec);
+    const spec = change(this.spec);
+    // This refuses what does not fit the cables that are already loaded.
+    withCables(spec, this.#assets);
+    this.spec = spec;
     this.announced.routes = false;
     this.#release();
   }
@@ -187,7 +194,7 @@ export class Runtime {
   }
 
   async #compile(assets: Assets): Promise<void> {
-    const { plan } = this.route();
+    const { plan } = this.route(assets);
     const compiled = compileScene(this.spec, assets, this.settings.seed, this.#lastCompiled);
     const { model, cache } = compiled;
     const { device, threads } = this.settings;

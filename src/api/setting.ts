@@ -6,5 +6,5 @@ import type { Runtime } from "./runtime.ts";
 export function settingOf(runtime: Runtime): Setting {
   const { model, layout } = runtime.compiled.cache;
   let routes: RodRoute[] | undefined;
-  return { spec: runtime.spec, model, layout, routes: () => (routes ??= runtime.route().plan.routes) };
+  return { spec: runtime.compiled.spec, model, layout, routes: () => (routes ??= runtime.route().plan.routes) };
 }

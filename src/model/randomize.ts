@@ -210,6 +210,9 @@ export class WorldParams {
       if (parent?.kind === "child") {
         shift = add(rotate(parent.localQuat, shift), vec3At(blocks, parent.object * Param.SIZE + Param.SHIFT));
       }
+      if (object.add === "rod" && object.cableOf !== undefined) {
+        shift = add(shift, vec3At(blocks, this.#model.objects.indexOf(object.cableOf) * Param.SIZE + Param.SHIFT));
+      }
       block.set(shift, Param.SHIFT);
       block[Param.FRICTION] = own[Field.friction];
       block[Param.TIP_MASS] = own[Field.tip_mass];

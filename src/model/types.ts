@@ -47,6 +47,8 @@ export interface RodModel {
   segments: number;
   /** Whether `segments` was left to the default. */
   defaultCount: boolean;
+  /** Whether its segments are the links of a MuJoCo cable: see `jointLengths`. */
+  linked?: boolean;
   /** The sum of `restLength`. */
   length: number;
   /** The built centre line, 3 (N + 1). */

@@ -5,9 +5,12 @@ import type { Model } from "../../model/types.ts";
 import { Keys } from "../state/keys.ts";
 import { Names, NotReadyError } from "../state/names.ts";
 import { ReadoutCache } from "../state/readout-cache.ts";
+import { withCables } from "./cables.ts";
 import { Randomizer } from "./randomizer.ts";
 
 export interface CompiledScene {
+  /** The scene as it was given, and with the cables of its robots' files. */
+  given: SceneSpec;
   spec: SceneSpec;
   assets: Assets | undefined;
   model: Model;
@@ -27,16 +30,17 @@ export function assertMeshLoaded({ spec, assets }: CompiledScene, name?: string)
 
 /** Robots and meshes that `assets` lacks get placeholders. Parameters carry over from the `earlier` compilation. */
 export function compileScene(
-  spec: SceneSpec,
+  given: SceneSpec,
   assets: Assets | undefined,
   seed: number,
   earlier?: CompiledScene,
 ): CompiledScene {
+  const { spec } = withCables(given, assets);
   const model = compileModel(spec, assets);
   const unloaded = model.robots.map(({ name }) => name).filter((name) => !assets?.robots.has(name));
   const names = new Names(model, unloaded);
   const randomizer = new Randomizer(spec, model, seed, earlier?.randomizer);
   const params = Array.from({ length: spec.worlds }, (_, world) => randomizer.table.resolve(world));
   const cache = new ReadoutCache(model, params);
-  return { spec, assets, model, names, keys: new Keys(names, cache.layout), randomizer, cache };
+  return { given, spec, assets, model, names, keys: new Keys(names, cache.layout), randomizer, cache };
 }

@@ -2,6 +2,7 @@
 import { FeatureUnavailableError, SceneError } from "../../base/errors.ts";
 import { parseOptions, show } from "../../base/validate.ts";
 import { areLinked, checkParamField, checkParamValue } from "../../model/randomize.ts";
+import { mayBeCable } from "../../model/robot/cable.ts";
 import { rodProperties } from "../../model/rod/rod.ts";
 import { MAX_OBJECTS, MAX_PARTS, MAX_SUBSTEPS } from "../../model/spec/limits.ts";
 import { deriveMaterial, takenMaterialNames } from "../../model/spec/materials.ts";
@@ -120,6 +121,10 @@ export function withAttachment(spec: SceneSpec, name: unknown, options: unknown 
   checkName("attachment", name, takenNames(spec));
   const subject = `attachment "${name}"`;
   const attachment = { name, ...parseOptions(schemas.attachOptions, options, subject) } as AttachmentSpec;
+  if (mayBeCable(spec, attachment.rod)) {
+    if (attachment.to !== undefined && attachment.to !== "world") checkBody(spec, attachment.to, subject, "to");
+    return { ...spec, attachments: [...spec.attachments, attachment] };
+  }
   const rod = objectNamed(spec, attachment.rod, subject, "rod");
   if (rod.add !== "rod") {
     throw new SceneError(`${subject}: rod must name a rod, got ${labelOf(rod)}.`, {
@@ -145,6 +150,7 @@ export function withMaterial(spec: SceneSpec, name: unknown, options: unknown = 
 export function withFriction(spec: SceneSpec, given: unknown): SceneSpec {
   const rule = parseOptions(schemas.frictionRule, given, "set_friction");
   for (const field of ["a", "b"] as const) {
+    if (mayBeCable(spec, rule[field])) continue;
     const object = objectNamed(spec, ownerName(rule[field]), "set_friction", field);
     if (object.name !== rule[field]) {
       throw new FeatureUnavailableError(`set_friction: ${field} is "${rule[field]}", a part of ${labelOf(object)}.`, {
@@ -169,6 +175,7 @@ export function withFriction(spec: SceneSpec, given: unknown): SceneSpec {
 export function withRandomize(spec: SceneSpec, given: unknown): SceneSpec {
   const rule = parseOptions(schemas.randomizeRule, given, "randomize");
   const { name, field, lo, hi } = rule;
+  if (mayBeCable(spec, name)) return { ...spec, randomize: [...spec.randomize, rule] };
   const object = objectNamed(spec, name, "randomize", "name");
   checkParamField(object, field);
   checkParamValue(object, field, lo, "lo");

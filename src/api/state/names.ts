@@ -73,7 +73,11 @@ export class Names {
 
   /** Refuses what needs a robot that is not loaded: the named one, or without a name any. */
   assertLoaded(robot?: string): void {
-    const missing = this.#unloaded.find((name) => robot === undefined || name === robot);
+    const { objects, attachments } = this.model;
+    // The cables in a robot's file, and their attachments, are called `<robot>_<name>`.
+    const isCable = (owner: string, name: string): boolean =>
+      name.startsWith(`${owner}_`) && !objects.includes(name) && !attachments.some((own) => own.name === name);
+    const missing = this.#unloaded.find((name) => robot === undefined || name === robot || isCable(name, robot));
     if (missing !== undefined) throw new NotReadyError(missing);
   }
 
@@ -149,6 +153,7 @@ export class Names {
   attachment(name: string): number {
     const index = this.findAttachment(name);
     if (index !== undefined) return index;
+    this.assertLoaded(name);
     throw unknownName(
       "attachment",
       name,

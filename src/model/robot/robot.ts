@@ -1,6 +1,7 @@
 /** A robot as plain data: what MuJoCo read from its file, for the layers that must not import MuJoCo. */
 import type { Quat } from "../../math/quat.ts";
 import type { Vec3 } from "../../math/vec3.ts";
+import type { CableDescription } from "./cable.ts";
 
 export interface LinkDescription {
   name: string;
@@ -53,6 +54,8 @@ export interface RobotDescription {
   actuators: string[];
   /** For each actuator, the joints whose targets drive it. `set_controls` takes it back from them. */
   actuatorJoints?: number[][];
+  /** The cables of an MJCF file, which become rods. */
+  cables?: CableDescription[];
   /** Sentences for `routes()`: what the file asked for and did not get. */
   notes: string[];
   /** Whatever `solvers/mujoco` needs to compile the robot again on any thread, without reading a file. */

@@ -20,11 +20,14 @@ export function locate({ restLength, segments }: RodModel, at: number): [segment
  * The lengths of rod that a joint stands for in the segments before and after it: half of each, but the whole of an
  * open rod's end segment, so that all joints' lengths sum to the rod's. Joint 1 lies between segments 0 and 1, and a
  * ring's last joint between its last segment and segment 0.
+ *
+ * In a cable from MuJoCo a joint stands for the length of the link before it, so half of each end link is rigid.
  */
 export function jointLengths(
-  { restLength, closed }: Pick<RodModel, "restLength" | "closed">,
+  { restLength, closed, linked }: Pick<RodModel, "restLength" | "closed" | "linked">,
   joint: number,
 ): [before: number, after: number] {
+  if (linked) return [restLength[joint - 1] / 2, restLength[joint - 1] / 2];
   const segments = restLength.length;
   const part = (i: number): number => restLength[i] * (!closed && (i === 0 || i === segments - 1) ? 1 : 0.5);
   return [part(joint - 1), part(joint % segments)];

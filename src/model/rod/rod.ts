@@ -168,6 +168,7 @@ export function compileRod(spec: SceneSpec, rod: RodSpec, object: number): RodMo
     object,
     segments: nodes.length - 1,
     defaultCount: rod.segments === undefined,
+    ...(rod.cableOf !== undefined && { linked: true }),
     length: properties.length,
     nodes: Float64Array.from(nodes.flatMap((node) => add(origin, node))),
     frames: Float64Array.from(twisted.flat()),

@@ -11,6 +11,8 @@ export const MAX_PARTS = 10_000_000;
 export const MAX_SUBSTEPS = 2 ** 20;
 /** MuJoCo's compiler recurses once for each link, and its stack is small. */
 export const MAX_CHAIN_LINKS = 128;
+/** Links of one `<composite type="cable">`. */
+export const MAX_CABLE_LINKS = 2000;
 /** Characters in one argument of a xacro file. */
 export const MAX_ARGUMENT = 4096;
 /** A recording on disk. */

@@ -35,6 +35,8 @@ export type RodSpec = Entry<
     segments?: number | number[];
     rest?: "built" | "straight" | Vec3[];
     flat?: { ratio: number; normal?: Vec3 };
+    /** The robot whose file has this rod as a cable. It is no option, and no scene file has it. */
+    cableOf?: string;
   }
 >;
 export type GroundSpec = Entry<"ground", Options.GroundOptions>;

@@ -71,7 +71,7 @@ async function describe(robot: RobotSpec, contents: Uint8Array | string, finder:
     else if (robot.gravity_compensation)
       for (const body of descendants(root, "body")) body.setAttribute("gravcomp", "1");
     const source: RobotSource = { ...description.source, xml: serialize(root), files: reading.files };
-    return { ...description, source };
+    return { ...description, source, cables: reading.cables };
   } finally {
     instance.close();
   }

@@ -3,6 +3,8 @@ import type { Element } from "@xmldom/xmldom";
 import { digest } from "../../../base/hash.ts";
 import { filePath } from "../wasm/module.ts";
 import { children, descendants, remove, serialize } from "../xml.ts";
+import { findCables } from "./cables/find.ts";
+import { liftCables } from "./cables/lift.ts";
 import { folderOf, type Found } from "./finder.ts";
 import { hullOf, missingMesh } from "./meshes.ts";
 import { FileProblem } from "./problem.ts";
@@ -145,6 +147,7 @@ async function loadAssets(root: Element, reading: Reading, folders: string[], de
 /** Edits `root` in place. `folder` and `depth` are for a model that another attaches. */
 export async function prepareMjcf(root: Element, reading: Reading, folder = "", depth = 0): Promise<void> {
   const folders = await inlineIncludes(root, reading, [folder]);
+  const cables = findCables(root, depth > 0);
   if (nestingOf(root) > MAX_NESTED) throw tooDeep();
   noteOptions(root, reading.notes);
   remove(children(root, ...DROPPED));
@@ -157,4 +160,5 @@ export async function prepareMjcf(root: Element, reading: Reading, folder = "", 
     for (const name of ["meshdir", "assetdir", "texturedir", "strippath", "fusestatic", "discardvisual"])
       compiler.removeAttribute(name);
   }
+  if (cables.length > 0) reading.cables = await liftCables(root, cables, reading.files);
 }

@@ -1,6 +1,7 @@
 /** What the readers of URDF and MJCF share. */
 import type { Element } from "@xmldom/xmldom";
 import { decode } from "../../../base/text.ts";
+import type { CableDescription } from "../../../model/robot/cable.ts";
 import type { RobotSpec } from "../../../model/spec/spec.ts";
 import type { Files } from "../wasm/module.ts";
 import { parseXml } from "../xml.ts";
@@ -20,6 +21,8 @@ export interface Reading {
   args: RobotSpec["args"];
   /** The `<robot>` element, if the MJCF was made from a URDF. It has the visuals. */
   urdf?: Element;
+  /** The cables that were taken out of the MJCF. */
+  cables?: CableDescription[];
   /** The files that the MJCF names. */
   files: Files;
   /** Sentences for `routes()`. */

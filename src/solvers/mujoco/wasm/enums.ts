@@ -10,7 +10,7 @@ export const GeomType = {
   BOX: 6,
   MESH: 7,
 } as const;
-export const ObjectType = { BODY: 1, JOINT: 3, SITE: 6, MESH: 10, ACTUATOR: 19 } as const;
+export const ObjectType = { BODY: 1, JOINT: 3, SITE: 6, MESH: 10, EQUALITY: 17, ACTUATOR: 19 } as const;
 export const EqualityType = { CONNECT: 0, WELD: 1, JOINT: 2, TENDON: 3 } as const;
 export const Transmission = { JOINT: 0, JOINT_IN_PARENT: 1, TENDON: 3 } as const;
 export const Dynamics = { NONE: 0, INTEGRATOR: 1, FILTER: 2, EXACT_FILTER: 3 } as const;

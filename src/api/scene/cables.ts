@@ -1,0 +1,121 @@
+/** Adds a rod and its attachments for each cable in the robots' files. The scene as given, and so its file, has none. */
+import { AlloyError, BuildError } from "../../base/errors.ts";
+import { conjugate, multiply, rotate, toRotationVector } from "../../math/quat.ts";
+import { add, distance, norm, type Vec3 } from "../../math/vec3.ts";
+import { compileModel, type Assets } from "../../model/compile.ts";
+import { mayBeCable, possibleOwners, type CableDescription, type CableHold } from "../../model/robot/cable.ts";
+import { compose, type Frame } from "../../model/robot/kinematics.ts";
+import type { RobotModel } from "../../model/robot/robot.ts";
+import { objectNamed, type RodSpec, type SceneSpec } from "../../model/spec/spec.ts";
+import type { Model } from "../../model/types.ts";
+import { figure } from "../../routes/figure.ts";
+import { withAttachment, withFriction, withObject, withRandomize } from "./edits.ts";
+
+/** A hold that is nearer than this to its place in metres, and to its direction in radians, is already there. */
+const IN_PLACE = { distance: 1e-6, angle: 1e-2 } as const;
+
+export interface ExpandedScene {
+  spec: SceneSpec;
+  /** More reasons for `routes()`, by object. */
+  reasons: Map<string, string[]>;
+}
+
+const place = ({ pos, quat }: Frame, point: Vec3): Vec3 => add(pos, rotate(quat, point));
+const sceneName = (robot: RobotModel, own: string): string => `${robot.name}_${own.replace(/[./\p{Cc}]/gu, "_")}`;
+const holderOf = (robot: RobotModel, { link }: CableHold): string => (link ? `${robot.name}/${link}` : "world");
+
+/** `model` has the robot in its start pose. */
+function addCable(scene: ExpandedScene, model: Model, robot: RobotModel, cable: CableDescription): void {
+  const wanted = cable.holds.map((hold) => {
+    const holder = model.bodies.find(({ name }) => name === holderOf(robot, hold));
+    return compose(holder ?? robot, hold.frame);
+  });
+  const frame = wanted[cable.carrier] ?? robot;
+  const name = sceneName(robot, cable.name);
+  const { flat } = cable.options;
+  const added = withObject(scene.spec, "rod", name, {
+    ...cable.options,
+    points: cable.points.map((point) => rotate(frame.quat, point)),
+    pos: frame.pos,
+    ...(flat?.normal && { flat: { ...flat, normal: rotate(frame.quat, flat.normal) } }),
+  });
+  const rod = { ...(added.objects.at(-1) as RodSpec), cableOf: robot.name };
+  scene.spec = { ...added, objects: added.objects.with(-1, rod) };
+  if (cable.slippery) scene.spec = withFriction(scene.spec, { a: name, b: name, mu: 0 });
+  const reasons = [`it is ${cable.label} of robot "${robot.name}", with a segment for each link`, ...cable.notes];
+  scene.reasons.set(name, reasons);
+  scene.reasons.set(robot.name, [...(scene.reasons.get(robot.name) ?? []), `${cable.label} is the rod ${name}`]);
+
+  cable.holds.forEach((hold, i) => {
+    const { label, at, joint, active, point } = hold;
+    const turn = norm(toRotationVector(multiply(conjugate(frame.quat), wanted[i].quat)));
+    if (active && joint === "weld" && turn > IN_PLACE.angle) {
+      throw new BuildError(`${label} would turn its link by ${figure(turn)} rad from how the cable starts.`, {
+        fix: "start with the two aligned.",
+      });
+    }
+    const goal = place(wanted[i], point);
+    const gap = active ? distance(goal, place(frame, point)) : 0;
+    const options = { rod: name, at, to: holderOf(robot, hold), joint, active };
+    const drawn = gap > IN_PLACE.distance && { offset: hold.link ? place(hold.frame, point) : goal };
+    scene.spec = withAttachment(scene.spec, sceneName(robot, hold.name), { ...options, ...drawn });
+    if (!drawn) return;
+    const fixed = hold.link ? "" : ", which is the same point in every world";
+    reasons.push(`${label} starts ${figure(gap)} m from its place${fixed}, and draws the rod there`);
+  });
+}
+
+function addCables(scene: ExpandedScene, assets: Assets): void {
+  const model = compileModel(scene.spec, assets);
+  for (const robot of model.robots) {
+    for (const cable of robot.cables ?? []) {
+      try {
+        addCable(scene, model, robot, cable);
+      } catch (cause) {
+        if (!(cause instanceof AlloyError)) throw cause;
+        throw new BuildError(`robot "${robot.name}": ${cable.label} cannot become a rod: ${cause.message}`, {
+          cause,
+          field: cause.field === "name" ? "name" : undefined,
+          fix: `${cause.fix} Or take the cable out of the file, and build it with add_rod and attach.`,
+        });
+      }
+    }
+  }
+}
+
+/**
+ * The scene with the cables of the robots in `assets`. They come after the other objects, which so keep their indices.
+ * Attachments and rules that name a cable are checked here, and left out while its robot is not loaded.
+ */
+export function withCables(given: SceneSpec, assets?: Assets): ExpandedScene {
+  const isCable = (name: string): boolean => mayBeCable(given, name);
+  const attachments = given.attachments.filter(({ rod }) => isCable(rod));
+  const frictions = given.frictions.filter(({ a, b }) => isCable(a) || isCable(b));
+  const randomize = given.randomize.filter(({ name }) => isCable(name));
+  const hasCables = [...(assets?.robots.values() ?? [])].some(({ cables }) => cables?.length);
+  const scene: ExpandedScene = { spec: given, reasons: new Map() };
+  if (!hasCables && attachments.length + frictions.length + randomize.length === 0) return scene;
+  scene.spec = {
+    ...given,
+    attachments: given.attachments.filter((attachment) => !attachments.includes(attachment)),
+    frictions: given.frictions.filter((rule) => !frictions.includes(rule)),
+    randomize: given.randomize.filter((rule) => !randomize.includes(rule)),
+  };
+  if (assets && hasCables) addCables(scene, assets);
+
+  const isLoaded = (name: string, subject: string, field: string): boolean => {
+    const waits = possibleOwners(scene.spec, name).some((robot) => !assets?.robots.has(robot));
+    return !waits && Boolean(objectNamed(scene.spec, name, subject, field));
+  };
+  for (const { name, ...options } of attachments) {
+    if (isLoaded(options.rod, `attachment "${name}"`, "rod")) scene.spec = withAttachment(scene.spec, name, options);
+  }
+  for (const rule of frictions) {
+    const loaded = isLoaded(rule.a, "set_friction", "a") && isLoaded(rule.b, "set_friction", "b");
+    if (loaded) scene.spec = withFriction(scene.spec, rule);
+  }
+  for (const rule of randomize) {
+    if (isLoaded(rule.name, "randomize", "name")) scene.spec = withRandomize(scene.spec, rule);
+  }
+  return scene;
+}
