@@ -224,6 +224,9 @@ export class WorldParams {
         shift = rotate(parent.localQuat, shift);
         if (isShifted(this.#model, on)) shift = add(shift, vec3At(blocks, parent.object * Param.SIZE + Param.SHIFT));
       }
+      if (object.add === "rod" && object.cableOf !== undefined) {
+        shift = add(shift, vec3At(blocks, this.#model.objects.indexOf(object.cableOf) * Param.SIZE + Param.SHIFT));
+      }
       block.set(shift, Param.SHIFT);
       block[Param.FRICTION] = own[Field.friction];
       block[Param.TIP_MASS] = own[Field.tip_mass];

@@ -2,6 +2,7 @@
 import type { Element } from "@xmldom/xmldom";
 import { suggestNames } from "../../../base/suggest.ts";
 import { decode } from "../../../base/text.ts";
+import type { CableDescription } from "../../../model/robot/cable.ts";
 import type { RobotSpec } from "../../../model/spec/spec.ts";
 import type { Files } from "../wasm/module.ts";
 import { parseXml } from "../xml.ts";
@@ -21,6 +22,8 @@ export interface Reading {
   args: RobotSpec["args"];
   /** The `<robot>` element, if the MJCF was made from a URDF. It has the visuals. */
   urdf?: Element;
+  /** The cables that were taken out of the MJCF. */
+  cables?: CableDescription[];
   /** The files that the MJCF names. */
   files: Files;
   /** Sentences for `routes()`. */
