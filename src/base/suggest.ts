@@ -73,3 +73,9 @@ export function unknownName(kind: string, name: string, known: Iterable<string>,
     fix: suggestNames(name, known, `add the ${kind} first.`),
   });
 }
+
+/** The distinct names for a sentence, cut short after the first few. */
+export function shortList(names: readonly string[]): string {
+  const [distinct, most] = [[...new Set(names)], 6];
+  return distinct.slice(0, most).join(", ") + (distinct.length > most ? ` and ${distinct.length - most} more` : "");
+}

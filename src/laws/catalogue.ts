@@ -7,6 +7,7 @@ import { FRICTION_LIMIT } from "./groups/friction-limit.ts";
 import { GRIP_CREEP } from "./groups/grip-creep.ts";
 import { IMPACTS } from "./groups/impacts.ts";
 import { KNOT } from "./groups/knot.ts";
+import { ROBOTS } from "./groups/robots.ts";
 import { ROD_CONTACT } from "./groups/rod-contact.ts";
 import { ROD_DYNAMICS } from "./groups/rod-dynamics.ts";
 import { ROD_STABILITY } from "./groups/rod-stability.ts";
@@ -21,7 +22,7 @@ const GROUPS: Record<LawGroup, Law[]> = {
   anchor: ANCHOR,
   routes: ROUTING,
   rods: [...ROD_STATICS, ...ROD_DYNAMICS, ...ROD_STABILITY, ...ROD_CONTACT, ...IMPACTS],
-  coupling: COUPLING,
+  coupling: [...COUPLING, ...ROBOTS],
   knot: KNOT,
 };
 

@@ -26,3 +26,9 @@ export interface Plan {
   /** The `"precision"` profile. */
   precise: boolean;
 }
+
+/** MuJoCo has one `impratio` for a whole scene: the chain-grip rule's, or else the largest that a robot's file asks for. */
+export function sceneImpratio(plan: Plan, robots: Iterable<{ impratio?: number }>): number {
+  const asked = Array.from(robots).flatMap(({ impratio }) => impratio ?? []);
+  return plan.gripRule || asked.length === 0 ? plan.impratio : Math.max(...asked);
+}

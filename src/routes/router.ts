@@ -1,6 +1,6 @@
 /** The routes of a whole scene: a pure function of its spec and the flags, which needs no file and no solver. */
 import type { Assets } from "../model/compile.ts";
-import type { Plan, RodRoute } from "../model/plan.ts";
+import { sceneImpratio, type Plan, type RodRoute } from "../model/plan.ts";
 import { bodyKindOf, carrierOf, isAnchored, isRigid, isShape, rodsOf } from "../model/spec/spec.ts";
 import type { ObjectSpec, RodSpec, SceneSpec } from "../model/spec/spec.ts";
 import { costReasons } from "./cost.ts";
@@ -56,8 +56,7 @@ function unreachedFlags({ setBy }: ResolvedFlags, why: string): string[] {
 
 /** What becomes of the `impratio` in a robot's file, which MuJoCo has only one of for the whole scene. */
 function impratioReasons(own: number, plan: Plan, assets: Assets): string[] {
-  const largest = Math.max(...Array.from(assets.robots.values(), ({ impratio = 1 }) => impratio));
-  const inForce = plan.gripRule ? plan.impratio : largest;
+  const inForce = sceneImpratio(plan, assets.robots.values());
   if (inForce === own) return own === 1 ? [] : [`its file's impratio ${own} applies to the whole scene`];
   const by = plan.gripRule ? "the chain-grip rule" : "another robot's file";
   return [`its contacts have impratio ${inForce}, which ${by} sets, in place of its file's ${own}`];

@@ -235,7 +235,7 @@ const COVERAGE: Law[] = [
     },
   }),
 
-  law("A5", "link against link, and a pair with no link or marked shape, are not anchored", {
+  law("A5", "link against link, and a pair with no link or marked shape, are not anchored; a body on a rod is marked", {
     fixed: [{ radius: 0.003, size: 0.1 }],
     ranges: { ...CABLES, size: logBetween(0.02, 0.5) },
     cpuOnly: CpuOnly.EVENTS,
@@ -246,14 +246,17 @@ const COVERAGE: Law[] = [
       sim.add_rod("under", { ...short, pos: [-0.05, 0.01, radius] });
       sim.add_rod("over", { ...short, pos: [0.01, -0.05, 3 * radius], direction: [0, 1, 0] });
       sim.add_box("box", { size: [size, size, size], pos: [1, 0, size / 2] });
+      sim.add_box("plug", { size: [size, size, size], pos: [-1, 0, size / 2] });
+      sim.add_rod("lead", { ...short, length: 0.02, segments: 2, pos: [-1, 0, size], direction: [0, 0, 1] });
+      sim.attach("crimp", { rod: "lead", at: "start", to: "plug", joint: "weld" });
       const events = gripEvents(sim);
       await sim.run(0.5);
       trial.equal(
         "touching",
         pairsOf(await sim.contacts()).join(", "),
-        "box ground, ground over, ground under, over under",
+        "box ground, ground over, ground plug, ground under, over under",
       );
-      trial.equal("anchored", pairsOf(events).join(", "), "ground over, ground under");
+      trial.equal("anchored", pairsOf(events).join(", "), "ground over, ground plug, ground under");
     },
   }),
 

@@ -98,6 +98,26 @@ export class MujocoBorder implements Border {
     return this.state[WORK];
   }
 
+  /**
+   * Adds the rods' `loads` to `xfrc`, at each body's centre of mass. `loads` has a force and its moment about the world's
+   * origin for each frame. False if all are zero.
+   */
+  addBodyLoads(loads: Float64Array, xfrc: Float64Array): boolean {
+    const { xipos } = this.#system.arrays;
+    const { used, bodies } = this.#frames;
+    let any = false;
+    for (let i = 0; i < used.length; i++) {
+      const [load, body] = [WRENCH_ROW * used[i], bodies[used[i]]];
+      crossInto(this.#scratch, 0, xipos, 3 * body, loads, load);
+      for (let k = 0; k < 3; k++) {
+        xfrc[6 * body + k] += loads[load + k];
+        xfrc[6 * body + 3 + k] += loads[load + 3 + k] - this.#scratch[k];
+        any ||= loads[load + k] !== 0 || loads[load + 3 + k] !== 0;
+      }
+    }
+    return any;
+  }
+
   isDynamic(frame: number): boolean {
     return this.#frames.moves(frame);
   }
@@ -308,6 +328,7 @@ export class MujocoBorder implements Border {
       force[dof] = this.#reached[trees.first[dof]] ? force[dof] + extra / (restarting ? 1 : GAIN) : 0;
       if (trees.posed[dof]) this.state[WORK] -= (force[dof] * step + this.#impulse[dof]) * system.arrays.qvel[dof];
       this.#impulse[dof] = 0;
+      if (slot >= 0) system.arrays.qacc[dof] += shift[slot] / (step * step);
     }
     displaceJoints(system, trees, shift);
     this.#engine.finish();

@@ -19,6 +19,10 @@ class CoupledEngine implements Engine {
     this.#bodies = bodies;
     this.#border = new MujocoBorder(bodies);
     this.#rods = new RodEngine(model, plan, inputs, this.#border);
+    bodies.sensors.rodLoads = {
+      addTo: (xfrc) => this.#border.addBodyLoads(this.#rods.bodyLoads(), xfrc),
+      contacts: () => this.#rods.contacts(),
+    };
     this.#firstJoint = readoutLayout(model).joints;
   }
 

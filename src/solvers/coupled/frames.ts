@@ -1,10 +1,13 @@
 /** The frames that MuJoCo owns and rods can touch or hang on: its bodies in the model, and the geoms of the others. */
 import { FeatureUnavailableError } from "../../base/errors.ts";
 import { POSE_QUAT, POSE_SIZE, productInto, toWorld } from "../../math/flat.ts";
+import { fromWxyz } from "../../math/quat.ts";
 import { convexHull } from "../../model/shape/hull.ts";
 import { pairFriction, robotFriction } from "../../model/params.ts";
 import { WORLD, type Geometry } from "../../model/types.ts";
 import { cross, dot, scale, subtract, vec3At, type Vec3 } from "../../math/vec3.ts";
+import { touchesScene } from "../mujoco/compose/tune.ts";
+import { robotSurface } from "../mujoco/step/contacts.ts";
 import type { System } from "../mujoco/system.ts";
 import { GeomType } from "../mujoco/wasm/enums.ts";
 import type { Collider } from "../rod/shapes.ts";
@@ -83,18 +86,21 @@ export class Frames {
     this.#system = system;
     const shapes = new Set(model.shapes.map(({ object }) => object));
     const geoms = [...arrays.geom_bodyid.keys()].filter(
-      (geom) => !shapes.has(ids.geomObject[geom]) && (arrays.geom_contype[geom] | arrays.geom_conaffinity[geom]) !== 0,
+      (geom) => !shapes.has(ids.geomObject[geom]) && touchesScene(system, geom),
     );
-    const own = model.bodies.map(({ carrier }, body) =>
-      ["free", "link"].includes(model.bodies[carrier].kind) ? ids.body[body] : -1,
-    );
+    const own = model.bodies.map(({ carrier, site }, body) => {
+      if (!["free", "link"].includes(model.bodies[carrier].kind)) return -1;
+      return site ? arrays.site_bodyid[ids.site[body]] : ids.body[body];
+    });
     this.bodies = Int32Array.from([...own, -1, ...geoms.map((geom) => arrays.geom_bodyid[geom])]);
     const firstGeom = own.length + 1;
     this.#offsets = new Float64Array(POSE_SIZE * this.bodies.length);
     for (let frame = 0; frame < firstGeom; frame++) this.#offsets[POSE_SIZE * frame + POSE_QUAT + 3] = 1;
+    const setOffset = (frame: number, positions: Float64Array, quats: Float64Array, id: number): void =>
+      this.#offsets.set([...vec3At(positions, 3 * id), ...fromWxyz(quats.subarray(4 * id))], POSE_SIZE * frame);
+    ids.site.forEach((site, frame) => site >= 0 && setOffset(frame, arrays.site_pos, arrays.site_quat, site));
     this.colliders = geoms.map((geom, i) => {
-      const [w, ...axis] = arrays.geom_quat.subarray(4 * geom, 4 * geom + 4);
-      this.#offsets.set([...vec3At(arrays.geom_pos, 3 * geom), ...axis, w], POSE_SIZE * (firstGeom + i));
+      setOffset(firstGeom + i, arrays.geom_pos, arrays.geom_quat, geom);
       return this.#colliderOf(geom, firstGeom + i);
     });
     const reached = new Set([...model.shapes, ...model.attachments].map(({ body }) => body));
@@ -104,19 +110,19 @@ export class Frames {
     this.moving = this.used.filter((frame) => this.moves(frame));
   }
 
-  /** Friction is `set_friction`'s; else the larger against a robot's geom, and the usual mean against a chain. */
   #colliderOf(geom: number, frame: number): Collider {
     const { model, ids, arrays } = this.#system;
     const object = ids.geomObject[geom];
     const ofRobot = model.robots.some((robot) => robot.object === object);
-    const ownFriction = arrays.geom_friction[3 * geom];
+    const surface = robotSurface(this.#system, geom);
     const friction = (rod: number, params: Float64Array): number => {
       const other = model.rods[rod].object;
       if (!ofRobot) return pairFriction(model, params, other, object);
-      return robotFriction(model, params, other, object, ownFriction);
+      return robotFriction(model, params, other, surface);
     };
     const name = ids.bodyLabel[arrays.geom_bodyid[geom]];
-    return { geometry: geometryOf(this.#system, geom), name, poseIndex: frame, group: this.groupOf(frame), friction };
+    const surfaceVelocity = Array.from(arrays.geom_surfacevel.subarray(6 * geom, 6 * geom + 6));
+    return { geometry: geometryOf(this.#system, geom), name, poseIndex: frame, group: this.groupOf(frame), friction, surfaceVelocity };
   }
 
   moves(frame: number): boolean {

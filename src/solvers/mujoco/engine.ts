@@ -17,7 +17,10 @@ import { partsOfStep } from "./step/pace.ts";
 import { applyParams, copyNominal, type Nominal } from "./step/params.ts";
 import { PosedBodies } from "./step/posed.ts";
 import { fillReadout } from "./step/readout.ts";
+import { Sensors } from "./step/sensors.ts";
 import { Servos } from "./step/servos.ts";
+import { startJoints } from "./step/start.ts";
+import { Torques } from "./step/torques.ts";
 import { Tunnels } from "./step/tunnels.ts";
 import { bodySizes, measureMotion } from "./step/vitals.ts";
 import { Wrenches } from "./step/wrenches.ts";
@@ -36,11 +39,13 @@ function hasFirmChains({ model, plan, ids }: System): boolean {
 export class MujocoEngine implements Engine {
   /** MuJoCo's model and data, their arrays, and the maps to the scene. */
   readonly system: System;
+  readonly sensors: Sensors;
   readonly #layout: ReadoutLayout;
   readonly #nominal: Nominal;
   readonly #sizes: Float64Array;
   readonly #posed: PosedBodies;
   readonly #servos: Servos;
+  readonly #torques: Torques;
   readonly #wrenches: Wrenches;
   readonly #rule: ContactRule;
   /** These three are for chains. */
@@ -70,6 +75,8 @@ export class MujocoEngine implements Engine {
     this.#sizes = bodySizes(system);
     this.#posed = new PosedBodies(system);
     this.#servos = new Servos(system);
+    this.#torques = new Torques(system);
+    this.sensors = new Sensors(system, this.#servos);
     this.#wrenches = new Wrenches(system);
     this.#ahead = hasFirmChains(system) ? new LookAhead(system) : undefined;
     this.#rule = new ContactRule(system, this.#ahead?.margins);
@@ -114,6 +121,7 @@ export class MujocoEngine implements Engine {
   /** Adds up the step's work. Another solver may have corrected `qpos` and `qvel` since {@link solve}. */
   finish(): void {
     this.#servos.finish(this.#work);
+    this.#torques.bookWork(this.#work);
     this.#wrenches.bookWork(this.#work);
     this.#posed.bookWork(this.#work);
     this.#posesStale = true;
@@ -168,11 +176,12 @@ export class MujocoEngine implements Engine {
   configure(params: Float64Array): void {
     this.#collectForces();
     applyParams(this.system, this.#nominal, params);
+    this.#servos.configure();
     this.#posesStale = true;
   }
 
   initialise(): void {
-    const { mj, m, d, model } = this.system;
+    const { mj, m, d } = this.system;
     mj.mj_resetData(m, d);
     this.#faults.reset();
     this.#work.fill(0);
@@ -181,18 +190,16 @@ export class MujocoEngine implements Engine {
     this.#hardening?.state.fill(0);
     this.#tunnels?.forget();
     if (this.#anchor) this.#anchor.pairs.records = NOTHING;
-    const { qpos } = this.system.arrays;
-    model.robots
-      .flatMap(({ joints }) => joints)
-      .forEach(({ start }, joint) => (qpos[this.system.ids.jointQpos[joint]] = start));
+    startJoints(this.system);
     this.#posed.place();
     this.#attempt(() => {
       mj.mj_step1(m, d);
-      this.#servos.holdAll();
+      this.#servos.start();
+      this.#torques.release();
       this.#servos.limit();
       this.#wrenches.apply();
       this.#rule.apply(d.ncon);
-      mj.mj_forwardSkip(m, d, STAGE_VELOCITY, 1);
+      mj.mj_forwardSkip(m, d, STAGE_VELOCITY, 0);
     });
   }
 
@@ -273,6 +280,7 @@ export class MujocoEngine implements Engine {
   read(readout: Float64Array): void {
     this.updatePoses();
     fillReadout(this.system, this.#layout, this.#forces.totals, readout);
+    readout.set(this.sensors.readings, this.#layout.wrenches);
   }
 
   contacts(): Contact[] {
@@ -292,7 +300,9 @@ export class MujocoEngine implements Engine {
     mj.mj_step1(m, d);
     this.#tunnels?.look();
     const contactCount = d.ncon;
+    this.#torques.release();
     this.#servos.limit();
+    this.#torques.apply();
     this.#wrenches.apply();
     this.#rule.apply(contactCount);
     this.#hardening?.apply(contactCount, this.#ahead?.calm === true);
@@ -319,7 +329,9 @@ export class MujocoEngine implements Engine {
   }
 
   #collectForces(): void {
-    if (this.#forcesPending) this.#forces.collect();
+    if (!this.#forcesPending) return;
+    this.#forces.collect();
+    this.sensors.collect();
     this.#forcesPending = false;
   }
 
@@ -335,7 +347,7 @@ export class MujocoEngine implements Engine {
   /** The state's parts of fixed size. */
   #stateParts(): Float64Array[] {
     this.#collectForces();
-    return [...this.#steppedParts(), this.#forces.totals];
+    return [...this.#steppedParts(), this.#forces.totals, this.sensors.readings];
   }
 
   /** Those of them that a step changes. */

@@ -15,7 +15,9 @@ export async function createMujocoEngine(model: Model, plan: Plan, inputs: Input
     if (!(cause instanceof MujocoError)) throw cause;
     const fix = /memory/i.test(cause.message)
       ? 'close the simulations that are no longer needed, or give long rods route: "rod_vbd".'
-      : "check the sizes and masses of the scene's free bodies and chain rods.";
+      : /robot\d/.test(cause.message)
+        ? "correct the element that MuJoCo names, in that robot's file. Robots are numbered from 0 in the order added."
+        : "check the sizes and masses of the scene's free bodies and chain rods.";
     throw new BuildError(`MuJoCo cannot build the scene: ${cause.message}.`, { cause, fix });
   }
 }

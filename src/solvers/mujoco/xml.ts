@@ -58,6 +58,11 @@ export function remove(elements: Element[]): void {
   for (const element of elements) element.parentNode?.removeChild(element);
 }
 
+/** The elements in all of a file's sections of one kind, such as its sensors. */
+export function sectionItems(root: Element, section: string): Element[] {
+  return children(root, section).flatMap((element) => children(element));
+}
+
 /** Appends the element that `xml` describes. */
 export function append(parent: Element, xml: string): void {
   const { ownerDocument } = parent;

@@ -10,7 +10,7 @@ import { Body } from "../../model/readout.ts";
 import type { Model } from "../../model/types.ts";
 import type { EngineCommand, Wrench } from "../commands.ts";
 import { Clock, type Contact, type Engine, type Inputs, type SolverStats } from "../engine.ts";
-import type { Border } from "./coupling.ts";
+import { WRENCH_ROW, type Border } from "./coupling.ts";
 import { writeMaterials, type Materials } from "./materials.ts";
 import { RodReadout } from "./readout.ts";
 import { segmentAt, weldedNodes } from "./topology.ts";
@@ -27,6 +27,7 @@ export class RodEngine implements Engine {
   readonly #materials: Materials;
   readonly #params: Float64Array;
   readonly #poses: Float64Array;
+  readonly #bodyLoads: Float64Array;
   /** The state's memory up to the contact cache, and a copy from before anything was put in place. */
   readonly #fixedState: Float64Array;
   readonly #blankState: Float64Array;
@@ -48,6 +49,7 @@ export class RodEngine implements Engine {
     this.#materials = { rods: world.rods.first(world.rodCount), nodes: world.materials.first(topology.nodes) };
     this.#params = new Float64Array(Param.SIZE * model.objects.length);
     this.#poses = state.poses.doubles(POSE_SIZE * world.bodyCount);
+    this.#bodyLoads = world.bodyLoads.doubles(WRENCH_ROW * world.bodyCount);
     this.#fixedState = state.doubles((state.cache.address - state.address) / 8);
     this.#blankState = this.#fixedState.slice();
     this.#rigid = new Uint8Array(topology.nodes);
@@ -157,6 +159,12 @@ export class RodEngine implements Engine {
 
   contacts(): Contact[] {
     return this.#readout.contacts();
+  }
+
+  /** For each pose, the force that the rods put on it in the last step, and that force's moment about the world's origin. */
+  bodyLoads(): Float64Array {
+    this.scene.kernel.sumBodyLoads(this.scene.world.address);
+    return this.#bodyLoads;
   }
 
   /** The kernel's memory goes with the last reference to it, so there is nothing to free. */

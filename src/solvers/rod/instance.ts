@@ -17,6 +17,7 @@ export interface Kernel {
   placeFibres(world: Pointer): void;
   addBorderBlock(world: Pointer, borderRow: number): Pointer;
   readRods(world: Pointer): void;
+  sumBodyLoads(world: Pointer): void;
   diagnose(world: Pointer): void;
   distanceToShape(shape: Pointer, point: Pointer, nearest: Pointer): void;
 }

@@ -19,6 +19,8 @@ export interface Collider {
   group: number;
   /** Its friction against one of the model's rods, for one world's parameters. */
   friction(rod: number, params: Float64Array): number;
+  /** A conveyor's: the velocity of its surface at its origin, then that surface's spin, in its own frame. */
+  surfaceVelocity?: number[];
 }
 
 interface Face {
@@ -85,9 +87,11 @@ export function packShapes(colliders: Collider[]): { lengths: ShapeLists; write(
   function write(world: World): void {
     let [faceCount, neighbourCount] = [0, 0];
     world.shapeCount = colliders.length;
-    colliders.forEach(({ geometry, poseIndex, group }, index) => {
+    colliders.forEach(({ geometry, poseIndex, group, surfaceVelocity = [] }, index) => {
       const own = { poseIndex, group, faces: world.hullFaces.from(faceCount), faceCount: hulls[index].length };
-      writeGeometry(Object.assign(world.shapes.at(index), own), geometry);
+      const shape = Object.assign(world.shapes.at(index), own, { conveys: surfaceVelocity.some(Boolean) });
+      shape.surfaceVelocity.doubles(6).set(surfaceVelocity);
+      writeGeometry(shape, geometry);
       for (const { normal, corners, edges, neighbours } of hulls[index]) {
         const face = world.hullFaces.at(faceCount);
         face.normal.doubles(3).set(normal);

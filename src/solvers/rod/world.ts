@@ -73,7 +73,7 @@ function listLengths(counts: Counts): Omit<ListLengths, "shapes" | `hull${string
     ),
     ...each(nodes, "context.position", "context.frames", "context.segments", "context.joints", "context.plastic"),
     ...each(nodes, "contacts.heads", "contacts.sweptDisplacement", "system.diagonal"),
-    ...each(poses, "bodies", "context.poses", "contacts.sweptPoses"),
+    ...each(poses, "bodies", "bodyLoads", "context.poses", "contacts.sweptPoses"),
     friction: rods * (rods + counts.shapes),
     fibres: FIBRE_COUNT,
     readout: counts.readout,

@@ -1,13 +1,16 @@
 /** Reads masses, joints, actuators and robots' shapes from MuJoCo's compiled model, as plain data. */
 import { fromWxyz, type Quat } from "../../math/quat.ts";
 import { vec3At, type Vec3 } from "../../math/vec3.ts";
+import type { RobotSurface } from "../../model/params.ts";
 import type { Frame } from "../../model/robot/kinematics.ts";
 import type { RobotModel } from "../../model/robot/robot.ts";
 import type { Geometry } from "../../model/types.ts";
 import type { Setup } from "../backend.ts";
 import { WorldInputs } from "../cpu/inputs.ts";
+import { touchesScene } from "../mujoco/compose/tune.ts";
 import { createMujocoEngine } from "../mujoco/index.ts";
 import { sourceOf } from "../mujoco/robot/source.ts";
+import { robotSurface } from "../mujoco/step/contacts.ts";
 import { readServo } from "../mujoco/step/servos.ts";
 import type { System } from "../mujoco/system.ts";
 import { BIAS_AFFINE, Dynamics as Activation, GAIN_FIXED, GeomType, Transmission } from "../mujoco/wasm/enums.ts";
@@ -56,7 +59,7 @@ export interface RobotShape {
   name: string;
   local: Frame;
   geometry: Geometry;
-  friction: number;
+  friction: RobotSurface;
 }
 
 export interface Dynamics {
@@ -69,16 +72,16 @@ export interface Dynamics {
 const quatOf = (values: Float64Array, id: number): Quat => fromWxyz(values.subarray(4 * id, 4 * id + 4));
 
 function readActuator(system: System, robot: RobotModel, joint: number): Actuator | undefined {
-  const { ids, arrays: a, m } = system;
+  const { ids, arrays: a } = system;
   const own = robot.actuators
     .map((_, local) => robot.firstActuator + local)
     .filter((index) => a.actuator_trnid[2 * ids.actuator[index]] === ids.joint[joint]);
   if (own.length > 1) throw lacking(`robot "${robot.name}"`, "several actuators on one joint", "servos");
   if (own.length === 0) return undefined;
   const id = ids.actuator[own[0]];
-  const { gain, offset, kp, kv, lowest, highest } = readServo(system, joint, id, 0);
-  const ends = [0, 1].map((end) => gain * m.actuator_ctrlrange[2 * a.actuator_ctrladr[id] + end] + offset);
-  const drive: Range = m.actuator_ctrllimited[id] ? [Math.min(...ends), Math.max(...ends)] : [-Infinity, Infinity];
+  const { gain, offset, kp, kv, lowest, highest, least, most } = readServo(system, joint, id, 0);
+  const ends = [least, most].map((control) => gain * control + offset);
+  const drive: Range = most < Infinity ? [Math.min(...ends), Math.max(...ends)] : [-Infinity, Infinity];
   return { index: own[0], gain, offset, kp, kv, force: [lowest, highest], drive };
 }
 
@@ -101,6 +104,9 @@ function checkRobot({ ids, arrays: a, m }: System, robot: RobotModel): void {
   const refuse = (feature: string): Error => lacking(`robot "${robot.name}"`, feature, "device");
   if (sourceOf(robot).dofs !== robot.joints.length) throw refuse("ball and free joints");
   if (m.neq > 0) throw refuse("closed loops, mimic joints and other equalities");
+  if (a.geom_surfacevel.some(Boolean)) throw refuse("a geom's surfacevel");
+  const { joints, actuators } = sourceOf(robot).start;
+  if (joints.length + actuators.length > 0) throw refuse("a start with velocities, or with controls that do not hold the pose");
   if (m.ntendon > 0) throw refuse("tendons");
   robot.actuators.forEach((name, local) => {
     const id = ids.actuator[robot.firstActuator + local];
@@ -118,8 +124,9 @@ function geometryOf(type: number, [x, y, z]: Vec3): Geometry | undefined {
   return type === GeomType.CYLINDER ? { kind: "cylinder", radius: x, halfHeight: y } : undefined;
 }
 
-function readShapes({ model, ids, arrays: a }: System, { object, name }: RobotModel): RobotShape[] {
-  const geoms = [...a.geom_bodyid.keys()].filter((geom) => ids.geomObject[geom] === object && a.geom_contype[geom]);
+function readShapes(system: System, { object, name }: RobotModel): RobotShape[] {
+  const { model, ids, arrays: a } = system;
+  const geoms = [...a.geom_bodyid.keys()].filter((geom) => ids.geomObject[geom] === object && touchesScene(system, geom));
   const free = model.shapes.find(
     ({ body, collide }) => collide && model.bodies[model.bodies[body].carrier].kind === "free",
   );
@@ -139,7 +146,7 @@ function readShapes({ model, ids, arrays: a }: System, { object, name }: RobotMo
       name: ids.bodyLabel[id],
       local,
       geometry,
-      friction: a.geom_friction[3 * geom],
+      friction: robotSurface(system, geom),
     };
   });
 }

@@ -25,6 +25,8 @@ const AIMS = {
   free: AimKind.FREE,
   position: AimKind.POSITION,
   velocity: AimKind.VELOCITY,
+  // A torque target is refused before it gets here.
+  torque: AimKind.FREE,
   ramp: AimKind.RAMP,
   track: AimKind.TRACK,
 };

@@ -1,7 +1,8 @@
 /** What the GPU back end refuses, and why. */
 import { BuildError } from "../../base/errors.ts";
 import { Param } from "../../model/params.ts";
-import type { Model, RodModel } from "../../model/types.ts";
+import type { RobotModel } from "../../model/robot/robot.ts";
+import { WORLD, type Model, type RodModel } from "../../model/types.ts";
 import type { Setup } from "../backend.ts";
 
 /** Beyond this ratio of stiffness to inertia within one step, a factorisation in single precision loses the inertia. */
@@ -64,13 +65,21 @@ function checkFreeBodies({ shapes, bodies }: Model): void {
   }
 }
 
-/** Throws for the first thing that the GPU lacks. Robots are checked as they are read. */
+function checkRobot({ name, object, carrier }: RobotModel, worlds: Float64Array[]): void {
+  if (carrier !== WORLD) throw lacking(`robot "${name}"`, "a robot with a parent", "parent");
+  for (const [field, offset] of [["kp_scale", Param.KP_SCALE], ["kd_scale", Param.KD_SCALE]] as const) {
+    if (worlds.some((params) => params[Param.SIZE * object + offset] !== 1)) throw lacking(`robot "${name}"`, field, field);
+  }
+}
+
+/** Throws for the first thing that the GPU lacks. Robots' files are checked as they are read. */
 export function checkScene(setup: Setup): void {
   const { model, plan } = setup;
   model.rods.forEach((rod, index) => checkRod(setup, rod, index));
   const mesh = model.shapes.find(({ geometry, collide }) => geometry.kind === "mesh" && collide);
   if (mesh) throw lacking(`shape "${mesh.name}"`, "contact with meshes", "collide", "boxes, cylinders and capsules");
   checkFreeBodies(model);
+  for (const robot of model.robots) checkRobot(robot, setup.params);
   for (const [key, value] of Object.entries(plan.anchor ?? {})) {
     if (value === DEFAULT_ANCHOR[key as keyof typeof DEFAULT_ANCHOR]) continue;
     throw lacking("flags", `the stick anchor's setting ${key}: ${value}`, "stick_anchor", "stick_anchor: true");

@@ -1,6 +1,6 @@
 /** What can touch on the GPU, and by which law. */
 import { norm, type Vec3 } from "../../math/vec3.ts";
-import { pairFriction, robotFriction } from "../../model/params.ts";
+import { pairFriction, robotFriction, type RobotSurface } from "../../model/params.ts";
 import type { Plan } from "../../model/plan.ts";
 import type { Frame } from "../../model/robot/kinematics.ts";
 import type { Geometry, Model, ShapeModel } from "../../model/types.ts";
@@ -22,7 +22,7 @@ export interface Surface {
   geometry: Geometry;
   marked: boolean;
   /** A robot's geom has its own friction. */
-  friction?: number;
+  friction?: RobotSurface;
 }
 
 /** A ball of `radius` at `point`; with a `rim`, the lowest point of the circle about `point`. */
@@ -112,7 +112,7 @@ export function pairLaws(
   const against = (object: number, { object: other, friction }: Surface): number =>
     friction === undefined
       ? pairFriction(model, params, object, other)
-      : robotFriction(model, params, object, other, friction);
+      : robotFriction(model, params, object, friction);
   const rodRows = model.rods.flatMap(({ object, restitution }, rod) => [
     ...model.rods.map((other, partner) => {
       const mu = pairFriction(model, params, object, other.object);

@@ -1,6 +1,7 @@
 /** Everything rigid as one tree of frames, in which each joint has a frame of its own at its pivot. */
 import { IDENTITY } from "../../math/quat.ts";
 import { scale, type Vec3 } from "../../math/vec3.ts";
+import { isShifted } from "../../model/built.ts";
 import { compose, type Frame } from "../../model/robot/kinematics.ts";
 import type { RobotModel } from "../../model/robot/robot.ts";
 import type { Model } from "../../model/types.ts";
@@ -64,7 +65,7 @@ export class Tree {
       else if (kind === "static") this.add(0, FrameKind.FIXED, { body, shiftedBy: object, local: { pos, quat } });
       else if (kind === "child") {
         const local = { pos: localPos, quat: localQuat };
-        this.add(this.bodyFrames[carrier], FrameKind.FIXED, { body, shiftedBy: object, local });
+        this.add(this.bodyFrames[carrier], FrameKind.FIXED, { body, shiftedBy: isShifted(model, body) ? object : NONE, local });
       }
     }
   }

@@ -13,7 +13,7 @@ import { jointLengths } from "../../../model/rod/arc.ts";
 import type { RodModel } from "../../../model/types.ts";
 import { tag } from "../xml.ts";
 import { segmentName } from "./names.ts";
-import { Priority, restingSoftness } from "./softness.ts";
+import { LINK_PRIORITY, restingSoftness } from "./softness.ts";
 
 /** The order of a joint's hinges. */
 export const Hinge = { BEND_X: 0, BEND_Y: 1, TWIST: 2, COUNT: 3 } as const;
@@ -55,7 +55,7 @@ function solid(rod: RodModel, i: number): string[] {
   const capsule = { type: "capsule", size: [radius, (length - head - tail) / 2], pos: [0, 0, (head - tail) / 2] };
   return [
     tag("inertial", { pos: [0, 0, 0], mass, diaginertia: [across, across, (mass * radius ** 2) / 2] }),
-    tag("geom", { ...capsule, priority: Priority.LINK, solref: restingSoftness(rod.restitution) }),
+    tag("geom", { ...capsule, priority: LINK_PRIORITY, solref: restingSoftness(rod.restitution) }),
   ];
 }
 

@@ -1,10 +1,11 @@
 /** Maps between the model's indices and MuJoCo's ids. */
 import type { Plan } from "../../../model/plan.ts";
+import type { RobotModel } from "../../../model/robot/robot.ts";
 import type { Model } from "../../../model/types.ts";
-import { sourceOf } from "../robot/source.ts";
-import { ObjectType } from "../wasm/enums.ts";
+import { STAND_IN } from "../robot/source.ts";
+import { JointType, ObjectType } from "../wasm/enums.ts";
 import type { Instance } from "../wasm/instance.ts";
-import { bodyName, mountName, robotPrefix, segmentName } from "./names.ts";
+import { bodyName, mountBodyName, robotPrefix, segmentName } from "./names.ts";
 
 /** A rod on the chain. Its links' bodies are consecutive, and so are their hinges. */
 export interface ChainIds {
@@ -19,14 +20,19 @@ export interface ChainIds {
 
 /** Every list holds -1 where there is no counterpart. */
 export interface Ids {
-  /** For each of the model's bodies. A static or kinematic shape that touches nothing has none. */
+  /** For each of the model's bodies. A static or kinematic shape that touches nothing has none, and nor have most sites. */
   body: Int32Array;
+  /** For each of the model's bodies that is a site. */
+  site: Int32Array;
+  /** For each robot, all its joints in its file's order, ball and free ones too. */
+  robotJoints: number[][];
   /** For each of the model's joints: its id, and its places in `qpos` and `qvel`. */
   joint: Int32Array;
   jointQpos: Int32Array;
   jointDof: Int32Array;
-  /** For each of the model's actuators. */
+  /** For each of the model's actuators, and each of its sensors. */
   actuator: Int32Array;
+  sensor: Int32Array;
   chains: ChainIds[];
   /** For each of MuJoCo's bodies: the model's body, the model's object, and its name in contacts and events. */
   modelBody: Int32Array;
@@ -36,20 +42,22 @@ export interface Ids {
   lastDof: Int32Array;
   /** For each of MuJoCo's bodies, 1 if it is moved by command alone: a kinematic shape or robot, or fixed to one. */
   posed: Uint8Array;
+  /** For each of MuJoCo's bodies, 1 if its kinematic tree has a dynamic robot on something posed. */
+  mixed: Uint8Array;
   /** For each geom, the model's object. */
   geomObject: Int32Array;
 }
 
-/** Finds the robots' joints or actuators, in the model's order. */
-function robotParts(instance: Instance, type: number, names: string[][]): Int32Array {
+/** Finds the robots' actuators or sensors, in the model's order. */
+function robotParts(instance: Instance, model: Model, type: number, namesOf: (robot: RobotModel) => string[]): Int32Array {
   return Int32Array.from(
-    names.flatMap((list, robot) => list.map((name) => instance.id(type, robotPrefix(robot) + name))),
+    model.robots.flatMap((robot, index) => namesOf(robot).map((name) => instance.id(type, robotPrefix(model, index) + name))),
   );
 }
 
 export function findIds(instance: Instance, model: Model, plan: Plan): Ids {
   const { nbody } = instance;
-  const { body_parentid, body_jntadr, body_dofadr, body_dofnum, jnt_qposadr, jnt_dofadr, geom_bodyid } =
+  const { body_parentid, body_jntadr, body_dofadr, body_dofnum, jnt_qposadr, jnt_dofadr, jnt_bodyid, jnt_type, geom_bodyid, dof_bodyid } =
     instance.arrays;
   const modelBody = new Int32Array(nbody).fill(-1);
   const bodyObject = new Int32Array(nbody).fill(-1);
@@ -70,9 +78,15 @@ export function findIds(instance: Instance, model: Model, plan: Plan): Ids {
     );
     return id;
   });
+  const site = new Int32Array(model.bodies.length).fill(-1);
   model.robots.forEach((robot, index) => {
-    // What a floating robot's file puts in its world body, such as a floor, lands in ours.
-    own(sourceOf(robot).floating ? 0 : instance.id(ObjectType.BODY, mountName(index)), robot.object, robot.name);
+    const prefix = robotPrefix(model, index);
+    for (const name of [mountBodyName(model, index), prefix + STAND_IN]) {
+      const id = instance.id(ObjectType.BODY, name);
+      if (id >= 0) own(id, robot.object, robot.name);
+    }
+    const first = robot.firstBody + robot.links.length;
+    robot.sites.forEach(({ name }, i) => (site[first + i] = instance.id(ObjectType.SITE, prefix + name)));
   });
   const chains = model.rods.flatMap(({ object, name, segments }, rod) => {
     if (plan.routes[rod] !== "chain") return [];
@@ -86,27 +100,33 @@ export function findIds(instance: Instance, model: Model, plan: Plan): Ids {
   for (let id = 1; id < nbody; id++) {
     const parent = body_parentid[id];
     lastDof[id] = body_dofnum[id] > 0 ? body_dofadr[id] + body_dofnum[id] - 1 : lastDof[parent];
-    posed[id] |= posed[parent];
+    if (body_dofnum[id] === 0) posed[id] |= posed[parent];
   }
+  const trees = Int32Array.from(instance.m.body_treeid);
+  const treesWith = (isPosed: number): Set<number> =>
+    new Set(dof_bodyid.filter((id) => posed[id] === isPosed).map((id) => trees[id]));
+  const [posedTrees, dynamicTrees] = [treesWith(1), treesWith(0)];
 
-  const jointNames = model.robots.map(({ joints }) => joints.map(({ name }) => name));
-  const joint = robotParts(instance, ObjectType.JOINT, jointNames);
+  const robotJoints = model.robots.map(({ object }) =>
+    Array.from(jnt_bodyid.keys()).filter((id) => bodyObject[jnt_bodyid[id]] === object),
+  );
+  const joint = Int32Array.from(robotJoints.flat().filter((id) => jnt_type[id] >= JointType.SLIDE));
   return {
     body,
+    site,
+    robotJoints,
     joint,
     jointQpos: joint.map((id) => jnt_qposadr[id]),
     jointDof: joint.map((id) => jnt_dofadr[id]),
-    actuator: robotParts(
-      instance,
-      ObjectType.ACTUATOR,
-      model.robots.map(({ actuators }) => actuators),
-    ),
+    actuator: robotParts(instance, model, ObjectType.ACTUATOR, ({ actuators }) => actuators),
+    sensor: robotParts(instance, model, ObjectType.SENSOR, ({ sensors }) => sensors.map(({ name }) => name)),
     chains,
     modelBody,
     bodyObject,
     bodyLabel,
     lastDof,
     posed,
+    mixed: Uint8Array.from(trees, (tree) => Number(posedTrees.has(tree) && dynamicTrees.has(tree))),
     geomObject: Int32Array.from(geom_bodyid, (id) => bodyObject[id]),
   };
 }

@@ -1,14 +1,13 @@
 /** Composes everything that MuJoCo steps, and what it can touch, into one MJCF model. */
-import { BuildError } from "../../../base/errors.ts";
 import { toWxyz } from "../../../math/quat.ts";
-import type { Plan } from "../../../model/plan.ts";
-import type { RobotModel } from "../../../model/robot/robot.ts";
-import type { Model } from "../../../model/types.ts";
-import { sourceOf } from "../robot/source.ts";
-import { filePath, type Files } from "../wasm/module.ts";
-import { append, descendants, parseXml, serialize, tag } from "../xml.ts";
+import { sceneImpratio, type Plan } from "../../../model/plan.ts";
+import { WORLD, type Model } from "../../../model/types.ts";
+import { sourceOf, WORLD_BODY } from "../robot/source.ts";
+import type { Files } from "../wasm/module.ts";
+import { tag } from "../xml.ts";
 import { chainBodies, chainExcludes } from "./chain.ts";
-import { CARRIED_PREFIX, mountName, robotPrefix, segmentName, shapeName } from "./names.ts";
+import { mountBodyName, robotPrefix, segmentName, shapeName } from "./names.ts";
+import { mountsOn } from "./robots.ts";
 import { carriedBy, shapeAsset, shapeBody } from "./shapes.ts";
 
 /** Up to this many degrees of freedom, one dense solve is faster than sparse islands. */
@@ -24,72 +23,50 @@ interface Parts {
   geoms: number;
 }
 
-/** The robot's MJCF with the shapes that are fixed to its links. */
-function withCarriedShapes(model: Model, robot: RobotModel, files: Files): string {
-  const { xml } = sourceOf(robot);
-  const carried = robot.links.map((_, link) => carriedBy(model, robot.firstBody + link));
-  if (carried.flat().length === 0) return xml;
-  const root = parseXml(xml);
-  const bodies = new Map(descendants(root, "body").map((body) => [body.getAttribute("name"), body]));
-  carried.forEach((shapes, link) => {
-    const body = bodies.get(robot.links[link].name);
-    for (const shape of shapes) {
-      if (!body) {
-        throw new BuildError(
-          `shape "${shape.name}": its parent is a link that the robot's file attaches or replicates.`,
-          {
-            field: "parent",
-            fix: "put the shape into the robot's file as a geom.",
-          },
-        );
-      }
-      const name = CARRIED_PREFIX + shapeName(shape.body);
-      const file = `${shapeName(shape.body)}.xml`;
-      files[file] = tag(
-        "mujoco",
-        {},
-        tag("asset", {}, shapeAsset(shape)),
-        tag("worldbody", {}, shapeBody(model, shape)),
-      );
-      append(root, tag("asset", {}, tag("model", { name, file: filePath(file) })));
-      append(body, tag("attach", { model: name, prefix: CARRIED_PREFIX, body: shapeName(shape.body) }));
-    }
-  });
-  return serialize(root);
+/** The bodies of the mounts on a carrier that is no robot's link. Their assets join the scene's. */
+function takeMounts(parts: Parts, model: Model, carrier: number): string[] {
+  const mounts = mountsOn(model, carrier, parts.files);
+  parts.assets.push(...mounts.map(({ asset }) => asset));
+  return mounts.map(({ body }) => body);
 }
 
-function addRobot(parts: Parts, model: Model, robot: RobotModel, index: number): void {
-  const source = sourceOf(robot);
-  const prefix = robotPrefix(index);
-  const name = mountName(index);
-  Object.assign(parts.files, source.files);
-  parts.files[`${name}.xml`] = withCarriedShapes(model, robot, parts.files);
-  parts.assets.push(tag("model", { name, file: filePath(`${name}.xml`) }));
-  // A free joint must hang from the world itself.
-  const mount = source.floating ? "frame" : "body";
-  parts.bodies.push(
-    tag(mount, { name, pos: robot.pos, quat: toWxyz(robot.quat) }, tag("attach", { model: name, prefix })),
-  );
-  for (const [a, b] of source.excludes) parts.excludes.push([prefix + a, prefix + b]);
-  for (const { added, joint, actuator } of source.servos) {
-    const target = { name: prefix + robot.actuators[actuator], joint: prefix + robot.joints[joint].name };
-    if (added) parts.actuators.push(tag("position", target));
-  }
-  parts.dofs += source.dofs;
-  parts.geoms += source.geoms;
+function addRobots(parts: Parts, model: Model): void {
+  parts.bodies.push(...takeMounts(parts, model, WORLD));
+  model.robots.forEach((robot, index) => {
+    const [source, prefix] = [sourceOf(robot), robotPrefix(model, index)];
+    const named = (link: string): string => (link === WORLD_BODY ? mountBodyName(model, index) : prefix + link);
+    for (const [a, b] of source.excludes) parts.excludes.push([named(a), named(b)]);
+    for (const { added, joint, actuator } of source.servos) {
+      const target = { name: prefix + robot.actuators[actuator], joint: prefix + robot.joints[joint].name };
+      if (added) parts.actuators.push(tag("position", target));
+    }
+    parts.dofs += source.dofs;
+    parts.geoms += source.geoms;
+  });
 }
 
 function addShapes(parts: Parts, model: Model): void {
   for (const shape of model.shapes) {
     const { kind } = model.bodies[shape.body];
     if (kind === "child") continue;
-    const group = [shape, ...carriedBy(model, shape.body)];
-    if (kind !== "free" && !group.some(({ collide }) => collide)) continue;
+    const [group, mounts] = [[shape, ...carriedBy(model, shape.body)], takeMounts(parts, model, shape.body)];
+    if (kind !== "free" && mounts.length === 0 && !group.some(({ collide }) => collide)) continue;
     parts.assets.push(...group.map(shapeAsset));
-    parts.bodies.push(shapeBody(model, shape));
+    parts.bodies.push(shapeBody(model, shape, mounts));
     if (kind !== "static") parts.dofs += 6;
   }
   parts.geoms += model.shapes.length;
+}
+
+/** A site that its file fixes to the world needs a body of its own only to carry something. */
+function addFixedSites(parts: Parts, model: Model): void {
+  model.bodies.forEach(({ site, kind, pos, quat }, body) => {
+    if (!site || kind !== "static") return;
+    const shapes = carriedBy(model, body);
+    const carried = [...shapes.map((shape) => shapeBody(model, shape)), ...takeMounts(parts, model, body)];
+    parts.assets.push(...shapes.map(shapeAsset));
+    if (carried.length > 0) parts.bodies.push(tag("body", { name: shapeName(body), pos, quat: toWxyz(quat) }, carried));
+  });
 }
 
 /** Room in bytes for eight contacts a geom, their Jacobians, and the solver's square matrices. */
@@ -100,9 +77,11 @@ function arenaSize({ dofs, geoms }: Parts, rowWidth: number): number {
 
 export function composeScene(model: Model, plan: Plan): { xml: string; files: Files } {
   const parts: Parts = { assets: [], bodies: [], excludes: [], actuators: [], files: {}, dofs: 0, geoms: 0 };
-  model.robots.forEach((robot, index) => addRobot(parts, model, robot, index));
+  addRobots(parts, model);
+  const mounted = model.robots.some(({ carrier }) => carrier !== WORLD);
+  let longestTree = Math.max(6, mounted ? 6 + parts.dofs : 0, ...model.robots.map((robot) => sourceOf(robot).dofs));
   addShapes(parts, model);
-  let longestTree = Math.max(6, ...model.robots.map((robot) => sourceOf(robot).dofs));
+  addFixedSites(parts, model);
   model.rods.forEach((rod, index) => {
     if (plan.routes[index] !== "chain") return;
     parts.bodies.push(chainBodies(rod, index));
@@ -116,6 +95,8 @@ export function composeScene(model: Model, plan: Plan): { xml: string; files: Fi
   const dense = parts.dofs <= DENSE_DOFS || plan.routes.some((route) => route !== "chain");
   // An island scales its tolerance by its own inertia, which a kinematic body would swamp.
   const posed = model.bodies.some(({ kind }) => kind === "kinematic") || model.robots.some((robot) => robot.kinematic);
+  // Robots by themselves run as their files do in MuJoCo.
+  const speculative = model.shapes.length + model.rods.length > 0 ? "enable" : "disable";
   const option = tag(
     "option",
     {
@@ -124,10 +105,10 @@ export function composeScene(model: Model, plan: Plan): { xml: string; files: Fi
       integrator: "discrete",
       solver: "Newton",
       cone: "elliptic",
-      impratio: plan.impratio,
+      impratio: sceneImpratio(plan, model.robots),
       jacobian: dense ? "dense" : "sparse",
     },
-    tag("flag", { autoreset: "disable", speculative: "enable", island: dense || posed ? "disable" : "enable" }),
+    tag("flag", { autoreset: "disable", speculative, island: dense || posed ? "disable" : "enable" }),
   );
   const xml = tag(
     "mujoco",

@@ -3,7 +3,7 @@ import { toWxyz } from "../../../math/quat.ts";
 import type { Geometry, Model, ShapeModel } from "../../../model/types.ts";
 import { tag } from "../xml.ts";
 import { shapeName } from "./names.ts";
-import { GLIDE_MARGIN, Priority, restingSoftness } from "./softness.ts";
+import { GLIDE_MARGIN, restingSoftness } from "./softness.ts";
 
 function sizeOf(geometry: Geometry): number[] | undefined {
   switch (geometry.kind) {
@@ -32,8 +32,8 @@ export function carriedBy(model: Model, carrier: number): ShapeModel[] {
   return model.shapes.filter(({ body }) => body !== carrier && model.bodies[body].carrier === carrier);
 }
 
-/** A shape's body. A kinematic one has a free joint, so that its velocity reaches its contacts. */
-export function shapeBody(model: Model, shape: ShapeModel): string {
+/** A shape's body, with the `mounts` of the robots on it. A kinematic one has a free joint, so that its velocity reaches its contacts. */
+export function shapeBody(model: Model, shape: ShapeModel, mounts: string[] = []): string {
   const { geometry, mass, restitution } = shape;
   const { kind, pos, quat, localPos, localQuat } = model.bodies[shape.body];
   const name = shapeName(shape.body);
@@ -43,10 +43,9 @@ export function shapeBody(model: Model, shape: ShapeModel): string {
     mesh: geometry.kind === "mesh" ? name : undefined,
     mass: mass > 0 && Number.isFinite(mass) ? mass : undefined,
     margin: GLIDE_MARGIN,
-    priority: Priority.SHAPE,
     solref: restingSoftness(restitution),
   });
   if (kind === "child") return tag("body", { name, pos: localPos, quat: toWxyz(localQuat) }, geom);
   const carried = carriedBy(model, shape.body).map((part) => shapeBody(model, part));
-  return tag("body", { name, pos, quat: toWxyz(quat) }, kind === "static" ? "" : tag("freejoint"), geom, carried);
+  return tag("body", { name, pos, quat: toWxyz(quat) }, kind === "static" ? "" : tag("freejoint"), geom, carried, mounts);
 }

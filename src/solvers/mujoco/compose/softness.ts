@@ -14,8 +14,8 @@ const FREQUENCY = 1 / (0.00373 * 0.358);
 /** With less damping than this, a body on a floor keeps bouncing by micrometres and walks. */
 const RESTING_DAMPING = 0.7;
 
-/** A contact takes the softness of the geom with the higher priority. A robot's geoms have 0 unless their file says more. */
-export const Priority = { SHAPE: 1, LINK: 2 } as const;
+/** A contact takes the settings of the geom with the higher priority. No robot's geom outranks a chain's link. */
+export const LINK_PRIORITY = 2 ** 30;
 
 /**
  * A sliding contact of MuJoCo's glides up to 0.2 mm apart. If that ended the contact, the body would fall back and
@@ -26,8 +26,9 @@ export const GLIDE_MARGIN = 2.5e-4;
 /** MuJoCo's `solref`: a time constant and a damping ratio. */
 export type Softness = readonly [number, number];
 
-/** That of a geom whose file sets none. */
-const MUJOCO_DEFAULT: Softness = [0.02, 1];
+/** The `solref` and the `solimp` of a geom whose file sets none. */
+export const MUJOCO_DEFAULT: Softness = [0.02, 1];
+export const MUJOCO_IMPEDANCE = [0.9, 0.95, 0.001, 0.5, 2] as const;
 
 /** Calibrates the soft contacts' time constant, so that the same squeeze sinks pads 1.54 mm without the chain-grip rule. */
 const UNRULED_SCALE = 0.9965;

@@ -1,8 +1,8 @@
 /** Edits of the compiled model that a robot's file, with its classes of defaults, would make awkward as text. */
+import { SCENE_BIT } from "../robot/review.ts";
 import { sourceOf } from "../robot/source.ts";
 import type { System } from "../system.ts";
 import { ACTUATOR_PARAMS } from "../wasm/enums.ts";
-import { Priority } from "./softness.ts";
 
 /**
  * The inertia of every degree of freedom that is moved by command. MuJoCo's own kinematic bodies have no velocity, so
@@ -26,33 +26,40 @@ function ghostBodies({ model, ids }: System): Set<number> {
   return new Set(ghosts);
 }
 
-/** Every pair collides, unless both sides are static or kinematic. Within and between dynamic robots, their files decide. */
+/** Whether shapes and rods can touch a geom. */
+export function touchesScene({ arrays }: System, geom: number): boolean {
+  return (arrays.geom_contype[geom] & (MOVABLE | IMMOVABLE)) !== 0;
+}
+
+/**
+ * Every pair collides, unless both sides are static or kinematic. Within and between dynamic robots their files decide,
+ * and to a robot's masks everything else has MuJoCo's default bit.
+ */
 function setCollisionMasks(system: System): void {
   const { geom_bodyid, geom_contype, geom_conaffinity, body_contype, body_conaffinity } = system.arrays;
-  const { lastDof, posed, geomObject } = system.ids;
+  const { lastDof, posed, bodyObject } = system.ids;
   const ghosts = ghostBodies(system);
   const dynamicRobots = new Set(system.model.robots.filter(({ kinematic }) => !kinematic).map(({ object }) => object));
+  const masksOf = (body: number, movable: boolean, type: number, affinity: number): number[] => {
+    const inScene = ((type | affinity) & SCENE_BIT) !== 0;
+    if (ghosts.has(body)) return [0, 0];
+    if (dynamicRobots.has(bodyObject[body]))
+      return [(type & FILE_BITS) | (inScene ? MOVABLE : 0), (affinity & FILE_BITS) | (inScene && movable ? IMMOVABLE : 0)];
+    return !inScene ? [0, 0] : movable ? [MOVABLE, MOVABLE | IMMOVABLE] : [IMMOVABLE, 0];
+  };
   body_contype.fill(0);
   body_conaffinity.fill(0);
   geom_bodyid.forEach((body, geom) => {
-    const movable = lastDof[body] >= 0 && !posed[body];
-    let [type, affinity] = movable ? [MOVABLE, MOVABLE | IMMOVABLE] : [IMMOVABLE, 0];
-    if (ghosts.has(body) || (geom_contype[geom] | geom_conaffinity[geom]) === 0) {
-      [type, affinity] = [0, 0];
-    } else if (dynamicRobots.has(geomObject[geom])) {
-      type = (geom_contype[geom] & FILE_BITS) | MOVABLE;
-      affinity = (geom_conaffinity[geom] & FILE_BITS) | (movable ? IMMOVABLE : 0);
-    }
+    const [type, affinity] = masksOf(body, lastDof[body] >= 0 && !posed[body], geom_contype[geom], geom_conaffinity[geom]);
     body_contype[body] |= geom_contype[geom] = type;
     body_conaffinity[body] |= geom_conaffinity[geom] = affinity;
   });
-}
-
-/** A geom with torsional or rolling friction would lose it to a shape's priority. */
-function keepTorsionalFriction({ arrays: { geom_condim, geom_priority } }: System): void {
-  geom_condim.forEach((rows, geom) => {
-    if (rows > 3) geom_priority[geom] = Math.max(geom_priority[geom], Priority.SHAPE);
-  });
+  const { nflex, flex_contype, flex_conaffinity, flex_vertadr, flex_vertbodyid, flex_nodeadr, flex_nodebodyid } = system.m;
+  for (let flex = 0; flex < nflex; flex++) {
+    const vertex: number = flex_vertbodyid[flex_vertadr[flex]];
+    const body = vertex >= 0 ? vertex : flex_nodebodyid[flex_nodeadr[flex]];
+    [flex_contype[flex], flex_conaffinity[flex]] = masksOf(body, true, flex_contype[flex], flex_conaffinity[flex]);
+  }
 }
 
 function freePosedJoints(system: System): void {
@@ -94,7 +101,6 @@ function setServos(system: System): void {
 
 export function tuneModel(system: System): void {
   setCollisionMasks(system);
-  keepTorsionalFriction(system);
   freePosedJoints(system);
   setServos(system);
 }

@@ -1,15 +1,16 @@
 /** Reads a robot's description from its compiled MJCF, and applies `add_robot`'s options to it. */
 import { SceneError, UnknownNameError } from "../../../base/errors.ts";
-import { quotedList, suggestNames } from "../../../base/suggest.ts";
+import { quotedList, shortList, suggestNames } from "../../../base/suggest.ts";
 import { fromWxyz } from "../../../math/quat.ts";
 import { vec3At } from "../../../math/vec3.ts";
 import { mimicValue } from "../../../model/robot/mimic.ts";
-import type { JointDescription, LinkDescription, Mimic, RobotDescription } from "../../../model/robot/robot.ts";
+import type { JointDescription, LinkDescription, Mimic, RobotDescription, SiteDescription } from "../../../model/robot/robot.ts";
 import type { RobotSpec } from "../../../model/spec/spec.ts";
 import { JointType } from "../wasm/enums.ts";
 import type { Instance } from "../wasm/instance.ts";
 import { guarded } from "../wasm/module.ts";
-import { bodiesBesideBase, governedJoints, mimicsOf, overlappingBodies } from "./mechanism.ts";
+import { loadKeyframe, startOf, turnLinks } from "./keyframes.ts";
+import { actuatorsOn, bodiesBesideBase, governedJoints, mimicsOf, overlappingBodies } from "./mechanism.ts";
 import { overloaded, planServos } from "./servos.ts";
 import type { RobotSource, ServoSource } from "./source.ts";
 
@@ -24,7 +25,7 @@ function indexOf(robot: RobotSpec, field: string, kind: string, known: string[],
 }
 
 function linksOf(instance: Instance): LinkDescription[] {
-  const { body_parentid, body_pos, body_quat, body_mass, body_ipos, body_iquat, body_inertia } = instance.arrays;
+  const { body_parentid, body_pos, body_quat, body_mass, body_ipos, body_iquat, body_inertia, body_dofnum, body_jntnum } = instance.arrays;
   const links = instance.names("body").map((name, body) => ({
     name,
     parent: body_parentid[body] - 1,
@@ -34,32 +35,52 @@ function linksOf(instance: Instance): LinkDescription[] {
     centre: vec3At(body_ipos, 3 * body),
     principal: fromWxyz(body_iquat.subarray(4 * body)),
     inertia: vec3At(body_inertia, 3 * body),
+    free: body_jntnum[body] === 1 && body_dofnum[body] === 6,
   }));
   return links.slice(1);
 }
 
-/** A joint starts at its reference, or at the nearest limit if that is outside its range. */
+/** The named sites. One that has a link's name could not be told from it, and is left out. */
+function sitesOf(instance: Instance, links: LinkDescription[], notes: string[]): SiteDescription[] {
+  const { site_bodyid, site_pos, site_quat } = instance.arrays;
+  const [names, taken] = [instance.names("site"), new Set(links.map(({ name }) => name))];
+  const hidden = names.filter((name) => taken.has(name));
+  if (hidden.length > 0) notes.push(`a name that a site shares with a link means the link: ${shortList(hidden)}`);
+  return names.flatMap((name, id) => {
+    if (name === "" || taken.has(name)) return [];
+    return { name, link: site_bodyid[id] - 1, pos: vec3At(site_pos, 3 * id), quat: fromWxyz(site_quat.subarray(4 * id)) };
+  });
+}
+
+/** A joint that MuJoCo made for a flex has no name, and is called after its link. */
 function jointsOf(instance: Instance, ids: number[]): JointDescription[] {
   const a = instance.arrays;
-  const names = instance.names("jnt");
+  const [names, bodies] = [instance.names("jnt"), instance.names("body")];
   return ids.map((id) => {
     const range: [number, number] = a.jnt_limited[id]
       ? [a.jnt_range[2 * id], a.jnt_range[2 * id + 1]]
       : [-Infinity, Infinity];
     const reference = a.qpos0[a.jnt_qposadr[id]];
     return {
-      name: names[id],
+      name: names[id] || `${bodies[a.jnt_bodyid[id]]}_joint${id - a.body_jntadr[a.jnt_bodyid[id]]}`,
       link: a.jnt_bodyid[id] - 1,
       kind: a.jnt_type[id] === JointType.SLIDE ? "slide" : "hinge",
       axis: vec3At(a.jnt_axis, 3 * id),
       pos: vec3At(a.jnt_pos, 3 * id),
       reference,
-      start: Math.max(range[0], Math.min(range[1], reference)),
+      start: reference,
       range,
       armature: a.dof_armature[a.jnt_dofadr[id]],
       servo: false,
+      actuators: [],
     };
   });
+}
+
+/** A joint whose reference is outside its range starts at the nearest limit, rather than being thrown there. */
+function clampStarts(joints: JointDescription[]): JointDescription[] {
+  for (const joint of joints) joint.start = Math.max(joint.range[0], Math.min(joint.range[1], joint.reference));
+  return joints.filter(({ start, reference }) => start !== reference);
 }
 
 function followLeaders(joints: JointDescription[], mimics: Mimic[]): void {
@@ -70,8 +91,7 @@ function followLeaders(joints: JointDescription[], mimics: Mimic[]): void {
 }
 
 /** Applies `q`. A list may leave out the mimic joints, which go where their leaders say. */
-function setStart(robot: RobotSpec, joints: JointDescription[], mimics: Mimic[]): void {
-  const { q = {} } = robot;
+function setStart(robot: RobotSpec, q: Record<string, number> | number[], joints: JointDescription[], mimics: Mimic[]): void {
   const names = joints.map(({ name }) => name);
   const leading = names.filter((_, joint) => !mimics.some(({ follower }) => follower === joint));
   const listed = Array.isArray(q) ? [names, leading].find(({ length }) => length === q.length) : [];
@@ -131,13 +151,13 @@ function servosOf(
   { joints, actuators, notes }: Inspection,
 ): ServoSource[] {
   const names = joints.map(({ name }) => name);
-  const { "*": all, ...named } = robot.servos ?? {};
+  const { "*": all, ...named } = robot.servos || {};
   const own = new Map(Object.keys(named).map((name) => [indexOf(robot, "servos", "joint", names, name), named[name]]));
   if (robot.kinematic) return [];
   const governed = governedJoints(instance);
   const requests = ids.map((id, i) => ({ id, name: names[i], own: own.get(i), all, governed: governed.has(id) }));
   actuators.push(...instance.names("actuator"));
-  const servos = planServos(instance, requests, actuators);
+  const servos = planServos(instance, requests, actuators, robot.servos !== false);
   const listed = (some: ServoSource[]): string => some.map(({ joint }) => names[joint]).join(", ");
   const added = listed(servos.filter((servo) => servo.added));
   const weak = listed(servos.filter((servo) => overloaded(instance, ids[servo.joint], servo)));
@@ -164,26 +184,59 @@ export function inspectRobot(
     follower: ids.indexOf(mimic.follower),
     leader: ids.indexOf(mimic.leader),
   }));
-  followLeaders(joints, mimics);
+  const { q } = robot;
+  const [plain, floating] = [robot.servos === false, types.includes(JointType.FREE)];
+  if (floating && robot.parent !== undefined) {
+    throw new SceneError(`robot "${robot.name}": parent is given, but its file has a free joint, which no mount can hold.`, {
+      field: "parent",
+      fix: "leave parent out, or take the free joint out of the file.",
+    });
+  }
+  const clamped = plain ? [] : clampStarts(joints).map(({ name }) => name);
+  if (clamped.length > 0 && q === undefined)
+    notes.push(`joints whose zero is outside their range start at the nearest limit: ${shortList(clamped)}`);
+  if (!plain) followLeaders(joints, mimics);
   pose(instance, ids, joints);
   const excludes = rough ? jammingLinks(instance, links, notes) : [];
-  setStart(robot, joints, mimics);
+  if (typeof q === "string") {
+    loadKeyframe(instance, robot.name, q);
+    turnLinks(instance, links);
+    ids.forEach((id, joint) => (joints[joint].start = instance.arrays.qpos[instance.arrays.jnt_qposadr[id]]));
+  } else if (q !== undefined) setStart(robot, q, joints, mimics);
   pose(instance, ids, joints);
+  const { ctrl, act, geom_friction, geom_contype, geom_conaffinity } = instance.arrays;
+  const start = startOf(instance, (plain && typeof q !== "object") || ctrl.some(Boolean) || act.some(Boolean));
 
-  const description: Inspection = { links, joints, mimics, actuators: [], notes };
+  const description: Inspection = {
+    links,
+    joints,
+    mimics,
+    sites: sitesOf(instance, links, notes),
+    sensors: instance.names("sensor").map((name, id) => ({ name, size: instance.m.sensor_dim[id] })),
+    friction: geom_contype.reduce(
+      (most, type, geom) => (type | geom_conaffinity[geom] ? Math.max(most, geom_friction[3 * geom]) : most),
+      0,
+    ),
+    actuators: [],
+    notes,
+  };
   const servos = servosOf(instance, robot, ids, description);
   description.actuatorJoints = description.actuators.map(() => []);
   for (const { joint, actuator } of servos) {
     joints[joint].servo = true;
+    joints[joint].actuators.push(actuator);
     description.actuatorJoints[actuator].push(joint);
   }
   if (robot.kinematic) joints.forEach((joint, i) => (joint.servo = !mimics.some(({ follower }) => follower === i)));
+  else joints.forEach((joint, i) => (joint.actuators = [...new Set([...joint.actuators, ...actuatorsOn(instance, ids[i])])]));
 
   const linkNames = links.map(({ name }) => name);
   const except = typeof robot.collide === "object" ? robot.collide.except : [];
   const source = {
-    floating: types.includes(JointType.FREE),
+    floating,
     servos,
+    plain,
+    start: robot.kinematic ? { joints: start.joints.map((own) => ({ ...own, qvel: [] })), actuators: [] } : start,
     excludes,
     collide: robot.collide !== false,
     ghostLinks: except.map((name) => indexOf(robot, "collide.except", "link", linkNames, name)),

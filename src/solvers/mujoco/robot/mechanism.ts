@@ -4,6 +4,7 @@ import { Raw, RawInt } from "../wasm/contact.ts";
 import {
   ACTUATOR_PARAMS,
   BIAS_AFFINE,
+  BIAS_NONE,
   Dynamics,
   EQUALITY_PARAMS,
   EqualityType,
@@ -47,6 +48,20 @@ export function isServo({ arrays: a }: Instance, id: number, of: "position" | "v
   return immediate && affine && a.actuator_biasprm[ACTUATOR_PARAMS * id + (of === "position" ? 1 : 2)] < 0;
 }
 
+/** The control, or the activation, at which an actuator with a spring holds the present pose. Others have none. */
+export function holdingControl({ arrays: a }: Instance, id: number): number | undefined {
+  const [gain, bias] = [a.actuator_gainprm[ACTUATOR_PARAMS * id], ACTUATOR_PARAMS * id];
+  const affine = a.actuator_gaintype[id] === GAIN_FIXED && a.actuator_biastype[id] === BIAS_AFFINE;
+  if (!affine || gain === 0 || a.actuator_biasprm[bias + 1] === 0) return undefined;
+  return -(a.actuator_biasprm[bias] + a.actuator_biasprm[bias + 1] * a.actuator_length[a.actuator_outadr[id]]) / gain;
+}
+
+/** Whether an actuator's force is its control times a constant. */
+export function isMotor({ arrays: a }: Instance, id: number): boolean {
+  const fixed = a.actuator_gaintype[id] === GAIN_FIXED && a.actuator_biastype[id] === BIAS_NONE;
+  return fixed && a.actuator_dyntype[id] === Dynamics.NONE && a.actuator_history[2 * id] === 0;
+}
+
 /** The joints that move two bodies relative to each other. A parent's id is always below its children's. */
 function jointsBetween({ arrays: a }: Instance, first: number, second: number): number[] {
   const joints: number[] = [];
@@ -67,7 +82,27 @@ function jointsOfTendon(instance: Instance, tendon: number): number[] {
   return [...objects(Wrap.JOINT), ...bodies.flatMap((body) => jointsBetween(instance, bodies[0], body))];
 }
 
-/** The joints that a servo of their own would fight: those on a spring, a tendon or a closed loop, and mimic joints. */
+/** The joints that an actuator pushes on: its own, or those that its tendon or its sites span. */
+export function jointsDrivenBy(instance: Instance, actuator: number): number[] {
+  const { actuator_trntype, actuator_trnid, site_bodyid } = instance.arrays;
+  const [type, first, second] = [actuator_trntype[actuator], actuator_trnid[2 * actuator], actuator_trnid[2 * actuator + 1]];
+  if (type <= Transmission.JOINT_IN_PARENT) return [first];
+  if (type === Transmission.TENDON) return jointsOfTendon(instance, first);
+  const betweenSites = type === Transmission.SITE || second >= 0;
+  return betweenSites ? jointsBetween(instance, site_bodyid[first], second < 0 ? 0 : site_bodyid[second]) : [];
+}
+
+/** The joints of the bodies that are nothing but a flex's vertices or nodes. */
+function flexJoints({ arrays: a, m }: Instance): number[] {
+  const points = new Set<number>([...m.flex_vertbodyid, ...m.flex_nodebodyid]);
+  for (const body of a.geom_bodyid) points.delete(body);
+  return Array.from(a.jnt_bodyid.keys()).filter((joint) => points.has(a.jnt_bodyid[joint]));
+}
+
+/**
+ * The joints that a servo of their own would fight: those on a spring, a tendon, a closed loop or a flex, those that an
+ * actuator moves from afar, and those that an equality holds or ties to another.
+ */
 export function governedJoints(instance: Instance): Set<number> {
   const { arrays: a, m } = instance;
   const sprung = Array.from(a.jnt_stiffness.keys()).filter((joint) => a.jnt_stiffness[joint] > 0);
@@ -78,7 +113,11 @@ export function governedJoints(instance: Instance): Set<number> {
       ? jointsBetween(instance, bodyOf(a.eq_obj1id[id]), bodyOf(a.eq_obj2id[id]))
       : [];
   });
-  const governed = new Set([...sprung, ...pulled, ...looped]);
+  const actuated = Array.from(a.actuator_trntype.keys()).flatMap((id) => jointsDrivenBy(instance, id));
+  const locked = a.eq_obj1id.filter(
+    (_, id) => a.eq_type[id] === EqualityType.JOINT && a.eq_obj2id[id] < 0 && m.eq_active0[id],
+  );
+  const governed = new Set([...sprung, ...pulled, ...looped, ...actuated, ...locked, ...flexJoints(instance)]);
   const driven = new Set(Array.from(a.jnt_type.keys()).filter((joint) => actuatorsOn(instance, joint).length > 0));
   for (const { follower, leader } of mimicsOf(instance).reverse()) {
     governed.add(follower);

@@ -24,6 +24,8 @@ export interface Reading {
   urdf?: Element;
   /** The cables that were taken out of the MJCF. */
   cables?: CableDescription[];
+  /** That of an MJCF file. */
+  impratio?: number;
   /** The files that the MJCF names. */
   files: Files;
   /** Sentences for `routes()`. */

@@ -8,7 +8,7 @@ import type { Mimic } from "../../../model/robot/robot.ts";
 import type { ServoOptions } from "../../../model/spec/options.ts";
 import { JointType } from "../wasm/enums.ts";
 import type { Instance } from "../wasm/instance.ts";
-import { actuatorsOn, isServo, mimicsOf } from "./mechanism.ts";
+import { actuatorsOn, isServo, jointsDrivenBy, mimicsOf } from "./mechanism.ts";
 import type { ServoSource } from "./source.ts";
 
 /** A default servo is at least this quick, in rad/s, with the inertia that its joint has at the start. */
@@ -32,11 +32,11 @@ export interface ServoRequest {
 
 /** A joint's inertia, and the gravity and dry friction on it, with those of the joints that mimic it. */
 function burdenOf(instance: Instance, mimics: Mimic[], id: number): { inertia: number; load: number } {
-  const { arrays: a, d, m } = instance;
+  const { arrays: a, m } = instance;
   const dof = a.jnt_dofadr[id];
   // The diagonal is the last entry of its row of the mass matrix.
   let inertia = a.M[m.M_rowadr[dof] + m.M_rownnz[dof] - 1];
-  let load = Math.abs(d.qfrc_bias[dof]) + a.dof_frictionloss[dof];
+  let load = Math.abs(a.qfrc_bias[dof]) + a.dof_frictionloss[dof];
   for (const { follower, coefficients } of mimics.filter(({ leader }) => leader === id)) {
     const carried = burdenOf(instance, mimics, follower);
     inertia += coefficients[1] ** 2 * carried.inertia;
@@ -57,30 +57,33 @@ function defaultGains(instance: Instance, id: number, asked: ServoOptions): { kp
 }
 
 /** Whether a servo is too weak to hold its joint against gravity at the start pose. */
-export function overloaded({ arrays: a, d }: Instance, id: number, { maxEffort }: ServoSource): boolean {
+export function overloaded({ arrays: a }: Instance, id: number, { maxEffort }: ServoSource): boolean {
   const effort = maxEffort ?? (a.jnt_actfrclimited[id] ? a.jnt_actfrcrange[2 * id + 1] : Infinity);
-  return Math.abs(d.qfrc_bias[a.jnt_dofadr[id]]) > effort;
+  return Math.abs(a.qfrc_bias[a.jnt_dofadr[id]]) > effort;
 }
 
 /**
  * A joint with a position or velocity actuator keeps it, with any gains asked for. One without an actuator gets a
- * servo unless something else governs it. `actuators` holds the file's names, and gains those of the added servos.
+ * servo unless something else governs it, or `adding` is false. `actuators` holds the file's names, and gains those of
+ * the added servos.
  */
-export function planServos(instance: Instance, joints: ServoRequest[], actuators: string[]): ServoSource[] {
+export function planServos(instance: Instance, joints: ServoRequest[], actuators: string[], adding: boolean): ServoSource[] {
+  const driven = actuators.map((_, actuator) => jointsDrivenBy(instance, actuator));
   return joints.flatMap(({ id, name, own, all, governed }, joint): ServoSource[] => {
     const asked = { ...all, ...own };
     const present = actuatorsOn(instance, id);
     const servo =
       present.find((actuator) => isServo(instance, actuator, "position")) ??
       present.find((actuator) => isServo(instance, actuator, "velocity"));
-    if (servo !== undefined) {
-      return [{ joint, actuator: servo, added: false, kp: asked.kp, kv: asked.kv, maxEffort: asked.max_effort }];
-    }
+    const rivals = driven.flatMap((moved, actuator) => (actuator !== servo && moved.includes(id) ? actuator : []));
+    const shared = { joint, rivals, maxEffort: asked.max_effort };
+    if (servo !== undefined) return [{ ...shared, actuator: servo, added: false, kp: asked.kp, kv: asked.kv }];
     const wanted = own !== undefined || (present.length > 0 ? all !== undefined : !governed);
+    if (!adding || !wanted) return [];
     const { kp, kv } = defaultGains(instance, id, asked);
-    if (!wanted || kp + kv === 0) return [];
+    if (kp + kv === 0) return [];
     let actuatorName = name;
     while (actuators.includes(actuatorName)) actuatorName += "_servo";
-    return [{ joint, actuator: actuators.push(actuatorName) - 1, added: true, kp, kv, maxEffort: asked.max_effort }];
+    return [{ ...shared, actuator: actuators.push(actuatorName) - 1, added: true, kp, kv }];
   });
 }

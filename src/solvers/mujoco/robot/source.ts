@@ -13,16 +13,35 @@ export interface ServoSource {
   kp?: number;
   kv?: number;
   maxEffort?: number;
+  /** The other actuators that push on its joint. */
+  rivals: number[];
 }
 
+/** What a robot starts with beside its hinges' and slides' positions, where that is not rest with every servo holding. */
+export interface StartSource {
+  /** By their place among all the robot's joints, ball and free ones too. A free joint's values are in the mount's frame. */
+  joints: { joint: number; qpos: number[]; qvel: number[] }[];
+  /** By their index in the description. */
+  actuators: { actuator: number; ctrl: number[]; act: number[] }[];
+}
+
+/** In `excludes`, the geoms of the file's world body. */
+export const WORLD_BODY = "world";
+
+/** A body at the mount. It stands in for the world wherever the file names that. */
+export const STAND_IN = "world/";
+
 export interface RobotSource {
-  /** MJCF without includes, in which every body, joint and actuator has a name. */
+  /** MJCF without includes, in which every body, joint, actuator and sensor has a name. */
   xml: string;
   /** The files that it names. */
   files: Files;
   /** Whether a root link has a free joint. */
   floating: boolean;
   servos: ServoSource[];
+  /** Whether its actuators must be left exactly as MuJoCo runs them: `servos: false`. */
+  plain: boolean;
+  start: StartSource;
   /** Pairs of links that do not collide with each other. */
   excludes: [string, string][];
   /** Whether the robot touches anything, and the links that do not. */

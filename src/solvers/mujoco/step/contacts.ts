@@ -5,8 +5,8 @@
  * express ours in `model/params.ts`. Under the discrete integrator it builds a contact's reference acceleration and
  * regularisation in the second half of the step, so overwriting the contact between the halves is exact.
  */
-import { fixedFriction, pairFriction, robotFriction } from "../../../model/params.ts";
-import { GLIDE_MARGIN, gripSoftness, unruledSoftness, type Softness } from "../compose/softness.ts";
+import { fixedFriction, pairFriction, robotFriction, type RobotSurface } from "../../../model/params.ts";
+import { GLIDE_MARGIN, gripSoftness, MUJOCO_IMPEDANCE, unruledSoftness, type Softness } from "../compose/softness.ts";
 import type { System } from "../system.ts";
 import { Raw, RawInt } from "../wasm/contact.ts";
 import { MIN_FRICTION } from "../wasm/enums.ts";
@@ -33,6 +33,17 @@ interface ChainContact {
   softness: Softness;
 }
 
+/** What decides the friction of one of a robot's geoms. */
+export function robotSurface({ ids, arrays: a }: System, geom: number): RobotSurface {
+  return {
+    object: ids.geomObject[geom],
+    body: ids.modelBody[a.geom_bodyid[geom]],
+    friction: a.geom_friction[3 * geom],
+    priority: a.geom_priority[geom],
+    frictionless: a.geom_condim[geom] === 1,
+  };
+}
+
 export class ContactRule {
   /** The deepest overlaps: of the last step, and since the peaks were cleared. */
   readonly overlap = new Float64Array(Overlap.SIZE);
@@ -47,6 +58,7 @@ export class ContactRule {
   /** By geom. */
   readonly #glideMargin: Float64Array;
   readonly #aheadMargin: Float64Array;
+  readonly #surfaces: (RobotSurface | undefined)[];
   /** By object. */
   readonly #isRobot: boolean[];
   readonly #chain: (ChainContact | undefined)[];
@@ -60,6 +72,7 @@ export class ContactRule {
     const shapes = new Set(model.shapes.map(({ object }) => object));
     this.#glideMargin = Float64Array.from(ids.geomObject, (object) => (shapes.has(object) ? GLIDE_MARGIN : 0));
     this.#isRobot = model.objects.map((_, object) => model.robots.some((robot) => robot.object === object));
+    this.#surfaces = Array.from(ids.geomObject, (object, geom) => (this.#isRobot[object] ? robotSurface(system, geom) : undefined));
     this.#chain = model.objects.map(() => undefined);
     for (const { rod } of ids.chains) {
       const { object, restitution } = model.rods[rod];
@@ -87,6 +100,7 @@ export class ContactRule {
       this.depths[contact] = this.stretches[contact] = 0;
       if (first < 0 || second < 0 || contactInts[RawInt.SIZE * contact + RawInt.ROW] < 0) continue;
       this.#setFriction(contact, first, second);
+      this.#keepShapeSoftness(contact, first, second);
       const ahead = this.#aheadMargin[first] + this.#aheadMargin[second];
       const reach = (contacts[Raw.SIZE * contact + Raw.MARGIN] -= ahead);
       this.#foreseen[contact] = Number(ahead > 0 && contacts[Raw.SIZE * contact + Raw.DIST] > reach);
@@ -155,24 +169,31 @@ export class ContactRule {
     return false;
   }
 
-  /** `set_friction`'s; else against a robot's geom the larger, and between shapes and rods the harmonic mean. */
+  /** Between robots MuJoCo's own stands, unless `set_friction` has fixed it. */
   #setFriction(contact: number, first: number, second: number): void {
     const { model, params, ids, arrays } = this.#system;
     const a = ids.geomObject[first];
     const b = ids.geomObject[second];
+    const ofFirst = this.#surfaces[first];
+    const ofSecond = this.#surfaces[second];
     let friction: number | undefined;
-    if (!this.#isRobot[a] && !this.#isRobot[b]) {
-      friction = pairFriction(model, params, a, b);
-    } else if (this.#isRobot[a] && this.#isRobot[b]) {
-      friction = fixedFriction(model, a, b);
-    } else {
-      const robotFirst = this.#isRobot[a];
-      const geomFriction = arrays.geom_friction[3 * (robotFirst ? first : second)];
-      friction = robotFriction(model, params, robotFirst ? b : a, robotFirst ? a : b, geomFriction);
-    }
+    if (ofFirst && ofSecond) friction = fixedFriction(model, a, b, ofFirst.body, ofSecond.body);
+    else if (ofFirst) friction = robotFriction(model, params, b, ofFirst);
+    else if (ofSecond) friction = robotFriction(model, params, a, ofSecond);
+    else friction = pairFriction(model, params, a, b);
     if (friction === undefined) return;
     const at = Raw.SIZE * contact + Raw.FRICTION;
     arrays.contacts[at] = arrays.contacts[at + 1] = Math.max(friction, MIN_FRICTION);
+  }
+
+  /** Against a robot's geom of priority 0, MuJoCo would mix in that geom's default softness, which is far greater. */
+  #keepShapeSoftness(contact: number, first: number, second: number): void {
+    const shape = this.#glideMargin[first] > 0 ? first : second;
+    if (this.#glideMargin[shape] === 0 || this.#surfaces[first + second - shape]?.priority !== 0) return;
+    const { contacts, geom_solref } = this.#system.arrays;
+    contacts[Raw.SIZE * contact + Raw.SOLREF] = geom_solref[2 * shape];
+    contacts[Raw.SIZE * contact + Raw.SOLREF + 1] = geom_solref[2 * shape + 1];
+    for (let k = 0; k < MUJOCO_IMPEDANCE.length; k++) contacts[Raw.SIZE * contact + Raw.SOLIMP + k] = MUJOCO_IMPEDANCE[k];
   }
 
   /** The chain whose softness replaces the link geom's resting softness in this contact, if there is one. */

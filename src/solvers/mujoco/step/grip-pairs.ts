@@ -75,7 +75,8 @@ export class GripPairs {
   covers(first: number, second: number): boolean {
     const a = this.#marks[first];
     const b = this.#marks[second];
-    if (a >= Mark.LINK && b >= Mark.LINK) return false;
+    // A flex has no geom.
+    if (first < 0 || second < 0 || (a >= Mark.LINK && b >= Mark.LINK)) return false;
     return a === Mark.SHAPE || a === Mark.LINK || b === Mark.SHAPE || b === Mark.LINK;
   }
 

@@ -4,6 +4,7 @@
  * MuJoCo foresees an impact only for a geom that is fast for its own size, so it misses a large box that falls on a thin
  * wire, and what it foresees has a fictitious distance. A margin as wide as the step's travel gives true ones.
  */
+import { touchesScene } from "../compose/tune.ts";
 import type { System } from "../system.ts";
 import { GeomType, JointType } from "../wasm/enums.ts";
 
@@ -32,9 +33,9 @@ export function geomRods({ model, ids }: System): Int32Array {
   return ids.geomObject.map((object) => model.rods.findIndex((rod) => rod.object === object));
 }
 
-/** The geoms that can touch anything. */
-export function solidGeoms({ arrays: { geom_contype } }: System): number[] {
-  return [...geom_contype.keys()].filter((geom) => geom_contype[geom] !== 0);
+/** The geoms that a rod can touch. */
+export function solidGeoms(system: System): number[] {
+  return [...system.ids.geomObject.keys()].filter((geom) => touchesScene(system, geom));
 }
 
 /** For each degree of freedom, the most that a unit of it moves any geom: 1 for a slide, and a length in m for a turn. */

@@ -14,7 +14,7 @@ const ROLL = 0.2;
 /** The most that one part may carry a chain, in mean link lengths. An impact would bend its joints by as many radians. */
 const TRAVEL = 0.25;
 
-const MOST_PARTS = 8;
+export const MOST_PARTS = 8;
 
 /** A power of two, from the velocities alone. */
 export function partsOfStep({ model, ids, arrays, timeStep }: System): number {

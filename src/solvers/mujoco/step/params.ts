@@ -1,9 +1,9 @@
 /** Writes one world's parameters into MuJoCo's model. */
-import { Param } from "../../../model/params.ts";
+import { FILE_FRICTION, Param } from "../../../model/params.ts";
 import { Hinge } from "../compose/chain.ts";
 import { GLIDE_MARGIN } from "../compose/softness.ts";
 import type { System } from "../system.ts";
-import { JointType } from "../wasm/enums.ts";
+import { ACTUATOR_PARAMS, BIAS_AFFINE, GAIN_FIXED, JointType } from "../wasm/enums.ts";
 import { guarded } from "../wasm/module.ts";
 
 /** How deep a shape or a chain's link may land, as a fraction of its half thickness. */
@@ -18,6 +18,9 @@ const VARIED = [
   "dof_damping",
   "dof_armature",
   "geom_aabb",
+  "geom_friction",
+  "actuator_gainprm",
+  "actuator_biasprm",
 ] as const;
 
 /** The arrays that parameters change, as they were compiled. */
@@ -57,6 +60,30 @@ function scaleChains({ arrays: a, ids, params, model }: System): void {
   }
 }
 
+/** Scales the gains of every position and velocity actuator, so that a control still means the same target. */
+function scaleServos({ arrays: a, ids, params, model }: System): void {
+  for (const { object, firstActuator, actuators } of model.robots) {
+    const [kpScale, kdScale] = [Param.KP_SCALE, Param.KD_SCALE].map((field) => params[Param.SIZE * object + field]);
+    for (const id of ids.actuator.subarray(firstActuator, firstActuator + actuators.length)) {
+      if (a.actuator_gaintype[id] !== GAIN_FIXED || a.actuator_biastype[id] !== BIAS_AFFINE) continue;
+      const at = ACTUATOR_PARAMS * id;
+      const factor = a.actuator_biasprm[at + 1] !== 0 ? kpScale : a.actuator_biasprm[at + 2] !== 0 ? kdScale : 1;
+      a.actuator_gainprm[at] *= factor;
+      a.actuator_biasprm[at] *= factor;
+      a.actuator_biasprm[at + 1] *= kpScale;
+      a.actuator_biasprm[at + 2] *= kdScale;
+    }
+  }
+}
+
+/** For the contacts whose friction MuJoCo mixes itself: those between robots, and those of a flex. */
+function setFriction({ arrays: { geom_friction }, ids, params }: System): void {
+  ids.geomObject.forEach((object, geom) => {
+    const friction = params[Param.SIZE * object + Param.FRICTION];
+    if (friction !== FILE_FRICTION) geom_friction[3 * geom] = friction;
+  });
+}
+
 /** MuJoCo's default tolerance. */
 const TOLERANCE = 1e-8;
 
@@ -94,6 +121,8 @@ export function applyParams(system: System, nominal: Nominal, params: Float64Arr
   for (const name of VARIED) arrays[name].set(nominal[name]);
   scaleAndShiftBodies(system);
   scaleChains(system);
+  scaleServos(system);
+  setFriction(system);
   const qpos = arrays.qpos.slice();
   guarded(mj, () => mj.mj_setConst(m, d));
   system.arrays.qpos.set(qpos);

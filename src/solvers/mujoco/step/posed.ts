@@ -13,11 +13,11 @@ import type { Mimic } from "../../../model/robot/robot.ts";
 import { Clock, Target, TargetMode } from "../../engine.ts";
 import { POSED_INERTIA } from "../compose/tune.ts";
 import type { System } from "../system.ts";
-import { JointType } from "../wasm/enums.ts";
+import { JOINT_SIZES } from "../wasm/enums.ts";
 
 /**
  * MuJoCo predicts impacts from the velocity at the step's start. A change of velocity that adds more than this many
- * metres or radians to the step's motion is therefore made at once.
+ * metres or radians to the step's motion is therefore made at once, unless a dynamic robot rides along and must feel it.
  */
 const ABRUPT = 2e-4;
 
@@ -32,11 +32,13 @@ export class PosedBodies {
   /** Every posed place in `qpos` and `qvel`. */
   readonly #positions: number[] = [];
   readonly #dofs: number[] = [];
+  /** The entries of the mass matrix that tie a posed degree of freedom to a dynamic robot on it: their place, row and column. */
+  readonly #ties: number[] = [];
   readonly #nextQpos: Float64Array;
   readonly #nextQvel: Float64Array;
 
   constructor(system: System) {
-    const { model, ids, arrays } = system;
+    const { model, ids, arrays, m } = system;
     this.#system = system;
     this.#shapes = model.bodies.flatMap(({ kind }, body) => (kind === "kinematic" && ids.body[body] >= 0 ? body : []));
     this.#joints = model.robots.flatMap(({ kinematic, joints, firstJoint }) =>
@@ -45,10 +47,15 @@ export class PosedBodies {
     this.#mimics = modelMimics(model).filter(({ follower }) => this.#joints.includes(follower));
     arrays.jnt_type.forEach((type, joint) => {
       if (!ids.posed[arrays.jnt_bodyid[joint]]) return;
-      const size = type === JointType.FREE ? 7 : type === JointType.BALL ? 4 : 1;
-      for (let k = 0; k < size; k++) this.#positions.push(arrays.jnt_qposadr[joint] + k);
+      for (let k = 0; k < JOINT_SIZES[type][0]; k++) this.#positions.push(arrays.jnt_qposadr[joint] + k);
     });
     arrays.dof_bodyid.forEach((body, dof) => ids.posed[body] && this.#dofs.push(dof));
+    const [rows, counts, columns] = [m.M_rowadr, m.M_rownnz, m.M_colind] as Int32Array[];
+    arrays.dof_bodyid.forEach((body, dof) => {
+      for (let at = rows[dof]; ids.mixed[body] && at < rows[dof] + counts[dof]; at++) {
+        if (ids.posed[arrays.dof_bodyid[columns[at]]]) this.#ties.push(at, dof, columns[at]);
+      }
+    });
     this.loads = new Float64Array(this.#dofs.length);
     this.#nextQpos = new Float64Array(arrays.qpos.length);
     this.#nextQvel = new Float64Array(system.nv);
@@ -67,8 +74,8 @@ export class PosedBodies {
 
   /** Samples the inputs at the step's end, and adds the forces that get the posed bodies there. */
   drive(): void {
-    const { inputs, timeStep, arrays } = this.#system;
-    const { qpos, qvel, qfrc_applied } = arrays;
+    const { inputs, ids, timeStep, arrays } = this.#system;
+    const { qpos, qvel, qfrc_applied, dof_bodyid } = arrays;
     const next = this.#nextQpos;
     for (const at of this.#positions) next[at] = qpos[at];
     if (this.#joints.length > 0) this.#keepLag();
@@ -80,7 +87,7 @@ export class PosedBodies {
       const dof = this.#dofs[i];
       qfrc_applied[dof] -= this.loads[i];
       const change = this.#nextQvel[dof] - qvel[dof];
-      if (Math.abs(change) * timeStep > ABRUPT) qvel[dof] += change;
+      if (Math.abs(change) * timeStep > ABRUPT && !ids.mixed[dof_bodyid[dof]]) qvel[dof] += change;
       else qfrc_applied[dof] += (POSED_INERTIA * change) / timeStep;
     }
   }
@@ -93,10 +100,23 @@ export class PosedBodies {
     for (const dof of this.#dofs) qvel[dof] = this.#nextQvel[dof];
   }
 
-  /** Adds to `work[0]` what they did against their contacts in this step. */
+  /**
+   * Adds to `work[0]` what they did against their contacts in this step. Those that carry a dynamic robot also work on
+   * their tree's true inertia and weight, with the force M a + bias.
+   */
   bookWork(work: Float64Array): void {
-    const { timeStep, arrays } = this.#system;
-    for (const dof of this.#dofs) work[0] -= arrays.qfrc_constraint[dof] * arrays.qvel[dof] * timeStep;
+    const { timeStep, ids, arrays } = this.#system;
+    const { qfrc_constraint, qfrc_bias, qvel, qacc, M, dof_bodyid } = arrays;
+    for (const dof of this.#dofs) {
+      work[0] -= qfrc_constraint[dof] * qvel[dof] * timeStep;
+      if (ids.mixed[dof_bodyid[dof]]) work[0] += qfrc_bias[dof] * qvel[dof] * timeStep;
+    }
+    for (let i = 0; i < this.#ties.length; i += 3) {
+      const [row, column] = [this.#ties[i + 1], this.#ties[i + 2]];
+      const entry = M[this.#ties[i]] - (row === column ? POSED_INERTIA : 0);
+      work[0] += entry * qacc[row] * qvel[column] * timeStep;
+      if (row !== column && ids.posed[dof_bodyid[row]]) work[0] += entry * qacc[column] * qvel[row] * timeStep;
+    }
   }
 
   /**

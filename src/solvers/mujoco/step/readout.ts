@@ -1,4 +1,5 @@
 /** Fills the readout from MuJoCo's data, whose poses and velocities must be up to date. */
+import { crossInto, productInto } from "../../../math/flat.ts";
 import { Body, Joint, type ReadoutLayout, type RodLayout } from "../../../model/readout.ts";
 import { Hinge } from "../compose/chain.ts";
 import type { ChainIds } from "../compose/ids.ts";
@@ -21,6 +22,22 @@ export function readBody({ arrays }: System, body: number, out: Float64Array, at
     out[at + Body.ANGVEL + k] = cvel[6 * body + k];
   }
   out[at + Body.QUAT + 3] = xquat[4 * body];
+}
+
+const scratch = new Float64Array(7);
+
+function readSite(system: System, site: number, out: Float64Array, at: number): void {
+  const { site_bodyid, site_xpos, site_quat } = system.arrays;
+  readBody(system, site_bodyid[site], out, at);
+  for (let k = 0; k < 3; k++) {
+    scratch[k] = site_xpos[3 * site + k] - out[at + Body.POS + k];
+    scratch[3 + k] = site_quat[4 * site + 1 + k];
+    out[at + Body.POS + k] = site_xpos[3 * site + k];
+  }
+  scratch[6] = site_quat[4 * site];
+  productInto(out, at + Body.QUAT, out, at + Body.QUAT, scratch, 3, 1);
+  crossInto(scratch, 0, out, at + Body.ANGVEL, scratch, 0);
+  for (let k = 0; k < 3; k++) out[at + Body.VEL + k] += scratch[k];
 }
 
 /** The turn about z that is left of conj(q) q' after its bend, on the branch nearest to the twist hinge's angle. */
@@ -61,7 +78,9 @@ export function fillReadout(system: System, layout: ReadoutLayout, totals: Float
   const { model, ids, arrays } = system;
   model.bodies.forEach(({ carrier }, body) => {
     const { kind } = model.bodies[carrier];
-    if (kind === "free" || kind === "link") readBody(system, ids.body[body], out, layout.bodies + Body.SIZE * body);
+    if (kind !== "free" && kind !== "link") return;
+    if (ids.site[body] >= 0) readSite(system, ids.site[body], out, layout.bodies + Body.SIZE * body);
+    else readBody(system, ids.body[body], out, layout.bodies + Body.SIZE * body);
   });
   for (let joint = 0; joint < model.joints.length; joint++) {
     const at = layout.joints + Joint.SIZE * joint;

@@ -9,9 +9,10 @@
  *   force = kp (q* - q) + kv (v* - v)
  */
 import { Target, TargetMode } from "../../engine.ts";
+import { holdingControl, isMotor } from "../robot/mechanism.ts";
 import { sourceOf } from "../robot/source.ts";
 import type { System } from "../system.ts";
-import { ACTUATOR_PARAMS, BIAS_AFFINE, Dynamics, GAIN_FIXED } from "../wasm/enums.ts";
+import { ACTUATOR_PARAMS, Dynamics } from "../wasm/enums.ts";
 
 /** A velocity servo closes a position error in about this many seconds. */
 const VELOCITY_SERVO_TIME = 0.1;
@@ -19,7 +20,15 @@ const VELOCITY_SERVO_TIME = 0.1;
 /** Offsets into what is kept of each servo: its reference position, and its last force less inertia x acceleration. */
 const Kept = { REFERENCE: 0, LOAD: 1, SIZE: 2 } as const;
 
-export interface Servo {
+/** A servo's law at its joint, which `kp_scale` and `kd_scale` change. */
+interface Gains {
+  gain: number;
+  offset: number;
+  kp: number;
+  kv: number;
+}
+
+export interface Servo extends Gains {
   /** The model's joint, and the ids and addresses that go with it in MuJoCo. */
   joint: number;
   jointId: number;
@@ -29,82 +38,136 @@ export interface Servo {
   ctrl: number;
   /** Where its {@link Kept} numbers start in the state. */
   kept: number;
-  gain: number;
-  offset: number;
-  kp: number;
-  kv: number;
+  gear: number;
   /** Whether the joint and the actuator have limits, and the range of forces that these leave. */
   jointLimited: number;
   actuatorLimited: number;
   lowest: number;
   highest: number;
+  /** The range of its control. */
+  least: number;
+  most: number;
 }
 
-export function readServo({ ids, arrays: a }: System, joint: number, actuator: number, kept: number): Servo {
-  const [jointId, params] = [ids.joint[joint], ACTUATOR_PARAMS * actuator];
+function gainsOf({ arrays: a }: System, actuator: number, gear: number): Gains {
+  const params = ACTUATOR_PARAMS * actuator;
+  return {
+    gain: a.actuator_gainprm[params] * gear,
+    offset: a.actuator_biasprm[params] * gear,
+    kp: -a.actuator_biasprm[params + 1] * gear ** 2,
+    kv: -a.actuator_biasprm[params + 2] * gear ** 2,
+  };
+}
+
+export function readServo(system: System, joint: number, actuator: number, kept: number): Servo {
+  const { ids, arrays: a } = system;
+  const [jointId, ctrl] = [ids.joint[joint], a.actuator_ctrladr[actuator]];
   const gear = a.actuator_gear[6 * a.actuator_outadr[actuator]];
   const [jointLimited, actuatorLimited] = [a.jnt_actfrclimited[jointId], a.actuator_forcelimited[actuator]];
   const ranges = [
     jointLimited ? a.jnt_actfrcrange.subarray(2 * jointId, 2 * jointId + 2) : [-Infinity, Infinity],
     actuatorLimited ? [0, 1].map((end) => gear * a.actuator_forcerange[2 * actuator + end]) : [-Infinity, Infinity],
   ];
+  const [least, most] = a.actuator_ctrllimited[ctrl] ? a.actuator_ctrlrange.subarray(2 * ctrl) : [-Infinity, Infinity];
   return {
     joint,
     jointId,
     actuator,
     qpos: ids.jointQpos[joint],
     dof: ids.jointDof[joint],
-    ctrl: a.actuator_ctrladr[actuator],
+    ctrl,
     kept,
-    gain: a.actuator_gainprm[params] * gear,
-    offset: a.actuator_biasprm[params] * gear,
-    kp: -a.actuator_biasprm[params + 1] * gear ** 2,
-    kv: -a.actuator_biasprm[params + 2] * gear ** 2,
+    gear,
+    ...gainsOf(system, actuator, gear),
     jointLimited,
     actuatorLimited,
     lowest: Math.max(...ranges.map((range) => Math.min(...range))),
     highest: Math.min(...ranges.map((range) => Math.max(...range))),
+    least,
+    most,
   };
 }
+
+/** What {@link Servos.limit} made of a servo in a step. It leaves the limits to MuJoCo where it cannot foresee the force. */
+const Verdict = { FREE: 0, SATURATED: 1, LEFT_TO_MUJOCO: 2 } as const;
 
 export class Servos {
   /** What was last given to each of MuJoCo's controls, then what is kept of each servo. It is saved. */
   readonly state: Float64Array;
   readonly #system: System;
   readonly #servos: Servo[];
-  /** For each servo in this step: its joint's velocity at the start, and whether it is at a limit. */
+  /** For each servo, the controls of the motors that share its joint; or undefined if its force can never be foreseen. */
+  readonly #rivals: (number[] | undefined)[];
+  /** For each servo, whether no other actuator pushes on its joint. */
+  readonly #alone: boolean[];
+  /** For each servo in this step: its joint's velocity at the start, 1 if it has let go for a torque, and its {@link Verdict}. */
   readonly #velocityBefore: Float64Array;
-  readonly #saturated: Uint8Array;
+  readonly #lettingGo: Uint8Array;
+  readonly #verdicts: Uint8Array;
 
   constructor(system: System) {
     const { model, ids, arrays } = system;
     this.#system = system;
-    this.#servos = model.robots
-      .flatMap((robot) => sourceOf(robot).servos.map((servo) => ({ robot, ...servo })))
-      .map(({ robot, joint, actuator }, i) => {
-        const kept = arrays.ctrl.length + Kept.SIZE * i;
-        return readServo(system, robot.firstJoint + joint, ids.actuator[robot.firstActuator + actuator], kept);
-      });
-    this.state = new Float64Array(arrays.ctrl.length + Kept.SIZE * this.#servos.length);
-    this.#velocityBefore = new Float64Array(this.#servos.length);
-    this.#saturated = new Uint8Array(this.#servos.length);
+    const sources = model.robots.flatMap((robot) =>
+      sourceOf(robot).servos.map(({ joint, actuator, rivals }) => ({
+        joint: robot.firstJoint + joint,
+        actuator: ids.actuator[robot.firstActuator + actuator],
+        rivals: rivals.map((rival) => ids.actuator[robot.firstActuator + rival]),
+        plain: sourceOf(robot).plain,
+      })),
+    );
+    this.#servos = sources.map(({ joint, actuator }, i) => readServo(system, joint, actuator, arrays.ctrl.length + Kept.SIZE * i));
+    this.#rivals = sources.map(({ actuator, rivals, plain }) => {
+      const immediate = arrays.actuator_dyntype[actuator] === Dynamics.NONE && arrays.actuator_history[2 * actuator] === 0;
+      const foreseen = !plain && immediate && rivals.every((rival) => isMotor(system, rival));
+      return foreseen ? rivals.map((rival) => arrays.actuator_ctrladr[rival]) : undefined;
+    });
+    this.#alone = sources.map(({ rivals }) => rivals.length === 0);
+    this.state = new Float64Array(arrays.ctrl.length + Kept.SIZE * sources.length);
+    this.#velocityBefore = new Float64Array(sources.length);
+    this.#lettingGo = new Uint8Array(sources.length);
+    this.#verdicts = new Uint8Array(sources.length);
   }
 
-  /** Makes every actuator with a spring hold the present pose. `actuator_length` must be up to date. */
-  holdAll(): void {
-    const a = this.#system.arrays;
-    this.state.fill(0).set(a.ctrl);
+  /** Takes in the gains of the world whose parameters have just been applied. */
+  configure(): void {
+    for (const servo of this.#servos) Object.assign(servo, gainsOf(this.#system, servo.actuator, servo.gear));
+  }
+
+  /**
+   * Makes every actuator with a spring hold the present pose, unless its robot starts with other controls.
+   * `actuator_length` must be up to date.
+   */
+  start(): void {
+    const system = this.#system;
+    const { model, ids, arrays: a } = system;
+    this.state.fill(0);
+    this.#lettingGo.fill(0);
     a.actuator_dyntype.forEach((dynamics, id) => {
-      const [gain, bias] = [a.actuator_gainprm[ACTUATOR_PARAMS * id], ACTUATOR_PARAMS * id];
-      const affine = a.actuator_gaintype[id] === GAIN_FIXED && a.actuator_biastype[id] === BIAS_AFFINE;
-      if (!affine || gain === 0 || a.actuator_biasprm[bias + 1] === 0) return;
-      const length = a.actuator_length[a.actuator_outadr[id]];
-      const holding = -(a.actuator_biasprm[bias] + a.actuator_biasprm[bias + 1] * length) / gain;
+      const holding = holdingControl(system, id);
+      if (holding === undefined) return;
       if (dynamics !== Dynamics.NONE) a.act[a.actuator_actadr[id]] = holding;
       if (dynamics !== Dynamics.INTEGRATOR) this.state[a.actuator_ctrladr[id]] = holding;
     });
+    const filled = new Set(ids.actuator);
+    for (const robot of model.robots) {
+      const { start, plain } = sourceOf(robot);
+      for (const { actuator, ctrl, act } of start.actuators) {
+        const id = ids.actuator[robot.firstActuator + actuator];
+        this.state.set(ctrl, a.actuator_ctrladr[id]);
+        if (act.length > 0) a.act.set(act, a.actuator_actadr[id]);
+        if (plain) filled.delete(id);
+      }
+    }
     for (const { qpos, kept } of this.#servos) this.state[kept + Kept.REFERENCE] = a.qpos[qpos];
     a.ctrl.set(this.state.subarray(0, a.ctrl.length));
+    // A delayed actuator's history has two numbers, then a time for each sample, then the samples. MuJoCo starts them at 0.
+    for (const id of filled) {
+      const samples = a.actuator_history[2 * id];
+      if (samples === 0 || system.m.actuator_ctrlnum[id] > 1) continue;
+      const first = system.m.actuator_historyadr[id] + 2 + samples;
+      a.history.fill(a.ctrl[a.actuator_ctrladr[id]], first, first + samples);
+    }
   }
 
   /** Makes the servo of one of the model's joints, if it has one, hold the joint where it is. */
@@ -126,9 +189,11 @@ export class Servos {
   drive(): void {
     const { inputs, timeStep, arrays } = this.#system;
     const { state } = this;
-    for (const { joint, qpos, ctrl, kept, gain, offset, kp, kv, lowest, highest } of this.#servos) {
+    for (let i = 0; i < this.#servos.length; i++) {
+      const { joint, qpos, ctrl, kept, gain, offset, kp, kv, lowest, highest } = this.#servos[i];
       const target = Target.SIZE * joint;
       const mode = inputs.targets[target + Target.MODE];
+      this.#lettingGo[i] = Number(mode === TargetMode.TORQUE);
       const q = arrays.qpos[qpos];
       let velocity = inputs.targets[target + Target.VELOCITY];
       let position = q;
@@ -161,34 +226,77 @@ export class Servos {
       const servo = this.#servos[i];
       const { jointId, dof, ctrl, gain, kp, kv, lowest, highest } = servo;
       const v = (this.#velocityBefore[i] = a.qvel[dof]);
+      if (!this.#isForeseen(i)) {
+        this.#verdicts[i] = Verdict.LEFT_TO_MUJOCO;
+        a.jnt_actfrclimited[jointId] = servo.jointLimited;
+        a.actuator_forcelimited[servo.actuator] = servo.actuatorLimited;
+        continue;
+      }
       const weight = a.jnt_actgravcomp[jointId] ? a.qfrc_gravcomp[dof] : 0;
-      const atStart = gain * a.ctrl[ctrl] + servo.offset - kp * a.qpos[servo.qpos] - kv * v + weight;
+      const control = Math.max(servo.least, Math.min(servo.most, a.ctrl[ctrl]));
+      const atStart = gain * control + servo.offset - kp * a.qpos[servo.qpos] - kv * v + weight;
       const ratio = ((kv + kp * h) * h) / a.dof_M0[dof];
       const atEnd = (atStart - kp * h * v + ratio * this.state[servo.kept + Kept.LOAD]) / (1 + ratio);
-      const saturated = (this.#saturated[i] = Number(gain !== 0 && (atEnd < lowest || atEnd > highest)));
+      const saturated = (this.#verdicts[i] = Number(gain !== 0 && (atEnd < lowest || atEnd > highest)));
       a.jnt_actfrclimited[jointId] = servo.jointLimited & saturated;
       a.actuator_forcelimited[servo.actuator] = servo.actuatorLimited & saturated;
       // MuJoCo clamps by the force at the step's start, so shift the control until that force is past the limit too.
-      if (saturated && (atEnd > highest ? atStart < atEnd : atStart > atEnd)) a.ctrl[ctrl] += (atEnd - atStart) / gain;
+      if (saturated && (atEnd > highest ? atStart < atEnd : atStart > atEnd)) a.ctrl[ctrl] = control + (atEnd - atStart) / gain;
     }
+  }
+
+  /** Whether a servo is all that pushes on its joint in this step, and does so at once. */
+  #isForeseen(i: number): boolean {
+    const rivals = this.#rivals[i];
+    if (!rivals || this.#lettingGo[i]) return false;
+    for (let k = 0; k < rivals.length; k++) if (this.#system.arrays.ctrl[rivals[k]] !== 0) return false;
+    return true;
+  }
+
+  /** MuJoCo reports a servo's force at the step's start. An unclamped one applies that at its end, which is this much less. */
+  #drop(i: number): number {
+    const { timeStep: h, arrays: a } = this.#system;
+    const { dof, kp, kv, actuator, jointId } = this.#servos[i];
+    if (this.#verdicts[i] === Verdict.SATURATED) return 0;
+    if (this.#verdicts[i] === Verdict.LEFT_TO_MUJOCO) {
+      const own = a.actuator_force[a.actuator_outadr[actuator]];
+      if (a.actuator_forcelimited[actuator] && isAtEnd(own, a.actuator_forcerange, actuator)) return 0;
+      if (a.jnt_actfrclimited[jointId] && isAtEnd(a.qfrc_actuator[dof], a.jnt_actfrcrange, jointId)) return 0;
+    }
+    return kp * h * a.qvel[dof] + kv * (a.qvel[dof] - this.#velocityBefore[i]);
   }
 
   /** Notes each servo's load, and adds to `work[0]` what actuators and gravity compensation did in this step. */
   finish(work: Float64Array): void {
-    const { timeStep: h, arrays, nv } = this.#system;
-    const { qvel, qfrc_actuator, qfrc_gravcomp, jnt_actgravcomp, dof_jntid, dof_M0 } = arrays;
+    const { timeStep: h, ids, arrays, nv } = this.#system;
+    const { qvel, qfrc_actuator, qfrc_gravcomp, jnt_actgravcomp, dof_jntid, dof_bodyid, dof_M0 } = arrays;
     let power = 0;
     for (let dof = 0; dof < nv; dof++) {
+      if (ids.posed[dof_bodyid[dof]]) continue;
       power += (qfrc_actuator[dof] + (jnt_actgravcomp[dof_jntid[dof]] ? 0 : qfrc_gravcomp[dof])) * qvel[dof];
     }
     for (let i = 0; i < this.#servos.length; i++) {
-      const { dof, kept, kp, kv } = this.#servos[i];
-      const change = qvel[dof] - this.#velocityBefore[i];
-      // MuJoCo reports the force at the step's start, but an unclamped servo applies the force at its end.
-      const drop = this.#saturated[i] ? 0 : kp * h * qvel[dof] + kv * change;
+      const { dof, kept } = this.#servos[i];
+      const drop = this.#drop(i);
       power -= drop * qvel[dof];
-      this.state[kept + Kept.LOAD] = qfrc_actuator[dof] - drop - (dof_M0[dof] * change) / h;
+      this.state[kept + Kept.LOAD] = qfrc_actuator[dof] - drop - (dof_M0[dof] * (qvel[dof] - this.#velocityBefore[i])) / h;
     }
     work[0] += power * h;
   }
+
+  /**
+   * Writes the force that each servo applied in the last step into `out`, by MuJoCo's actuator. For one that is alone on
+   * its joint, that is within the joint's limit too, and includes any weight that it holds up.
+   */
+  writeEfforts(out: Float64Array): void {
+    const { qfrc_actuator } = this.#system.arrays;
+    for (let i = 0; i < this.#servos.length; i++) {
+      const { dof, gear, actuator } = this.#servos[i];
+      out[actuator] = (this.#alone[i] ? qfrc_actuator[dof] / gear : out[actuator]) - this.#drop(i) / gear;
+    }
+  }
+}
+
+function isAtEnd(force: number, ranges: Float64Array, id: number): boolean {
+  return force <= ranges[2 * id] || force >= ranges[2 * id + 1];
 }

@@ -45,7 +45,7 @@ export function bodySizes({ arrays, model, ids }: System): Float64Array {
   return sizes;
 }
 
-/** Adds the energy of the bodies that forces move. Static and posed ones do work on them instead. */
+/** Adds the energy of the bodies that forces move, and of the posed ones that carry them. Other posed ones only do work. */
 export function measureMotion(system: System, sizes: Float64Array, vitals: Float64Array): void {
   const { mj, m, d, ids, model, nbody, nv } = system;
   mj.mj_energyPos(m, d);
@@ -60,7 +60,7 @@ export function measureMotion(system: System, sizes: Float64Array, vitals: Float
   for (let body = 1; body < nbody; body++) {
     const potential = -body_mass[body] * (gx * xipos[3 * body] + gy * xipos[3 * body + 1] + gz * xipos[3 * body + 2]);
     elastic -= potential;
-    if (ids.lastDof[body] < 0 || ids.posed[body]) continue;
+    if (ids.lastDof[body] < 0 || (ids.posed[body] && !ids.mixed[body])) continue;
     height += potential;
     // Velocities are the last step's means, so they lag the poses by half a step. Take the potential energy there too.
     for (let k = 0; k < 3; k++) {

@@ -36,7 +36,7 @@ export class Wrenches {
     }
     for (const held of system.inputs.wrenches) {
       const body = this.#findPoint(held);
-      if (body < 0 || system.ids.posed[body]) continue;
+      if (body < 0) continue;
       const wrench = this.#wrench;
       const { force, torque } = held;
       wrench.set(force, PointWrench.FORCE);
@@ -56,14 +56,19 @@ export class Wrenches {
   /** Adds to `work[0]` what they did in this step. */
   bookWork(work: Float64Array): void {
     if (!this.#applied) return;
-    const { arrays, nv, timeStep } = this.#system;
-    for (let dof = 0; dof < nv; dof++) work[0] += this.#generalised[dof] * arrays.qvel[dof] * timeStep;
+    const { ids, arrays, nv, timeStep } = this.#system;
+    for (let dof = 0; dof < nv; dof++)
+      if (!ids.posed[arrays.dof_bodyid[dof]]) work[0] += this.#generalised[dof] * arrays.qvel[dof] * timeStep;
   }
 
   /** Notes the point that a wrench acts at, and gives MuJoCo's body, or -1 for another solver's. */
   #findPoint({ on, index, at }: Wrench): number {
     const { ids, model, arrays } = this.#system;
     const point = this.#wrench;
+    if (on === "body" && ids.site[index] >= 0) {
+      for (let k = 0; k < 3; k++) point[k] = arrays.site_xpos[3 * ids.site[index] + k];
+      return arrays.site_bodyid[ids.site[index]];
+    }
     if (on === "body") {
       const body = ids.body[index];
       // A free shape and its children are one rigid body.

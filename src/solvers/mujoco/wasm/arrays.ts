@@ -9,7 +9,8 @@ const MODEL_FLOATS = [
   ...words("jnt_pos jnt_axis jnt_range jnt_stiffness jnt_actfrcrange eq_data"),
   ...words("dof_armature dof_damping dof_frictionloss dof_invweight0 dof_M0 body_invweight0"),
   ...words("geom_pos geom_quat geom_size geom_aabb geom_margin geom_gap body_margin geom_rbound geom_friction"),
-  ...words("actuator_gainprm actuator_biasprm actuator_gear actuator_forcerange"),
+  ...words("geom_solref geom_solimp geom_surfacevel site_pos site_quat"),
+  ...words("actuator_gainprm actuator_biasprm actuator_gear actuator_forcerange actuator_ctrlrange"),
 ];
 const MODEL_INTS = [
   ...words("body_parentid body_rootid body_weldid body_jntadr body_jntnum body_dofadr body_dofnum"),
@@ -17,14 +18,15 @@ const MODEL_INTS = [
   ...words("dof_bodyid dof_jntid dof_parentid geom_type geom_bodyid geom_dataid geom_contype geom_conaffinity"),
   ...words("eq_type eq_objtype eq_obj1id eq_obj2id wrap_type wrap_objid tendon_adr tendon_num"),
   ...words("actuator_trntype actuator_trnid actuator_dyntype actuator_gaintype actuator_biastype"),
-  ...words("actuator_ctrladr actuator_outadr actuator_actadr"),
+  ...words("actuator_ctrladr actuator_outadr actuator_actadr actuator_history site_bodyid"),
 ];
-const MODEL_FLAGS = words("jnt_limited jnt_actfrclimited jnt_actgravcomp actuator_forcelimited");
+const MODEL_FLAGS = words("jnt_limited jnt_actfrclimited jnt_actgravcomp actuator_forcelimited actuator_ctrllimited");
 const DATA_INTS = words("solver_niter moment_rowadr moment_rownnz moment_colind");
 const DATA_FLOATS = [
   ...words("qpos qvel qacc qacc_warmstart act ctrl history plastic M energy actuator_moment"),
   ...words("qfrc_applied xfrc_applied qfrc_actuator qfrc_gravcomp qfrc_constraint actuator_length actuator_force"),
   ...words("xpos xquat xmat xipos geom_xpos geom_xmat subtree_com cdof cdof_dot cvel cinert cfrc_int"),
+  ...words("qfrc_bias site_xpos sensordata"),
 ];
 
 const WARNING_KINDS = 7;

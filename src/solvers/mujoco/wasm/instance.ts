@@ -38,7 +38,7 @@ export class Instance {
   }
 
   /** Every name of one kind of element, empty where there is none. (`mj_id2name` gives junk for those.) */
-  names(kind: "body" | "jnt" | "actuator" | "mesh"): string[] {
+  names(kind: "body" | "jnt" | "geom" | "site" | "actuator" | "sensor" | "mesh" | "flex" | "key"): string[] {
     const { buffer, byteOffset, length } = this.m.names as Int8Array;
     const bytes = new Uint8Array(buffer, byteOffset, length);
     const decoder = new TextDecoder();

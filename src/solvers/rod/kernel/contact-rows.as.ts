@@ -5,6 +5,7 @@
 // and the tilt de gives axial friction its moment.
 import { DEPENETRATION_SPEED, DEPENETRATION_TIME, KNEE, MISSED_DEPTH } from "../settings";
 import { Manifold, ManifoldPoint, Pair } from "./collision/manifold.as";
+import { Shape } from "./collision/shapes.as";
 import { startLaw, warmStart } from "./contact.as";
 import { addBodyJacobian, WrenchRows } from "./host.as";
 import { Local, Vec3 } from "./math.as";
@@ -86,6 +87,7 @@ function addContact(world: World, pair: Pair, point: ManifoldPoint): void {
   );
   if (!shape) addCapsuleRows(world, contact, partner, contact.alongPartner, world.nodes[partner].radius, -1, moved);
   else if (world.bodies[shape.poseIndex].moves) addBodyRows(world, contact, shape.poseIndex, pair.radiusSum, moved);
+  if (shape && shape.conveys) addSurfaceMotion(world, contact, shape, pair.radiusSum, moved);
   contact.startDepth = moved.x - contact.gap;
   contact.slip1 = moved.y;
   contact.slip2 = moved.z;
@@ -157,12 +159,26 @@ function addCapsuleRows(
   }
 }
 
-/** The body's motion is taken at the rod's surface, not its own, so that a grip turns the rod one for one. */
-function addBodyRows(world: World, contact: Contact, poseIndex: i32, radius: f64, moved: Vec3): void {
+function pointOnRod(world: World, contact: Contact, radius: f64): Vec3 {
   const position = world.context.position;
   const capsule = contact.key.capsule;
   const onAxis = position[capsule].xyz.lerp(position[world.nodes[capsule].endNode].xyz, contact.along);
-  const point = onAxis.plusTimes(contact.normal, -radius);
+  return onAxis.plusTimes(contact.normal, -radius);
+}
+
+/** A conveyor's surface slides along itself, so only the tangent rows see it. */
+function addSurfaceMotion(world: World, contact: Contact, shape: Shape, radius: f64, moved: Vec3): void {
+  const pose = world.context.poses[shape.poseIndex];
+  const velocity = shape.surfaceVelocity + shape.surfaceSpin.cross(pose.toLocal(pointOnRod(world, contact, radius)));
+  const motion = pose.rotation.rotate(velocity) * world.integrator.step;
+  const alongRows = Vec3.of(0, contact.tangent1.dot(motion), contact.tangent2.dot(motion));
+  moved.copy(moved - alongRows);
+  contact.driven = contact.driven + alongRows;
+}
+
+/** The body's motion is taken at the rod's surface, not its own, so that a grip turns the rod one for one. */
+function addBodyRows(world: World, contact: Contact, poseIndex: i32, radius: f64, moved: Vec3): void {
+  const point = pointOnRod(world, contact, radius);
   const motion = point - world.state.poses[poseIndex].toWorld(world.context.poses[poseIndex].toLocal(point));
   const alongRows = Vec3.of(contact.normal.dot(motion), contact.tangent1.dot(motion), contact.tangent2.dot(motion));
   moved.copy(moved - alongRows);

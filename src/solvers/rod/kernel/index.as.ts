@@ -7,7 +7,7 @@ export { distanceToShape } from "./collision/shapes.as";
 export { placeSegments } from "./elasticity.as";
 export { solve } from "./linear/solve.as";
 export { placeFibres } from "./plasticity.as";
-export { diagnose, readRods } from "./readout.as";
+export { diagnose, readRods, sumBodyLoads } from "./readout.as";
 export { assemble, evaluateAtRest, refreshContacts, step } from "./step.as";
 
 /** Adds a Jacobian block of zeros for one row of the border to the newest constraint, and gives its address. */

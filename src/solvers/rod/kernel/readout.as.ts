@@ -71,6 +71,32 @@ function readAttachment(world: World, attachment: Attachment): void {
   if (attachment.forceAt >= 0) readoutAt<Vec3>(world, attachment.forceAt)[0] = total;
 }
 
+/** Fills `world.bodyLoads` from the last step's contacts and attachments. */
+export function sumBodyLoads(world: World): void {
+  const state = world.state;
+  world.bodyLoads.clear(world.bodyCount);
+  for (let index = 0; index < state.cacheCount; index++) {
+    const cached = state.cache[index];
+    if (cached.key.partner >= 0) continue;
+    const node = world.nodes[cached.key.capsule];
+    const onAxis = state.position[cached.key.capsule].xyz.lerp(state.position[node.endNode].xyz, cached.along);
+    const force = cached.friction.plusTimes(cached.normal, -cached.normalForce);
+    world.bodyLoads[world.shapes[~cached.key.partner].poseIndex].add(force, onAxis.plusTimes(cached.normal, -node.radius));
+  }
+  for (let index = 0; index < world.attachmentCount; index++) {
+    const attachment = state.attachments[index];
+    const poseIndex = attachment.onHolder.poseIndex;
+    if (!attachment.active || poseIndex < 0) continue;
+    const anchor = state.poses[poseIndex] * attachment.anchor;
+    const load = world.bodyLoads[poseIndex];
+    for (let i = 0; i < attachment.pointCount; i++) {
+      const point = state.attachedPoints[attachment.firstPoint + i];
+      load.add(point.force * -1, anchor.toWorld(point.pose.position));
+      load.moment = load.moment.plusTimes(state.frames[attachment.onRod.node + i].rotate(Vec3.axis(2)), -point.torque);
+    }
+  }
+}
+
 /** Fills `world.diagnostics`. */
 export function diagnose(world: World): void {
   const found = world.diagnostics;

@@ -85,6 +85,18 @@ export class Body {
   isDynamic: bool;
 }
 
+/** What the rods put on a body: a force, and its moment about the world's origin. */
+@unmanaged
+export class BodyLoad {
+  force: Vec3;
+  moment: Vec3;
+
+  add(force: Vec3, point: Vec3): void {
+    this.force = this.force + force;
+    this.moment = this.moment + point.cross(force);
+  }
+}
+
 /** All wrenches from outside on one segment: the forces on its two nodes, and a torque. */
 @unmanaged
 export class SegmentLoad {
@@ -485,6 +497,7 @@ export class World {
   hullEdges: List<HullEdge>;
   hullNeighbours: List<i32>;
   bodies: List<Body>;
+  bodyLoads: List<BodyLoad>;
   /** μ for each rod against every rod and then every shape. */
   friction: List<f64>;
   loads: List<SegmentLoad>;

@@ -46,6 +46,10 @@ export class Shape {
   reach: f64;
   radius: f64;
   halfHeight: f64;
+  /** Whether its surface runs like a conveyor's, and then its velocity at the origin and its spin, in its own frame. */
+  conveys: bool;
+  surfaceVelocity: Vec3;
+  surfaceSpin: Vec3;
   faces: List<HullFace>;
   faceCount: i32;
   /** Where the next walk over a hull starts, or -1. A run of queries resets it first, so that no run depends on another. */
