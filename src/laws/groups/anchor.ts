@@ -247,7 +247,7 @@ const COVERAGE: Law[] = [
       sim.add_rod("over", { ...short, pos: [0.01, -0.05, 3 * radius], direction: [0, 1, 0] });
       sim.add_box("box", { size: [size, size, size], pos: [1, 0, size / 2] });
       sim.add_box("plug", { size: [size, size, size], pos: [-1, 0, size / 2] });
-      sim.add_rod("lead", { ...short, length: 0.02, segments: 2, pos: [-1, 0, size], direction: [0, 0, 1] });
+      sim.add_rod("lead", { ...short, length: 0.03, segments: 3, pos: [-1, 0, size], direction: [0, 0, 1] });
       sim.attach("crimp", { rod: "lead", at: "start", to: "plug", joint: "weld" });
       const events = gripEvents(sim);
       await sim.run(0.5);

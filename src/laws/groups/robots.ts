@@ -61,7 +61,7 @@ async function hangCable(sim: Sim, hold: "pivot" | "weld" | "chain" | "rod_vbd",
 }
 
 export const ROBOTS: Law[] = [
-  law("C10", "a wrist's wrench is the weight and moment of gripper, cable and load, also at a singular pose", {
+  law("C5", "a wrist's wrench is the weight and moment of gripper, cable and load, also at a singular pose", {
     fixed: (["pivot", "weld", "chain", "rod_vbd"] as const).map((hold, i) => ({ hold, bend: i % 2, turn: 0.4, mass: 0.3 })),
     fixedInFull: (["pivot", "weld", "chain", "rod_vbd"] as const).map((hold, i) => ({ hold, bend: 1 - (i % 2), turn: 0, mass: 0.3 })),
     ranges: {
@@ -97,7 +97,7 @@ export const ROBOTS: Law[] = [
     },
   }),
 
-  law("C11", "a Cartesian spring made of torque commands deflects by F / k", {
+  law("C6", "a Cartesian spring made of torque commands deflects by F / k", {
     fixed: [{ stiffness: 400, force: 8, heading: 0.7, rise: -0.5 }],
     ranges: { stiffness: logBetween(300, 3000), force: between(1, 15), heading: between(-3, 3), rise: between(-1.5, 1.5) },
     draws: [0, 8],
