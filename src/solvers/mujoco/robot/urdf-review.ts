@@ -48,6 +48,11 @@ const LEFT_OUT = new Map(
   }),
 );
 
+/** Whether an element is one of those that describe links and joints. */
+export const isUrdfElement = (name: string): boolean => GRAMMAR.has(name);
+/** Whether a URDF may hold the element, be it only for another program. */
+export const isKnownElement = (name: string): boolean => GRAMMAR.has(name) || LEFT_OUT.has(name);
+
 const RATE_LIMITS = ["velocity", "acceleration", "deceleration", "jerk"];
 
 class Review {

@@ -6,6 +6,7 @@ import { child, children, descendants, parseXml, tag } from "../xml.ts";
 import { hullOf, isMeshFormat } from "./meshes.ts";
 import { FileProblem } from "./problem.ts";
 import { COLLISION_GROUP, MAX_NESTED, refuseArgs, tooDeep, type Reading } from "./reading.ts";
+import { driveGrippers } from "./urdf-gripper.ts";
 import { inertialOf } from "./urdf-inertia.ts";
 import { equalityOf, followerRange, mimicRules, type Rule } from "./urdf-mimics.ts";
 import { jointsOf, nameOf, originOf, ownerOf, primitiveSize, Remarks, scaleOf } from "./urdf-parts.ts";
@@ -190,7 +191,7 @@ async function convert(robot: Element, reading: Reading): Promise<Element> {
     );
   }
   reading.notes.push(...converter.remarks.sentences());
-  return parseXml(
+  const mjcf = parseXml(
     tag(
       "mujoco",
       {},
@@ -204,4 +205,6 @@ async function convert(robot: Element, reading: Reading): Promise<Element> {
       ),
     ),
   );
+  driveGrippers(mjcf, reading.notes);
+  return mjcf;
 }

@@ -5,6 +5,7 @@ import { children, descendants } from "../../xml.ts";
 import { folderOf } from "../finder.ts";
 import { FileProblem } from "../problem.ts";
 import { MAX_NESTED, readXml, refuseArgs, type Reading } from "../reading.ts";
+import { isKnownElement, isUrdfElement } from "../urdf-review.ts";
 import { lazily, Scope, type Macro } from "./scope.ts";
 import { Substitution } from "./substitution.ts";
 import { isTrue, literalOf, reprOf, textOf, unsupported, type Value } from "./values.ts";
@@ -29,6 +30,12 @@ const attributesOf = (element: Element): [string, string][] =>
   Array.from(element.attributes, ({ name, value }): [string, string] => [name, value]).filter(
     ([name]) => !/^(xmlns|xacro):/.test(name),
   );
+
+/** An element's name, with the prefix that files from before ROS Noetic could leave out. */
+function prefixed({ tagName }: Element, into: Element, scope: Scope): string {
+  const isXacros = /^(property|macro|include|insert_block|if|unless)$/.test(tagName) || scope.find("macros", tagName);
+  return isXacros && !isKnownElement(tagName) && isUrdfElement(into.tagName) ? PREFIX + tagName : tagName;
+}
 
 class Expander {
   readonly texts: Substitution;
@@ -91,7 +98,7 @@ class Expander {
   }
 
   async #element(element: Element, into: Element, scope: Scope): Promise<void> {
-    const { tagName } = element;
+    const tagName = prefixed(element, into, scope);
     const text = (attribute: string): Promise<string> => this.#text(required(element, attribute), scope);
     switch (tagName) {
       case "xacro:property":
