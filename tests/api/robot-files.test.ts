@@ -31,7 +31,7 @@ law("U7 a URDF with spaces and capitals in its paths, and a missing or DAE visua
     absolute: 1e-4,
     unit: "m",
   });
-  expect(warned).toEqual([expect.stringMatching(/skin\.dae.*gone\.stl/)]);
+  expect(warned).toEqual([expect.stringMatching(/physics: "[^"]*gone\.stl" \(not found\)\.$/)]);
   expect(sim.names().bodies).toEqual(expect.arrayContaining(["arm/Fixed base", "arm/tip"]));
 });
 
@@ -149,8 +149,8 @@ const nested = (depth: number) =>
 const pair = (...parts: string[]) => urdf(link("a"), link("b"), ...parts);
 
 test.each([
-  [urdf('<xacro:include filename="arm.xacro"/>'), /xacro file that has not been expanded/],
-  [urdf(link("${prefix}base")), /xacro file that has not been expanded/],
+  [urdf('<xacro:include filename="arm.xacro"/>'), /included file "arm.xacro" cannot be found/],
+  [urdf(link("${prefix}base")), /line 2.*"prefix" is not defined/],
   ["<robot>\n<link name='a'>\n</robot>", /not valid XML.*line \d/],
   ["", /not valid XML/],
   ["<sdf/>", /root element is <sdf>/],

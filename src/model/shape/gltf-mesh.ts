@@ -41,7 +41,10 @@ function colorOf(primitive: Primitive): Vec3 | undefined {
 }
 
 /** From a GLB file's bytes or a glTF file's text, in metres with z up. `beside` reads a buffer that a .gltf file names. */
-export async function gltfParts(contents: Uint8Array | string, beside: (uri: string) => Promise<Uint8Array>): Promise<MeshPart[]> {
+export async function gltfParts(
+  contents: Uint8Array | string,
+  beside: (uri: string) => Promise<Uint8Array>,
+): Promise<MeshPart[]> {
   const io = new WebIO().setLogger(new Logger(Logger.Verbosity.SILENT));
   const binary = typeof contents !== "string";
   // The copy starts on a multiple of four bytes, as the reader needs.

@@ -8,12 +8,12 @@ import type { RobotSpec } from "../../../model/spec/spec.ts";
 import { GeomType } from "../wasm/enums.ts";
 import { Instance } from "../wasm/instance.ts";
 import { loadMujoco, MujocoError } from "../wasm/module.ts";
-import { child, children, descendants, serialize, tag } from "../xml.ts";
+import { child, children, serialize, tag } from "../xml.ts";
 import { readRobot } from "./describe.ts";
 import { Finder } from "./finder.ts";
 import { isMeshFormat, partsOf } from "./meshes.ts";
 import { COLLISION_GROUP, startReading, type Reading } from "./reading.ts";
-import { nameOf, numbers, originOf, primitiveSize, scaleOf } from "./urdf-parts.ts";
+import { colorsOf, nameOf, numbers, originOf, primitiveSize, scaleOf } from "./urdf-parts.ts";
 
 type Primitive = Parameters<typeof primitiveSolid>[0];
 
@@ -43,11 +43,7 @@ async function visualSolids(shape: Element, urdf: Element, finder: Finder): Prom
 
 /** A URDF's `<visual>` elements. One that cannot be read is left out with a warning, as it changes no physics. */
 async function urdfVisuals(urdf: Element, finder: Finder, robot: string): Promise<ShapeGeometry[]> {
-  // A material may be defined in any link, and the robot's own list comes first.
-  const materials = [...children(urdf, "material"), ...descendants(urdf, "material")].filter(
-    (one) => nameOf(one) && child(one, "color"),
-  );
-  const palette = new Map(materials.reverse().map((material) => [nameOf(material), child(material, "color")]));
+  const palette = colorsOf(urdf);
   async function shapeOf(link: Element, visual: Element): Promise<ShapeGeometry[]> {
     const shape = children(child(visual, "geometry")).at(0);
     const solids = shape ? await visualSolids(shape, urdf, finder) : [];

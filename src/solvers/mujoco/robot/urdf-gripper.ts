@@ -41,7 +41,10 @@ export function driveGrippers(mjcf: Element, notes: string[]): void {
   for (const [name, leader] of joints) {
     const followers = ties
       .filter((tie) => tie.getAttribute("joint2") === name)
-      .map((tie) => ({ joint: joints.get(tie.getAttribute("joint1") ?? "") as Element, ratio: listOf(tie, "polycoef")[1] }));
+      .map((tie) => ({
+        joint: joints.get(tie.getAttribute("joint1") ?? "") as Element,
+        ratio: listOf(tie, "polycoef")[1],
+      }));
     const members = [{ joint: leader, ratio: 1 }, ...followers].filter(({ ratio }) => ratio !== 0);
     if (members.length < 2) continue;
     const fingers = members.map(({ joint }) => bodyOf(joint)).filter((body) => reachOf(body, meshes) > 0);
@@ -60,7 +63,7 @@ export function driveGrippers(mjcf: Element, notes: string[]): void {
     const [force, mass] = kind === "slide" ? ["N", "kg"] : ["N m", "kg m²"];
     notes.push(
       `the effort of ${stated} ${force} on the gripper's joint "${name}" would crush what it holds, so it gets a motor ` +
-        `of ${effort} ${force} with an inertia of ${inertia} ${mass}: set max_effort in servos for another force`,
+        `of ${effort} ${force} with an inertia of ${inertia} ${mass}; max_effort and kp in servos give another force`,
     );
   }
 }

@@ -41,7 +41,10 @@ function possibleMoments(moments: number[]): number[] {
   return positive.map((moment, i) => (i === moments.indexOf(largest) ? moment : growth * moment));
 }
 
-const listed = (moments: number[]): string => moments.map((moment) => Number(moment.toPrecision(4))).join(", ");
+const listed = (moments: number[]): string =>
+  moments
+    .map((moment) => (Math.abs(moment) < NEGLIGIBLE * Math.max(...moments) ? 0 : Number(moment.toPrecision(4))))
+    .join(", ");
 
 /** The link's `<inertial>`, or nothing if it has no mass. `guessed` collects the links whose inertia was unusable. */
 export function inertialOf(link: Element, guessed: string[], remarks: Remarks): string | undefined {

@@ -2,7 +2,7 @@
 import type { Element } from "@xmldom/xmldom";
 import { fromRpy, normalizeQuat, quatAt, toWxyz, type Quat } from "../../../math/quat.ts";
 import { cross, norm, normalize, perpendicular, vec3At, type Vec3 } from "../../../math/vec3.ts";
-import { child, tag } from "../xml.ts";
+import { child, children, descendants, tag } from "../xml.ts";
 import { FileProblem } from "./problem.ts";
 
 /** How many links or joints one remark names. */
@@ -76,6 +76,13 @@ export function scaleOf(shape: Element): number[] {
   return uniform ? Array(3).fill(number(shape, "scale", 1)) : numbers(shape, "scale", [1, 1, 1]);
 }
 
+/** The `<color>` of each named material. One may be defined in any link, and the robot's own list comes first. */
+export function colorsOf(robot: Element): Map<string, Element | undefined> {
+  const materials = [...children(robot, "material"), ...descendants(robot, "material")];
+  const defined = materials.filter((material) => nameOf(material) && child(material, "color"));
+  return new Map(defined.reverse().map((material) => [nameOf(material), child(material, "color")]));
+}
+
 /** A primitive's MJCF `size`. */
 export function primitiveSize(shape: Element): number[] {
   if (shape.tagName === "box") return numbers(shape, "size", 3).map((edge) => edge / 2);
@@ -140,8 +147,13 @@ export function jointsOf(joint: Element, remarks: Remarks, follows?: () => numbe
       "equal or missing limits are taken as none, so a joint that must not move should be fixed",
       ownerOf(joint),
     );
+  if (!follows && range && (range[0] > 0 || range[1] < 0))
+    remarks.add("a joint whose range leaves out 0 starts at its nearest limit, unless q gives a start", ownerOf(joint));
   if (!follows && effort <= 0 && limit?.hasAttribute("effort"))
     remarks.add("an effort that is not positive is taken as no limit", ownerOf(joint));
+  const [damping, frictionloss] = ["damping", "friction"].map((attribute) => number(dynamics, attribute, 0));
+  if (damping < 0 || frictionloss < 0)
+    throw new FileProblem(`${ownerOf(joint)} has a negative damping or friction in <dynamics>`, "give 0 or more.");
   return [
     tag("joint", {
       name,
@@ -149,8 +161,8 @@ export function jointsOf(joint: Element, remarks: Remarks, follows?: () => numbe
       axis: axisOf(joint),
       range,
       actuatorfrcrange: effort > 0 ? [-effort, effort] : undefined,
-      damping: number(dynamics, "damping", 0),
-      frictionloss: number(dynamics, "friction", 0),
+      damping,
+      frictionloss,
       solreflimit: RIGID.solref,
       solimplimit: RIGID.solimp,
     }),

@@ -3,7 +3,7 @@ import type { Element } from "@xmldom/xmldom";
 import { nearNames, quotedList } from "../../../base/suggest.ts";
 import { child, children } from "../xml.ts";
 import type { Reading } from "./reading.ts";
-import { ownerOf, Remarks } from "./urdf-parts.ts";
+import { colorsOf, nameOf, ownerOf, Remarks } from "./urdf-parts.ts";
 
 /** Each element of URDF 1.2 with its attributes, then the elements that it may hold. A `*` marks one that may repeat. */
 const GRAMMAR = new Map(
@@ -65,9 +65,10 @@ class Review {
     if (consequence) return this.ignored.add(consequence, placeOf(element));
     const [attributes, parts] = GRAMMAR.get(tagName) ?? [];
     if (!attributes) return;
+    const absent = attributes.filter((name) => !element.hasAttribute(name));
     for (const { name } of Array.from(element.attributes)) {
       if (!attributes.includes(name) && !/^(xmlns|xsi:|xml:)/.test(name))
-        this.#unknown(element, `the attribute ${name} of <${tagName}>`, nearNames(name, attributes));
+        this.#unknown(element, `the attribute ${name} of <${tagName}>`, nearNames(name, absent));
     }
     const known = parts.map((part) => part.replace("*", ""));
     const seen = new Set<string>();
@@ -120,6 +121,12 @@ function placeOf(element: Element): string | undefined {
 export function reviewUrdf(robot: Element, { notes, warnings }: Reading): void {
   const review = new Review();
   review.element(robot);
+  const colors = colorsOf(robot);
+  for (const visual of children(robot, "link").flatMap((link) => children(link, "visual"))) {
+    const material = child(visual, "material");
+    if (material && children(material).length === 0 && nameOf(material) && !colors.has(nameOf(material)))
+      review.ignored.add(`the material "${nameOf(material)}" has no <color> anywhere in the file`, ownerOf(visual));
+  }
   for (const part of children(child(robot, "mujoco"))) {
     const unused = Array.from(part.attributes, ({ name }) => name).filter((name) => name !== "meshdir");
     if (part.tagName !== "compiler") review.ignored.add(`<${part.tagName}> in <mujoco> has no effect`);

@@ -20,6 +20,10 @@ const PARAMETER = /([^\s:=]+)(?:\s*(:?=)(\^\|?)?((?:\$\{[^}]*\}|\$\([^)]*\)|'[^'
 /** A problem whose message already says where it is. */
 class Located extends FileProblem {}
 
+/** A message may quote a value of any length. Its start says where the problem is, and its end what it is. */
+const shortened = (message: string): string =>
+  message.length > 600 ? `${message.slice(0, 300)} ... ${message.slice(-300)}` : message;
+
 function required(element: Element, attribute: string): string {
   const text = element.getAttribute(attribute);
   if (text !== null) return text;
@@ -67,7 +71,7 @@ class Expander {
         if (!(error instanceof FileProblem) || error instanceof Located) throw error;
         const { tagName, lineNumber } = element ?? parent;
         const where = `<${tagName}> on line ${lineNumber}${this.#source && ` of ${this.#source}`}`;
-        throw new Located(`${where}: ${error.message}`, error.fix);
+        throw new Located(`${where}: ${shortened(error.message)}`, error.fix);
       }
     }
   }

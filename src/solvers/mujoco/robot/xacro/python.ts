@@ -72,11 +72,12 @@ function itemAt(owner: Value, key: Value): Value {
 }
 
 class Evaluation {
-  readonly #source: string;
+  /** In UTF-8, which is how the parser counts columns. */
+  readonly #source: Uint8Array;
   readonly #spend: (steps: number) => void;
 
   constructor(source: string, spend: (steps: number) => void) {
-    this.#source = source;
+    this.#source = new TextEncoder().encode(source);
     this.#spend = spend;
   }
 
@@ -91,7 +92,8 @@ class Evaluation {
     switch (node.nodeType) {
       case "Constant": {
         // The parser gives 2 and 2.0 as the same number.
-        const whole = typeof node.value === "number" && !/^[\d_]*[.e]/i.test(this.#source.slice(node.col_offset));
+        const written = new TextDecoder().decode(this.#source.subarray(node.col_offset, node.end_col_offset));
+        const whole = typeof node.value === "number" && !/^[\d_]*[.e]/i.test(written);
         if (typeof node.value === "object" && node.value !== null) throw unsupported("this kind of constant");
         return whole && Number.isFinite(node.value) ? BigInt(node.value) : node.value;
       }

@@ -22,7 +22,13 @@ export function parseYaml(text: string, file: string, compute: (expression: stri
   }));
   try {
     const customTags = [YES_OR_NO, ...units];
-    const document = parseDocument(text, { customTags, intAsBigInt: true, merge: true, uniqueKeys: false });
+    const document = parseDocument(text, {
+      customTags,
+      intAsBigInt: true,
+      merge: true,
+      resolveKnownTags: false,
+      uniqueKeys: false,
+    });
     const problem = [...document.errors, ...document.warnings].at(0);
     if (problem) throw problem;
     return document.toJS({ mapAsMap: true });
