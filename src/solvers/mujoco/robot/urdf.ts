@@ -19,6 +19,7 @@ export const endOf = (joint: Element, end: "parent" | "child"): string => child(
 
 function isXacro(robot: Element): boolean {
   if (descendants(robot, "*").some((element) => element.tagName.startsWith("xacro:"))) return true;
+  if (children(robot, "macro", "property", "include").length > 0) return true;
   const parts = children(robot, "link", "joint").flatMap((part) => [part, ...descendants(part, "*")]);
   return parts.some(({ attributes }) => Array.from(attributes).some(({ value }) => /\$\{|\$\((?!find)/.test(value)));
 }
