@@ -115,6 +115,13 @@ describe("a DAE visual", () => {
     },
   );
 
+  test("keeps its own vertices where another mesh in the file has the same ids", async () => {
+    const other = /<geometry.*<\/geometry>/s.exec(cubeCollada(5))[0].replace('id="g"', 'id="unused"');
+    const files = { "a.dae": cube.replace("</library_geometries>", `${other}$&`) };
+    const shapes = await shapesOf({ urdf: dressed("1"), files });
+    expectClose(volumeOf(shapes[0]) + volumeOf(shapes[1]), 0.1 ** 3, 1e-8);
+  });
+
   test("that is damaged is left out, with a warning", async () => {
     const warned = warnings();
     expect(await shapesOf({ urdf: dressed("1"), files: { "a.dae": cube.slice(0, 500) } })).toEqual([]);

@@ -37,6 +37,12 @@ window.firstLink = async () => {
   sim.add_robot("r", { path: "arm.urdf" });
   await sim.ready();
   return sim.names().bodies[0];
+};
+window.xacroLink = async () => {
+  const sim = await build();
+  sim.add_robot("r", { path: "arm.xacro" });
+  await sim.ready();
+  return sim.names().bodies[0];
 };`;
 const FREE_FALL = (9.81 * 0.2 ** 2) / 2;
 
@@ -47,6 +53,8 @@ async function open(skip, entryPoints, options = {}) {
     "node_modules/.keep": "",
     "dist/index.html": '<link rel="icon" href="data:,"><script type="module" src="main.js"></script>',
     "dist/arm.urdf": Buffer.from('<robot name="r"><link name="Träger\x961"/></robot>', "latin1"),
+    "dist/arm.xacro": `<robot name="r"><link name="link\${load_yaml('arm.yaml').count + 1}"/></robot>`,
+    "dist/arm.yaml": "count: 2",
   });
   symlinkSync(ROOT, join(root, "node_modules/alloy-rods"), "junction");
   await build({ absWorkingDir: root, entryPoints, outdir: "dist", bundle: true, logLevel: "error", ...options });
@@ -62,6 +70,7 @@ test.for(["iife", "esm"])(
     expect(await page.evaluate("drop('rod_vbd', 1)")).toBeCloseTo(FREE_FALL, 1);
     expect(await page.evaluate("drop('chain', 1)")).toBeCloseTo(FREE_FALL, 1);
     expect(await page.evaluate("firstLink()")).toBe("r/Träger–1");
+    expect(await page.evaluate("xacroLink()")).toBe("r/link3");
     expect(await page.evaluate("solveProgram()")).toEqual([expect.closeTo(2, 4)]);
     expect(await page.evaluate("exportGlb()")).toBe("glTF");
     expect(await page.evaluate("sweepThrow()")).toMatchObject({ cells: [{ params: { tip_mass: 0.05 } }] });

@@ -77,7 +77,11 @@ export function colladaParts(text: string): MeshPart[] {
 
   function addGeometry(geometry: Element | undefined, place: Transform, instance?: Element): void {
     const mesh = child(geometry, "mesh");
-    const source = target(inputOf(child(mesh, "vertices"), "POSITION"), "source");
+    const positions = inputOf(child(mesh, "vertices"), "POSITION");
+    // Files that were pasted together repeat ids, so a mesh's own source comes first.
+    const source =
+      children(mesh, "source").find((own) => `#${own.getAttribute("id")}` === positions?.getAttribute("source")) ??
+      target(positions, "source");
     const stride = Math.max(
       3,
       Number(child(child(source, "technique_common"), "accessor")?.getAttribute("stride")) || 3,
