@@ -138,6 +138,11 @@ test.each([
   ["$(eval) sees the arguments", ['<xacro:arg name="n" default="2"/>', link("$(eval n * 3)")], "6"],
 ])("%s", async (_, parts, name) => expect(await nameFrom(parts)).toBe(name)); // prettier-ignore
 
+test.each(["\n", "\r\n", "\r"])("YAML's lines may end in %j", async (end) => {
+  const files = { "a.yaml": ["base:", "  # in metres", "  height: 2", ""].join(end) };
+  expect(await nameFrom([link("${load_yaml('a.yaml').base.height}")], { files })).toBe("2");
+});
+
 test("an argument's text stays text", async () => {
   const text = '"<&${1 + 1}';
   expect(await nameFrom([property("a", "$(arg name)"), link("${a}")], { args: { name: text } })).toBe(text);

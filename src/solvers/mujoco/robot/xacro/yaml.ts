@@ -22,7 +22,8 @@ export function parseYaml(text: string, file: string, compute: (expression: stri
   }));
   try {
     const customTags = [YES_OR_NO, ...units];
-    const document = parseDocument(text, {
+    // The parser does not end a line at a lone carriage return.
+    const document = parseDocument(text.replace(/\r\n?/g, "\n"), {
       customTags,
       intAsBigInt: true,
       merge: true,
