@@ -6,6 +6,7 @@ import { child, children, descendants, parseXml, tag } from "../xml.ts";
 import { hullOf, isMeshFormat } from "./meshes.ts";
 import { FileProblem } from "./problem.ts";
 import { COLLISION_GROUP, MAX_NESTED, refuseArgs, tooDeep, type Reading } from "./reading.ts";
+import { driveGrippers } from "./urdf-gripper.ts";
 import { inertialOf } from "./urdf-inertia.ts";
 import { equalityOf, followerRange, mimicRules, type Rule } from "./urdf-mimics.ts";
 import { jointsOf, nameOf, originOf, ownerOf, primitiveSize, Remarks, scaleOf } from "./urdf-parts.ts";
@@ -18,6 +19,7 @@ export const endOf = (joint: Element, end: "parent" | "child"): string => child(
 
 function isXacro(robot: Element): boolean {
   if (descendants(robot, "*").some((element) => element.tagName.startsWith("xacro:"))) return true;
+  if (children(robot, "macro", "property", "include").length > 0) return true;
   const parts = children(robot, "link", "joint").flatMap((part) => [part, ...descendants(part, "*")]);
   return parts.some(({ attributes }) => Array.from(attributes).some(({ value }) => /\$\{|\$\((?!find)/.test(value)));
 }
@@ -190,7 +192,7 @@ async function convert(robot: Element, reading: Reading): Promise<Element> {
     );
   }
   reading.notes.push(...converter.remarks.sentences());
-  return parseXml(
+  const mjcf = parseXml(
     tag(
       "mujoco",
       {},
@@ -204,4 +206,6 @@ async function convert(robot: Element, reading: Reading): Promise<Element> {
       ),
     ),
   );
+  driveGrippers(mjcf, reading.notes);
+  return mjcf;
 }

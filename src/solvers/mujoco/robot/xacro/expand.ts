@@ -5,6 +5,7 @@ import { children, descendants } from "../../xml.ts";
 import { folderOf } from "../finder.ts";
 import { FileProblem } from "../problem.ts";
 import { MAX_NESTED, readXml, refuseArgs, type Reading } from "../reading.ts";
+import { isKnownElement, isUrdfElement } from "../urdf-review.ts";
 import { lazily, Scope, type Macro } from "./scope.ts";
 import { Substitution } from "./substitution.ts";
 import { isTrue, literalOf, reprOf, textOf, unsupported, type Value } from "./values.ts";
@@ -19,6 +20,10 @@ const PARAMETER = /([^\s:=]+)(?:\s*(:?=)(\^\|?)?((?:\$\{[^}]*\}|\$\([^)]*\)|'[^'
 /** A problem whose message already says where it is. */
 class Located extends FileProblem {}
 
+/** A message may quote a value of any length. Its start says where the problem is, and its end what it is. */
+const shortened = (message: string): string =>
+  message.length > 600 ? `${message.slice(0, 300)} ... ${message.slice(-300)}` : message;
+
 function required(element: Element, attribute: string): string {
   const text = element.getAttribute(attribute);
   if (text !== null) return text;
@@ -29,6 +34,12 @@ const attributesOf = (element: Element): [string, string][] =>
   Array.from(element.attributes, ({ name, value }): [string, string] => [name, value]).filter(
     ([name]) => !/^(xmlns|xacro):/.test(name),
   );
+
+/** An element's name, with the prefix that files from before ROS Noetic could leave out. */
+function prefixed({ tagName }: Element, into: Element, scope: Scope): string {
+  const isXacros = /^(property|macro|include|insert_block|if|unless)$/.test(tagName) || scope.find("macros", tagName);
+  return isXacros && !isKnownElement(tagName) && isUrdfElement(into.tagName) ? PREFIX + tagName : tagName;
+}
 
 class Expander {
   readonly texts: Substitution;
@@ -60,7 +71,7 @@ class Expander {
         if (!(error instanceof FileProblem) || error instanceof Located) throw error;
         const { tagName, lineNumber } = element ?? parent;
         const where = `<${tagName}> on line ${lineNumber}${this.#source && ` of ${this.#source}`}`;
-        throw new Located(`${where}: ${error.message}`, error.fix);
+        throw new Located(`${where}: ${shortened(error.message)}`, error.fix);
       }
     }
   }
@@ -91,7 +102,7 @@ class Expander {
   }
 
   async #element(element: Element, into: Element, scope: Scope): Promise<void> {
-    const { tagName } = element;
+    const tagName = prefixed(element, into, scope);
     const text = (attribute: string): Promise<string> => this.#text(required(element, attribute), scope);
     switch (tagName) {
       case "xacro:property":

@@ -22,7 +22,14 @@ export function parseYaml(text: string, file: string, compute: (expression: stri
   }));
   try {
     const customTags = [YES_OR_NO, ...units];
-    const document = parseDocument(text, { customTags, intAsBigInt: true, merge: true, uniqueKeys: false });
+    // The parser does not end a line at a lone carriage return.
+    const document = parseDocument(text.replace(/\r\n?/g, "\n"), {
+      customTags,
+      intAsBigInt: true,
+      merge: true,
+      resolveKnownTags: false,
+      uniqueKeys: false,
+    });
     const problem = [...document.errors, ...document.warnings].at(0);
     if (problem) throw problem;
     return document.toJS({ mapAsMap: true });
