@@ -15,7 +15,7 @@ const GRIPPERS = {
   },
 };
 /** From each palm's origin to the closed fingers' tips, in metres. */
-const REACH = { MJCF: 0.1485, URDF: 0.162 };
+const REACH = { MJCF: 0.163, URDF: 0.162 };
 const SPOT = [-0.1, 0.5, 0];
 const MU = 0.6;
 
@@ -29,6 +29,8 @@ for (const { file, route } of cases) {
     sim.add_robot("gripper", { path, parent: "arm/attachment_site" });
     sim.add_box("table", { size: [0.6, 0.4, 0.04], pos: add(SPOT, [0, 0, -0.02]), static: true });
     sim.add_rod("cable", { ...usb().options, length: 0.2, segments: 11, pos: add(SPOT, [-0.1, 0, usb().radius]), route });
+    // The wrist could not bear the pull of the stronger gripper's grip, so its reaction goes to the palm, by way of this point.
+    sim.add_sphere("reaction", { radius: 0.001, parent: palm, pos: [0, 0, REACH[file] - 0.002], collide: false });
     sim.set_friction("cable", "gripper", MU);
     await sim.ready();
     const arm = sim.kinematics("arm");
@@ -61,7 +63,9 @@ for (const { file, route } of cases) {
     const held = () => inFrameOf(sim, palm, sim.get("cable/5.pos"));
     const gripped = held();
     for (let period = 1; period <= 50; period++) {
-      sim.apply_wrench("cable/5", { force: [(period / 50) * 0.8 * 2 * MU * squeeze, 0, 0] });
+      const pull = (period / 50) * 0.8 * 2 * MU * squeeze;
+      sim.apply_wrench("cable/5", { force: [pull, 0, 0] });
+      sim.apply_wrench("reaction", { force: [-pull, 0, 0] });
       await sim.step();
     }
     await sim.run(0.5);
