@@ -71,7 +71,7 @@ describe("mesh files", () => {
     ["a.stl", binaryStl().subarray(0, 200), "cut short"],
     ["a.stl", ASCII_STL.slice(0, -20), "cut short"],
     ["a.stl", "version https://git-lfs.github.com/spec/v1", "Git LFS"],
-    ["a.step", OBJ, "only .obj and .stl"],
+    ["a.step", OBJ, "only .obj, .stl, .glb and .gltf"],
   ])("a bad %s is refused (%#)", (name, contents, why) => {
     const refusal = { name: "BuildError", message: expect.stringContaining(why) };
     expect(() => parseMesh(Buffer.from(contents), name)).toThrow(expect.objectContaining(refusal));

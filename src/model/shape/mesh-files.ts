@@ -96,11 +96,7 @@ export const formatOf = (file: string): string => /\.(\w+)([?#][^/]*)?$/.exec(fi
 export function parseMesh(bytes: Uint8Array, file: string): Mesh {
   const format = formatOf(file);
   if (format !== "obj" && format !== "stl")
-    throw unreadable(
-      file,
-      "only .obj and .stl files are read, and .glb and .gltf",
-      "convert the mesh to OBJ, STL or GLB.",
-    );
+    throw unreadable(file, "only .obj, .stl, .glb and .gltf files are read", "convert the mesh to OBJ, STL or GLB.");
   const mesh = format === "stl" ? parseStl(bytes, file) : parseObj(textOf(bytes, file), file);
   if (mesh.vertices.length === 0) throw unreadable(file, "it has no vertices");
   return mesh;
