@@ -1,0 +1,56 @@
+// MJCF files with a composite cable, which the bench and the tests give unchanged to native MuJoCo and to add_robot.
+
+/** A composite of rubber-like capsules, 5 mm in radius. */
+export function composite(attributes, { bend = 5e7, damping = 0.02, flat = false, geom = "" } = {}) {
+  const config = Object.entries({ bend, twist: bend / 2.5, flat }).map(([k, v]) => `<config key="${k}" value="${v}"/>`);
+  return `<composite type="cable" ${attributes}>
+    <plugin plugin="mujoco.elasticity.cable">${config.join("")}</plugin>
+    <joint kind="main" damping="${damping}"/>
+    <geom ${geom || 'type="capsule" size="0.005"'}/>
+  </composite>`;
+}
+
+export const file = (world, sections = "") => `<mujoco>
+  <extension><plugin plugin="mujoco.elasticity.cable"/></extension>
+  <worldbody>${world}</worldbody>${sections}
+</mujoco>`;
+
+export const level = (links, length, initial = "none") => `curve="s" count="${links + 1} 1 1" size="${length}" initial="${initial}"`;
+/** MuJoCo's default constraint gives way by a good part of these sags. */
+const FIRM = 'solref="0.0004 1" solimp="0.9999 0.9999 0.001"';
+const cantilever = (links) => file(composite(level(links, 0.3), { damping: 0.004 * links }));
+const ARC = 'curve="cos(s) sin(s) 0" count="21 1 1" size="0 0.15 0.75" initial="none"';
+
+/** Each comes to rest within `SECONDS`. */
+export const SECONDS = 3;
+export const CASES = {
+  "cantilever, 5 links": cantilever(5),
+  "cantilever, 20 links": cantilever(20),
+  "cantilever, 40 links": cantilever(40),
+  "cantilever, 80 links": cantilever(80),
+  "unequal links": file(composite('vertex="0 0 0 .02 0 0 .06 0 0 .12 0 0 .2 0 0 .3 0 0" initial="none"')),
+  "a level arc, which twists": file(composite(ARC, { damping: 0.1 })),
+  "an arc that springs straight": file(composite(ARC, { damping: 0.1, flat: true })),
+  "a strip": file(composite(level(20, 0.3), { bend: 5e8, damping: 0.08, geom: 'type="box" size="1 0.01 0.002"' })),
+  "an arch, welded at both ends": file(
+    composite('curve="cos(s) sin(s) 0" count="31 1 1" size="0 0.2 1" initial="none"', { damping: 0.1 }),
+    `<equality><weld body1="B_last" ${FIRM}/></equality>`,
+  ),
+  "pinned to a slider": file(
+    `${composite(level(40, 0.6), { bend: 2e7, damping: 0.05 })}
+    <body name="slider" pos="0.6 0 0"><joint name="rail" type="slide" axis="1 0 0" damping="1"/><geom size="0.01"/></body>`,
+    `<equality><connect body1="B_last" body2="slider" anchor="0.015 0 0" ${FIRM}/></equality>
+    <contact><exclude body1="B_last" body2="slider"/></contact>
+    <actuator><motor joint="rail"/></actuator>`,
+  ),
+  "on a sprung link": file(
+    `<body name="lever" euler="0 -20 30"><joint name="hinge" axis="0 1 0" stiffness="0.5" damping="0.08"/>
+      <geom type="capsule" size="0.01" fromto="0 0 0 0.1 0 0"/>
+      ${composite(`${level(20, 0.3)} offset="0.1 0 0"`, { damping: 0.08 })}
+    </body>`,
+    '<actuator><motor joint="hinge"/></actuator>',
+  ),
+};
+
+/** The largest distance between two shapes' corresponding points. */
+export const farthest = (a, b) => Math.max(...a.map((point, i) => Math.hypot(...point.map((x, k) => x - b[i][k]))));
