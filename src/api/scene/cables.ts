@@ -3,8 +3,8 @@ import { AlloyError, BuildError } from "../../base/errors.ts";
 import { conjugate, multiply, rotate, toRotationVector } from "../../math/quat.ts";
 import { add, distance, norm, type Vec3 } from "../../math/vec3.ts";
 import { compileModel, type Assets } from "../../model/compile.ts";
-import { mayBeCable, possibleOwners, type CableDescription, type CableHold } from "../../model/robot/cable.ts";
-import { compose, type Frame } from "../../model/robot/kinematics.ts";
+import { mayBeCable, possibleOwners, type CableDescription } from "../../model/robot/cable.ts";
+import { compose, invert, type Frame } from "../../model/robot/kinematics.ts";
 import type { RobotModel } from "../../model/robot/robot.ts";
 import { objectNamed, type RodSpec, type SceneSpec } from "../../model/spec/spec.ts";
 import type { Model } from "../../model/types.ts";
@@ -14,6 +14,8 @@ import { withAttachment, withFriction, withObject, withRandomize } from "./edits
 /** A hold that is nearer than this to its place in metres, and to its direction in radians, is already there. */
 const IN_PLACE = { distance: 1e-6, angle: 1e-2 } as const;
 
+const ORIGIN: Frame = { pos: [0, 0, 0], quat: [0, 0, 0, 1] };
+
 export interface ExpandedScene {
   spec: SceneSpec;
   /** More reasons for `routes()`, by object. */
@@ -22,15 +24,27 @@ export interface ExpandedScene {
 
 const place = ({ pos, quat }: Frame, point: Vec3): Vec3 => add(pos, rotate(quat, point));
 const sceneName = (robot: RobotModel, own: string): string => `${robot.name}_${own.replace(/[./\p{Cc}]/gu, "_")}`;
-const holderOf = (robot: RobotModel, { link }: CableHold): string => (link ? `${robot.name}/${link}` : "world");
+
+/** A body of the file, as the scene has it at the start. */
+interface Holder {
+  /** The body that it is or that it is fixed to, as `attach` names it, and that body's pose. */
+  to: string;
+  pose: Frame;
+  /** The pose of the file's own frame for it. */
+  frame: Frame;
+}
+
+/** Where the file's frames become the scene's. Without `link` it is the file's world body, which is the robot's mount. */
+function holderOf(model: Model, robot: RobotModel, link?: string): Holder {
+  const body = link && model.bodies.find(({ name }) => name === `${robot.name}/${link}`);
+  return body ? { to: body.name, pose: body, frame: body } : { to: "world", pose: ORIGIN, frame: robot };
+}
 
 /** `model` has the robot in its start pose. */
 function addCable(scene: ExpandedScene, model: Model, robot: RobotModel, cable: CableDescription): void {
-  const wanted = cable.holds.map((hold) => {
-    const holder = model.bodies.find(({ name }) => name === holderOf(robot, hold));
-    return compose(holder ?? robot, hold.frame);
-  });
-  const frame = wanted[cable.carrier] ?? robot;
+  const holders = cable.holds.map(({ link }) => holderOf(model, robot, link));
+  const wanted = cable.holds.map((hold, i) => compose(holders[i].frame, hold.frame));
+  const frame = wanted[cable.carrier] ?? holderOf(model, robot).frame;
   const name = sceneName(robot, cable.name);
   const { flat } = cable.options;
   const added = withObject(scene.spec, "rod", name, {
@@ -56,11 +70,12 @@ function addCable(scene: ExpandedScene, model: Model, robot: RobotModel, cable: 
     }
     const goal = place(wanted[i], point);
     const gap = active ? distance(goal, place(frame, point)) : 0;
-    const options = { rod: name, at, to: holderOf(robot, hold), joint, active };
-    const drawn = gap > IN_PLACE.distance && { offset: hold.link ? place(hold.frame, point) : goal };
+    const { to, pose } = holders[i];
+    const options = { rod: name, at, to, joint, active };
+    const drawn = gap > IN_PLACE.distance && { offset: place(invert(pose), goal) };
     scene.spec = withAttachment(scene.spec, sceneName(robot, hold.name), { ...options, ...drawn });
     if (!drawn) return;
-    const fixed = hold.link ? "" : ", which is the same point in every world";
+    const fixed = to === "world" ? ", which is the same point in every world" : "";
     reasons.push(`${label} starts ${figure(gap)} m from its place${fixed}, and draws the rod there`);
   });
 }

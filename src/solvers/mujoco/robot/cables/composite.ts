@@ -147,10 +147,9 @@ export function expandComposite(composite: Element): Pick<FoundCable, "name" | "
   if (type !== "cable") throw cannotConvert(label, "only a cable can", 'give it type="cable"');
   const source = { composite, label };
   checkAttributes(source);
-  if (!["", "free", "ball", "none"].includes(initial)) {
-    throw cannotConvert(label, `its initial must be free, ball or none, got "${initial}"`, "correct it");
-  }
   const notes: string[] = [];
+  const firstJoint = ["free", "none"].includes(initial) ? initial : "ball";
+  if (initial && initial !== firstJoint) notes.push(`initial="${initial}" means a ball joint, here as in MuJoCo`);
   const points = pointsOf(source, notes);
   const lengths = chords(points);
   const empty = lengths.findIndex((length) => !(length > 1e-9));
@@ -162,7 +161,7 @@ export function expandComposite(composite: Element): Pick<FoundCable, "name" | "
     return tag(
       "body",
       { name: `${prefix}B_${end ?? i}`, pos: add(offset, points[i]), quat: toWxyz(quat) },
-      jointOf(composite, `${prefix}J_${end ?? i}`, (i === 0 && initial) || "ball"),
+      jointOf(composite, `${prefix}J_${end ?? i}`, i === 0 ? firstJoint : "ball"),
       geomOf(source, `${prefix}G${i}`, lengths[i]),
       end ? tag("site", site) : "",
     );

@@ -74,6 +74,12 @@ function referencesOf(element: Element): string[] {
   );
 }
 
+/** MuJoCo saves a `<motor>` as a `<general>` that names no dynamics, gain or bias. */
+function isMotor(element: Element): boolean {
+  const plain = !["dyntype", "gaintype", "biastype"].some((name) => element.hasAttribute(name));
+  return element.tagName === "motor" || (element.tagName === "general" && plain);
+}
+
 /** Keeps the constraints and motors on the cables for later, removes what only observes them, and refuses the rest. */
 function sortReferences(root: Element, cables: FoundCable[]): void {
   const owners = new Map<string, FoundCable>();
@@ -89,7 +95,7 @@ function sortReferences(root: Element, cables: FoundCable[]): void {
       if (!cable || element.tagName === "skin") continue;
       if (["contact", "sensor", "custom"].includes(section)) {
         dropped.push([cable, element]);
-      } else if (element.tagName === "motor") {
+      } else if (isMotor(element)) {
         cable.notes.push(`${shown(element)} on it is left out: load the rod with apply_wrench`);
         ensureName(element, `${cable.name}_motor${cable.motors.push(element)}`);
         owners.set(`actuator ${nameOf(element)}`, cable);

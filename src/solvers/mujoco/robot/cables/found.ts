@@ -15,7 +15,7 @@ export interface FoundCable {
   config: Map<string, string>;
   /** The `<connect>` and `<weld>` elements on its links. Each has a name. */
   equalities: Element[];
-  /** The `<motor>` elements on its sites and joints. Each has a name. */
+  /** The motors on its sites and joints. Each has a name. */
   motors: Element[];
   /** Sentences for `routes()`. */
   notes: string[];

@@ -42,6 +42,7 @@ function cutKeyframes(root: Element, probe: Instance, cables: FoundCable[]): voi
     qpos: new Set(spans(a.jnt_qposadr, 4)),
     qvel: new Set(spans(a.jnt_dofadr, 3)),
     ctrl: new Set(motors.map((motor) => a.actuator_ctrladr[motor])),
+    act: new Set(motors.map((motor) => a.actuator_actadr[motor])),
   };
   for (const key of keys) {
     for (const [name, cut] of Object.entries(cuts)) {
