@@ -40,15 +40,22 @@ export const CASES = {
     `${composite(level(40, 0.6), { bend: 2e7, damping: 0.05 })}
     <body name="slider" pos="0.6 0 0"><joint name="rail" type="slide" axis="1 0 0" damping="1"/><geom size="0.01"/></body>`,
     `<equality><connect body1="B_last" body2="slider" anchor="0.015 0 0" ${FIRM}/></equality>
-    <contact><exclude body1="B_last" body2="slider"/></contact>
-    <actuator><motor joint="rail"/></actuator>`,
+    <contact><exclude body1="B_last" body2="slider"/></contact>`,
+  ),
+  "carrying a plug": file(
+    `${composite(level(20, 0.3), { bend: 2e8, damping: 0.2 })}
+    <body name="plug" pos="0.32 0.01 0"><freejoint/><geom type="box" size="0.015 0.02 0.005"/></body>`,
+    `<equality><weld body1="B_last" body2="plug" ${FIRM}/></equality>`,
+  ),
+  "hinged at both ends": file(
+    composite('curve="cos(s) 0 sin(s)" count="31 1 1" size="0 0.2 -1"', { bend: 2e5, damping: 0.002 }),
+    `<equality><connect body1="B_last" anchor="0.0209 0 0" ${FIRM}/></equality>`,
   ),
   "on a sprung link": file(
     `<body name="lever" euler="0 -20 30"><joint name="hinge" axis="0 1 0" stiffness="0.5" damping="0.08"/>
       <geom type="capsule" size="0.01" fromto="0 0 0 0.1 0 0"/>
       ${composite(`${level(20, 0.3)} offset="0.1 0 0"`, { damping: 0.08 })}
     </body>`,
-    '<actuator><motor joint="hinge"/></actuator>',
   ),
 };
 

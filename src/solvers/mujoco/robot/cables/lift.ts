@@ -4,7 +4,7 @@ import type { CableDescription } from "../../../../model/robot/cable.ts";
 import { JointType, ObjectType } from "../../wasm/enums.ts";
 import { Instance } from "../../wasm/instance.ts";
 import { guarded, loadMujoco, type Files } from "../../wasm/module.ts";
-import { children, remove, serialize, tag } from "../../xml.ts";
+import { append, children, remove, serialize, tag } from "../../xml.ts";
 import { nameOf, type FoundCable } from "./found.ts";
 import { holdsOf, poseOf } from "./holds.ts";
 import { centreLine, rodOptions, type Link } from "./section.ts";
@@ -54,6 +54,21 @@ function cutKeyframes(root: Element, probe: Instance, cables: FoundCable[]): voi
   if (keys.length > 0) for (const { notes } of cables) notes.push("the file's keyframes do not shape or move it");
 }
 
+/**
+ * A cable that is held in two places closes a loop, whose joints an added servo would fight. A constraint that is never
+ * active keeps that loop in the file. A free body is joined to nothing, so a cable that ends on one closes none.
+ */
+function markLoops(root: Element, probe: Instance, { holds }: CableDescription): void {
+  const { body_jntadr, jnt_type } = probe.arrays;
+  const isFree = (name: string): boolean =>
+    jnt_type[body_jntadr[probe.m.body_rootid[probe.id(ObjectType.BODY, name)]]] === JointType.FREE;
+  const holders = new Set(holds.filter(({ active }) => active).map(({ link }) => link ?? "world"));
+  const [body1, ...others] = [...holders].filter((name) => !isFree(name));
+  for (const body2 of others) {
+    append(root, tag("equality", {}, tag("connect", { body1, body2, anchor: [0, 0, 0], active: false })));
+  }
+}
+
 /** Removes what `findCables` found from `root`, which must be ready to compile with `files`, and describes it. */
 export async function liftCables(root: Element, cables: FoundCable[], files: Files): Promise<CableDescription[]> {
   const probe = new Instance(await loadMujoco(), serialize(root).replace(/<\/mujoco>$/, `${SETTINGS}$&`), files);
@@ -62,6 +77,7 @@ export async function liftCables(root: Element, cables: FoundCable[], files: Fil
     const descriptions = cables.map((cable) => describeCable(probe, cable));
     cutKeyframes(root, probe, cables);
     remove(cables.flatMap(({ links, equalities, motors }) => [...links, ...equalities, ...motors]));
+    for (const description of descriptions) markLoops(root, probe, description);
     return descriptions;
   } finally {
     probe.close();
