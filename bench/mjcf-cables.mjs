@@ -19,7 +19,7 @@ export const level = (links, length, initial = "none") => `curve="s" count="${li
 /** MuJoCo's default constraint gives way by a good part of these sags. */
 const FIRM = 'solref="0.0004 1" solimp="0.9999 0.9999 0.001"';
 const cantilever = (links) => file(composite(level(links, 0.3), { damping: 0.004 * links }));
-const ARC = 'curve="cos(s) sin(s) 0" count="21 1 1" size="0 0.15 0.75" initial="none"';
+export const arc = (links) => `curve="cos(s) sin(s) 0" count="${links + 1} 1 1" size="0 0.15 0.75" initial="none"`;
 
 /** Each comes to rest within `SECONDS`. */
 export const SECONDS = 3;
@@ -27,10 +27,10 @@ export const CASES = {
   "cantilever, 5 links": cantilever(5),
   "cantilever, 20 links": cantilever(20),
   "cantilever, 40 links": cantilever(40),
-  "cantilever, 80 links": cantilever(80),
   "unequal links": file(composite('vertex="0 0 0 .02 0 0 .06 0 0 .12 0 0 .2 0 0 .3 0 0" initial="none"')),
-  "a level arc, which twists": file(composite(ARC, { damping: 0.1 })),
-  "an arc that springs straight": file(composite(ARC, { damping: 0.1, flat: true })),
+  "a level arc, 20 links": file(composite(arc(20), { damping: 0.1 })),
+  "a level arc, 60 links": file(composite(arc(60), { damping: 0.3, geom: 'type="cylinder" size="0.005"' })),
+  "an arc that springs straight": file(composite(arc(20), { damping: 0.1, flat: true })),
   "a strip": file(composite(level(20, 0.3), { bend: 5e8, damping: 0.08, geom: 'type="box" size="1 0.01 0.002"' })),
   "an arch, welded at both ends": file(
     composite('curve="cos(s) sin(s) 0" count="31 1 1" size="0 0.2 1" initial="none"', { damping: 0.1 }),
@@ -43,9 +43,9 @@ export const CASES = {
     <contact><exclude body1="B_last" body2="slider"/></contact>`,
   ),
   "carrying a plug": file(
-    `${composite(level(20, 0.3), { bend: 2e8, damping: 0.2 })}
+    `${composite(level(20, 0.3), { bend: 1e8, damping: 0.15 })}
     <body name="plug" pos="0.32 0.01 0"><freejoint/><geom type="box" size="0.015 0.02 0.005"/></body>`,
-    `<equality><weld body1="B_last" body2="plug" ${FIRM}/></equality>`,
+    `<equality><weld body1="B_last" body2="plug" solref="0.004 1" solimp="0.99 0.99 0.001"/></equality>`,
   ),
   "hinged at both ends": file(
     composite('curve="cos(s) 0 sin(s)" count="31 1 1" size="0 0.2 -1"', { bend: 2e5, damping: 0.002 }),

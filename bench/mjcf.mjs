@@ -39,6 +39,7 @@ for (const [name, mjcf] of Object.entries(CASES).filter(([name]) => name.include
     step: cheapest.step,
     ratio: cheapest.cost / cost,
   });
+  console.error(`${name}: ${rows.at(-1)["apart, % of it"].toFixed(3)} % apart`);
   sim.close();
   const toMicrons = (list) => list.map((point) => point.map((value) => Number(value.toFixed(6))).join(" ")).join(", ");
   shapes[name] = { start: toMicrons(start), end: toMicrons(points) };

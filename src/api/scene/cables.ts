@@ -6,7 +6,7 @@ import { compileModel, type Assets } from "../../model/compile.ts";
 import { mayBeCable, possibleOwners, type CableDescription } from "../../model/robot/cable.ts";
 import { compose, invert, type Frame } from "../../model/robot/kinematics.ts";
 import type { RobotModel } from "../../model/robot/robot.ts";
-import { objectNamed, type RodSpec, type SceneSpec } from "../../model/spec/spec.ts";
+import { objectNamed, type RobotSpec, type RodSpec, type SceneSpec } from "../../model/spec/spec.ts";
 import type { Model } from "../../model/types.ts";
 import { figure } from "../../routes/figure.ts";
 import { withAttachment, withFriction, withObject, withRandomize } from "./edits.ts";
@@ -57,6 +57,9 @@ function addCable(scene: ExpandedScene, model: Model, robot: RobotModel, cable: 
   scene.spec = { ...added, objects: added.objects.with(-1, rod) };
   if (cable.slippery) scene.spec = withFriction(scene.spec, { a: name, b: name, mu: 0 });
   const reasons = [`it is ${cable.label} of robot "${robot.name}", with a segment for each link`, ...cable.notes];
+  const { collide, gravity_compensation, kinematic } = scene.spec.objects[robot.object] as RobotSpec;
+  const asked = Object.entries({ "collide: false": collide === false, gravity_compensation, kinematic });
+  for (const [option, on] of asked) if (on) reasons.push(`its robot's ${option} does not apply to it`);
   scene.reasons.set(name, reasons);
   scene.reasons.set(robot.name, [...(scene.reasons.get(robot.name) ?? []), `${cable.label} is the rod ${name}`]);
 

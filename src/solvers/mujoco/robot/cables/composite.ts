@@ -124,10 +124,13 @@ function geomOf({ composite, label }: Source, name: string, length: number): str
   }
   const [density] = numbers(label, geom, "density", [1000]);
   const [mass] = numbers(label, geom, "mass", [density * volume]);
-  const size = type === "box" ? [length / 2, halfWidth, halfHeight] : [radius, length / 2];
+  const extent =
+    type === "box"
+      ? { size: [length / 2, halfWidth, halfHeight], pos: [length / 2, 0, 0] }
+      : { size: radius, pos: [0, 0, 0], fromto: [0, 0, 0, length, 0, 0] };
   const surface = valuesOf(geom, { friction: "1", contype: "1", conaffinity: "1", condim: "3" });
   const looks = valuesOf(geom, { rgba: "0.5 0.5 0.5 1" });
-  return tag("geom", { name, type, size, mass, pos: [length / 2, 0, 0], ...surface, ...looks });
+  return tag("geom", { name, type, mass, ...extent, ...surface, ...looks });
 }
 
 function jointOf(composite: Element, name: string, type: string): string {

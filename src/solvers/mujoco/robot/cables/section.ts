@@ -1,9 +1,9 @@
 /** A cable's shape, mass, stiffness and damping, measured on its compiled links, as the options of a rod. */
 import { rotate } from "../../../../math/quat.ts";
-import { add, distance, norm, vec3At, type Vec3 } from "../../../../math/vec3.ts";
+import { add, distance, dot, norm, vec3At, type Vec3 } from "../../../../math/vec3.ts";
 import type { CableDescription } from "../../../../model/robot/cable.ts";
 import type { Frame } from "../../../../model/robot/kinematics.ts";
-import { chords } from "../../../../model/rod/discretise.ts";
+import { chords, tangentsOf } from "../../../../model/rod/discretise.ts";
 import { GeomType, JointType } from "../../wasm/enums.ts";
 import type { Instance } from "../../wasm/instance.ts";
 import { cannotConvert, rounded, type FoundCable } from "./found.ts";
@@ -12,6 +12,9 @@ import { cannotConvert, rounded, type FoundCable } from "./found.ts";
 const STRETCH_MODULUS = 1e9;
 /** MuJoCo saves six digits, so values that are nearer than this were equal. */
 const SAME = 1e-4;
+
+/** Up to this rest bend of a joint, in radians, the sag of an arc is within 1 % of MuJoCo's. */
+const SLIGHT_BEND = 0.045;
 
 /** A compiled link. */
 export interface Link extends Frame {
@@ -119,6 +122,17 @@ function surfaceOf(
   return { friction, self_contact: (type & affinity) !== 0 };
 }
 
+/** The plugin measures a joint's strain half way between its links, but applies the moment in the first one's frame. */
+function restBendNotes(points: Vec3[]): string[] {
+  const tangents = tangentsOf(points);
+  const bend = Math.acos(Math.min(1, ...tangents.slice(1).map((tangent, i) => dot(tangent, tangents[i]))));
+  if (bend <= SLIGHT_BEND) return [];
+  return [
+    `its joints rest bent by up to ${rounded(bend)} rad. MuJoCo turns their moments by half of that and the rod does ` +
+      "not, so a load that twists it gives another shape; more links bring the two together",
+  ];
+}
+
 export function rodOptions(
   probe: Instance,
   cable: FoundCable,
@@ -142,6 +156,8 @@ export function rodOptions(
   if (vary(lengths) && stiffness + damping > 0) {
     notes.push("its links differ in length, so its joints' own stiffness and damping are spread evenly along it");
   }
+  if (!straight && bend + twist > 0) notes.push(...restBendNotes(points));
+  if (links.some(({ body }) => probe.m.body_gravcomp[body] !== 0)) notes.push("its links' gravcomp has no effect");
   // A joint's value times the length that it stands for is the rod's.
   const spacing = length / links.length;
   const [EI, GJ, inPlane] = [bend * soft, twist * torsion, bend * stiff].map((own) => own + stiffness * spacing);
