@@ -15,7 +15,8 @@ export const file = (world, sections = "") => `<mujoco>
   <worldbody>${world}</worldbody>${sections}
 </mujoco>`;
 
-export const level = (links, length, initial = "none") => `curve="s" count="${links + 1} 1 1" size="${length}" initial="${initial}"`;
+export const level = (links, length, initial = "none") =>
+  `curve="s" count="${links + 1} 1 1" size="${length}" initial="${initial}"`;
 /** MuJoCo's default constraint gives way by a good part of these sags. */
 const FIRM = 'solref="0.0004 1" solimp="0.9999 0.9999 0.001"';
 const cantilever = (links) => file(composite(level(links, 0.3), { damping: 0.004 * links }));

@@ -10,7 +10,8 @@ import { parseXml, serialize } from "../../src/solvers/mujoco/xml.ts";
 import { expectClose, openSim, refusal } from "../support/sims.ts";
 
 const CABLE = composite(level(4, 0.2));
-const POST = '<body name="post" pos="0.2 0 0"><joint name="rail" type="slide"/><geom size="0.01"/><site name="top"/></body>';
+const POST =
+  '<body name="post" pos="0.2 0 0"><joint name="rail" type="slide"/><geom size="0.01"/><site name="top"/></body>';
 const changed = (from: string, to: string) => file(CABLE.replace(from, to));
 const beside = (section: string, content: string) => file(CABLE + POST, `<${section}>${content}</${section}>`);
 

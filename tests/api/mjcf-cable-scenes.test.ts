@@ -2,7 +2,7 @@
 import { join } from "node:path";
 import { expect, test } from "vitest";
 import { CASES, composite, file, level } from "../../bench/mjcf-cables.mjs";
-import { AlloyError, estimate, routes, Scene, UnknownNameError } from "../../src/index.ts";
+import { AlloyError, estimate, routes, Scene, SimulationError, UnknownNameError } from "../../src/index.ts";
 import { everything, expectClose, openSim, refusal } from "../support/sims.ts";
 import { folderWith } from "./robots.ts";
 
@@ -86,6 +86,19 @@ test("commands may name the cable and its attachments before the file is read", 
   sim.set_attachment("file_cable_start", { active: false });
   await sim.run(0.2);
   expectClose(tipOf(sim)[2], -0.5 * 9.81 * 0.2 ** 2, 0.003);
+});
+
+test("reading the cable or setting its parameters before that says to wait", async () => {
+  const sim = await openSim();
+  sim.add_robot("file", { mjcf: CANTILEVER });
+  for (const call of [
+    () => sim.get("file_cable.points"),
+    () => sim.state(["file_cable"]),
+    () => sim.params("file_cable", "EI"),
+    () => sim.set_params("file_cable", { EI: 1 }),
+  ]) {
+    expect((await refusal(call, SimulationError)).fix).toContain("await sim.ready()");
+  }
 });
 
 test("what was set on the cable outlasts a later add_rod", async () => {

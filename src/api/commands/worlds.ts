@@ -36,6 +36,7 @@ export function setParams(runtime: Runtime, name: string, values: unknown, optio
     const scalar = args.scalar(field, value);
     return args.worlds.map((world, slot) => ({ field, world, value: scalar(slot) }));
   });
+  runtime.compiled.names.assertCableLoaded(name);
   for (const { field, value } of changes) runtime.compiled.randomizer.table.check(name, field, value);
   runtime.queue.whenIdle(() => {
     for (const { field, world, value } of changes) runtime.compiled.randomizer.set(name, field, world, value);

@@ -48,6 +48,7 @@ export class Keys {
   get(key: string): StateKey {
     const found = this.#find(checkName(key, "reading the state", "key"));
     if (found) return found;
+    this.#names.assertCableLoaded(key);
     const writhes = this.#names.model.rods.map(({ name }) => `${name}.writhe`);
     const all = [...WORLD_KEYS.keys(), ...writhes, ...this.#owners().flatMap((owner) => this.#loadedKeysOf(owner))];
     const own = all.filter((other) => other.startsWith(`${key}.`));
@@ -61,6 +62,7 @@ export class Keys {
       const own = selection === "all" || !this.#find(name) ? this.#keysOf(name) : [name];
       if (own.length > 0 || this.#names.model.objects.includes(name)) return own;
       if (name.includes(".")) return [name];
+      this.#names.assertCableLoaded(name);
       throw unknownName(
         "name or state key",
         name,

@@ -81,6 +81,12 @@ export class Names {
     if (missing !== undefined) throw new NotReadyError(missing);
   }
 
+  /** Refuses a name or a state key that may belong to a cable in a file that has not been read. */
+  assertCableLoaded(key: string): void {
+    const [name] = key.split(/[./]/);
+    if (!this.model.objects.includes(name)) this.assertLoaded(name);
+  }
+
   segmentsOf(rod: number): string[] {
     const { name, segments } = this.model.rods[rod];
     return Array.from({ length: segments }, (_, i) => `${name}/${i}`);

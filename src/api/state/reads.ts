@@ -103,7 +103,8 @@ export function readRandomized(compiled: CompiledScene): Record<string, number[]
 }
 
 export function readParams(compiled: CompiledScene, name: string, field: string): number[] {
-  const values = compiled.randomizer.table.get(checkName(name, "params"), checkName(field, "params", "field"));
+  compiled.names.assertCableLoaded(checkName(name, "params"));
+  const values = compiled.randomizer.table.get(name, checkName(field, "params", "field"));
   if (field === "mass" || field === "density") assertMeshLoaded(compiled, name);
   return values;
 }
