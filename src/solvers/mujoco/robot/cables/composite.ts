@@ -124,10 +124,13 @@ function geomOf({ composite, label }: Source, name: string, length: number): str
   }
   const [density] = numbers(label, geom, "density", [1000]);
   const [mass] = numbers(label, geom, "mass", [density * volume]);
-  const size = type === "box" ? [length / 2, halfWidth, halfHeight] : [radius, length / 2];
+  const extent =
+    type === "box"
+      ? { size: [length / 2, halfWidth, halfHeight], pos: [length / 2, 0, 0] }
+      : { size: radius, pos: [0, 0, 0], fromto: [0, 0, 0, length, 0, 0] };
   const surface = valuesOf(geom, { friction: "1", contype: "1", conaffinity: "1", condim: "3" });
   const looks = valuesOf(geom, { rgba: "0.5 0.5 0.5 1" });
-  return tag("geom", { name, type, size, mass, pos: [length / 2, 0, 0], ...surface, ...looks });
+  return tag("geom", { name, type, mass, ...extent, ...surface, ...looks });
 }
 
 function jointOf(composite: Element, name: string, type: string): string {
@@ -147,10 +150,9 @@ export function expandComposite(composite: Element): Pick<FoundCable, "name" | "
   if (type !== "cable") throw cannotConvert(label, "only a cable can", 'give it type="cable"');
   const source = { composite, label };
   checkAttributes(source);
-  if (!["", "free", "ball", "none"].includes(initial)) {
-    throw cannotConvert(label, `its initial must be free, ball or none, got "${initial}"`, "correct it");
-  }
   const notes: string[] = [];
+  const firstJoint = ["free", "none"].includes(initial) ? initial : "ball";
+  if (initial && initial !== firstJoint) notes.push(`initial="${initial}" means a ball joint, here as in MuJoCo`);
   const points = pointsOf(source, notes);
   const lengths = chords(points);
   const empty = lengths.findIndex((length) => !(length > 1e-9));
@@ -162,7 +164,7 @@ export function expandComposite(composite: Element): Pick<FoundCable, "name" | "
     return tag(
       "body",
       { name: `${prefix}B_${end ?? i}`, pos: add(offset, points[i]), quat: toWxyz(quat) },
-      jointOf(composite, `${prefix}J_${end ?? i}`, (i === 0 && initial) || "ball"),
+      jointOf(composite, `${prefix}J_${end ?? i}`, i === 0 ? firstJoint : "ball"),
       geomOf(source, `${prefix}G${i}`, lengths[i]),
       end ? tag("site", site) : "",
     );
