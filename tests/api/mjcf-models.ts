@@ -111,6 +111,10 @@ export const ELEMENTS: Record<string, MjcfModel> = {
     mjcf: file(`${FLOOR}<flexcomp name="f" type="grid" dim="2" count="3 3 1" spacing=".05 .05 .05" radius=".005" pos="0 0 .02">
       <edge equality="true"/></flexcomp>`),
   },
+  "an elastic flex": {
+    mjcf: file(`<flexcomp name="f" type="grid" dim="3" count="3 2 2" spacing=".05 .05 .05" radius=".001" pos="0 0 1">
+      <contact selfcollide="none"/><elasticity young="3e4" damping=".001"/><pin id="0 1 2 3"/></flexcomp>`),
+  },
   "an attached model": {
     mjcf: file(arm("", "", '<attach model="m" body="a" prefix="m_"/>'), '<asset><model name="m" file="m.xml"/></asset>'),
     files: { "m.xml": file(arm('damping=".1"')) },

@@ -12,6 +12,7 @@ export class System extends Instance {
   readonly plan: Plan;
   readonly inputs: Inputs;
   readonly ids: Ids;
+  readonly hasFlex: boolean;
   /** The loaded world's parameters (see `model/params.ts`). */
   params = new Float64Array(0);
   /** The length of the next step in seconds. */
@@ -24,6 +25,7 @@ export class System extends Instance {
     this.plan = plan;
     this.inputs = inputs;
     this.ids = findIds(this, model, plan);
+    this.hasFlex = this.m.nflex > 0;
     this.timeStep = model.dt / model.substeps;
   }
 

@@ -1,5 +1,6 @@
 /** The names of the model's parts inside MuJoCo. They are made from indices, so no name of the user's can clash. */
 import type { Model } from "../../../model/types.ts";
+import { sourceOf } from "../robot/source.ts";
 
 export const mountName = (robot: number): string => `mount${robot}`;
 export const shapeName = (body: number): string => `shape${body}`;
@@ -27,10 +28,10 @@ export function robotPrefix(model: Model, robot: number): string {
   return prefixWithin(model, model.robots[robot].carrier) + ownPrefix(robot);
 }
 
-/** The body that holds the geoms of a robot's world body. Those of a floating robot land in the scene's. */
+/** The body that takes the place of the world body of a robot's file. */
 export function mountBodyName(model: Model, robot: number): string {
-  const { carrier, links } = model.robots[robot];
-  return links.some(({ free }) => free) ? "world" : prefixWithin(model, carrier) + mountName(robot);
+  const own = model.robots[robot];
+  return sourceOf(own).inWorld ? "world" : prefixWithin(model, own.carrier) + mountName(robot);
 }
 
 export function bodyName(model: Model, body: number): string {

@@ -74,8 +74,7 @@ export function mountsOn(model: Model, carrier: number, files: Files): Mount[] {
     const attach = tag("attach", { model: name, prefix: ownPrefix(index) });
     return {
       asset: tag("model", { name, file: filePath(`${name}.xml`) }),
-      // A free joint must hang from the world itself.
-      body: tag(source.floating ? "frame" : "body", { name, pos, quat: toWxyz(quat) }, attach),
+      body: tag(source.inWorld ? "frame" : "body", { name, pos, quat: toWxyz(quat) }, attach),
     };
   });
 }

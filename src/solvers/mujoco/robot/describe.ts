@@ -97,13 +97,17 @@ function dropDriveSensors(root: Element, notes: string[]): void {
   remove(sensors);
 }
 
-/** Makes what the file says of the world hold for its mount. Gives the pairs that it excludes with the world's geoms. */
-function mountWorld(root: Element): [string, string][] {
+/**
+ * Makes what the file says of the world hold for its mount. Gives the pairs that it excludes with the world's geoms.
+ * Where the mount is no body, those geoms get one, so that they move with it.
+ */
+function mountWorld(root: Element, inWorld: boolean): [string, string][] {
   const excluded = sectionItems(root, "contact").filter(
     (rule) => rule.tagName === "exclude" && ["body1", "body2"].some((name) => rule.getAttribute(name) === WORLD_BODY),
   );
-  remove(excluded);
-  let needed = false;
+  const geoms = inWorld ? sectionItems(root, "worldbody").filter(({ tagName }) => tagName === "geom") : [];
+  remove([...excluded, ...geoms]);
+  let needed = geoms.length > 0;
   for (const element of [...sectionItems(root, "equality"), ...sectionItems(root, "sensor")]) {
     const implied = ["connect", "weld"].includes(element.tagName) && element.hasAttribute("body1");
     if (implied && !element.getAttribute("body2")) element.setAttribute("body2", WORLD_BODY);
@@ -114,8 +118,12 @@ function mountWorld(root: Element): [string, string][] {
       needed = true;
     }
   }
-  if (needed) append(root, tag("worldbody", {}, tag("body", { name: STAND_IN })));
-  return excluded.map((rule) => [rule.getAttribute("body1") ?? "", rule.getAttribute("body2") ?? ""]);
+  if (needed) append(root, tag("worldbody", {}, tag("body", { name: STAND_IN }, geoms.map(serialize))));
+  const pairs = excluded.map((rule) => ["body1", "body2"].map((name) => rule.getAttribute(name) ?? ""));
+  return pairs.flatMap((pair): [string, string][] => {
+    const link = pair.find((name) => name !== WORLD_BODY) ?? WORLD_BODY;
+    return (geoms.length > 0 ? [WORLD_BODY, STAND_IN] : [WORLD_BODY]).map((holder) => [holder, link]);
+  });
 }
 
 async function describe(robot: RobotSpec, contents: Uint8Array | string, finder: Finder): Promise<RobotDescription> {
@@ -138,7 +146,7 @@ async function describe(robot: RobotSpec, contents: Uint8Array | string, finder:
     if (robot.kinematic) remove(children(root, "actuator", "tendon", "equality", "contact"));
     else if (robot.gravity_compensation)
       for (const body of descendants(root, "body")) body.setAttribute("gravcomp", "1");
-    description.source.excludes.push(...mountWorld(root));
+    description.source.excludes.push(...mountWorld(root, description.source.inWorld));
     const source: RobotSource = { ...description.source, xml: serialize(root), files: reading.files };
     return { ...description, source, cables: reading.cables, impratio: reading.impratio };
   } finally {

@@ -233,7 +233,7 @@ export function inspectRobot(
   const linkNames = links.map(({ name }) => name);
   const except = typeof robot.collide === "object" ? robot.collide.except : [];
   const source = {
-    floating,
+    inWorld: floating || (instance.m.nflex > 0 && robot.parent === undefined),
     servos,
     plain,
     start: robot.kinematic ? { joints: start.joints.map((own) => ({ ...own, qvel: [] })), actuators: [] } : start,

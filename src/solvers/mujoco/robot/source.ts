@@ -36,8 +36,11 @@ export interface RobotSource {
   xml: string;
   /** The files that it names. */
   files: Files;
-  /** Whether a root link has a free joint. */
-  floating: boolean;
+  /**
+   * Whether its bodies hang from the world itself, with no body for a mount. A free joint must, and a flex that does not
+   * gets other constraint weights than in its file.
+   */
+  inWorld: boolean;
   servos: ServoSource[];
   /** Whether its actuators must be left exactly as MuJoCo runs them: `servos: false`. */
   plain: boolean;

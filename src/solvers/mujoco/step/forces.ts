@@ -96,6 +96,7 @@ export class Forces {
       const row = arrays.contactInts[at + RawInt.ROW];
       if (ofGeoms && row >= 0 && (force[row] > 0 || this.#rule.depths[contact] > 0))
         this.#collectContact(contact, force);
+      else if (!ofGeoms && row >= 0) this.totals[Total.CONSTRAINT_ENERGY] += Math.abs(force[row] * violation[row]) / 2;
     }
   }
 

@@ -32,8 +32,8 @@ function kineticEnergy(cinert: Float64Array, cvel: Float64Array, body: number): 
   return energy;
 }
 
-/** For each of MuJoCo's bodies, the size of its object: a rod's length, or twice its farthest reach from its parent. */
-export function bodySizes({ arrays, model, ids }: System): Float64Array {
+/** For each of MuJoCo's bodies, the size of its object: a rod's length, a flex's, or twice its farthest reach from its parent. */
+export function bodySizes({ arrays, model, ids, m }: System): Float64Array {
   const sizes = Float64Array.from(ids.bodyObject, (_, body) => {
     const carried = arrays.body_parentid[body] > 0;
     return carried ? Math.hypot(...arrays.body_pos.subarray(3 * body, 3 * body + 3)) : 0;
@@ -42,6 +42,10 @@ export function bodySizes({ arrays, model, ids }: System): Float64Array {
   for (const { rod, firstBody } of ids.chains) {
     sizes.fill(model.rods[rod].length, firstBody, firstBody + model.rods[rod].segments);
   }
+  const edges = Float64Array.from(m.flexedge_length0);
+  const meanEdge = edges.reduce((sum, length) => sum + length / edges.length, 0);
+  for (const body of [...m.flex_vertbodyid, ...m.flex_nodebodyid])
+    if (body > 0) sizes[body] = Math.max(sizes[body], meanEdge * Math.sqrt(m.nflexvert));
   return sizes;
 }
 
@@ -77,6 +81,11 @@ export function measureMotion(system: System, sizes: Float64Array, vitals: Float
   }
   for (let dof = 0; dof < nv; dof++)
     if (!ids.posed[dof_bodyid[dof]]) kinetic += (dof_armature[dof] * qvel[dof] ** 2) / 2;
+  if (system.hasFlex) {
+    // MuJoCo's energy leaves out a flex's elasticity. Its forces over its size bound that.
+    const springs: Float64Array = d.qfrc_spring;
+    for (let dof = 0; dof < nv; dof++) fall += Math.abs(springs[dof]) * sizes[dof_bodyid[dof]];
+  }
   vitals[Diagnostic.ENERGY] += kinetic + elastic + height;
   vitals[Diagnostic.ENERGY_SCALE] += kinetic + Math.abs(elastic) + fall;
 }
