@@ -8,7 +8,16 @@ import type { RobotDescription, RobotModel } from "./robot/robot.ts";
 import { compileRod } from "./rod/rod.ts";
 import { geometryOf, volumeOf, type Mesh } from "./shape/shapes.ts";
 import { materialOf } from "./spec/materials.ts";
-import { bodyKindOf, isAnchored, labelOf, orientationOf, ownerName, parentOf, positionOf, substepsOf } from "./spec/spec.ts";
+import {
+  bodyKindOf,
+  isAnchored,
+  labelOf,
+  orientationOf,
+  ownerName,
+  parentOf,
+  positionOf,
+  substepsOf,
+} from "./spec/spec.ts";
 import type { AttachmentSpec, FrictionSpec, GroundSpec, RobotSpec, SceneSpec, ShapeSpec } from "./spec/spec.ts";
 import { WORLD, type AttachmentModel, type BodyKind, type Model, type PairFriction } from "./types.ts";
 
@@ -108,7 +117,14 @@ function addRobot(model: Model, robot: RobotSpec, object: number, description: R
   const start = description.joints.map((joint) => joint.start);
   linkPoses(compiled, start).forEach((frame, index) => {
     const link = description.links[index];
-    addCarrier(model, `${name}/${link.name}`, object, "link", frame, link.parent < 0 ? carrier : firstBody + link.parent);
+    addCarrier(
+      model,
+      `${name}/${link.name}`,
+      object,
+      "link",
+      frame,
+      link.parent < 0 ? carrier : firstBody + link.parent,
+    );
   });
   for (const site of description.sites) {
     const full = `${name}/${site.name}`;

@@ -146,7 +146,8 @@ function followTargets(kinematics: Kinematics, given: z.output<typeof settings>,
   let from: ToolPose = toolPose(problem, q);
   return targets.map((target, index) => {
     const turn = target.quat && from.quat && turnBetween(from.quat, target.quat);
-    const swing = given.axis_weight * (turn ? norm(turn) : target.axis && from.axis ? distance(target.axis, from.axis) : 0);
+    const swing =
+      given.axis_weight * (turn ? norm(turn) : target.axis && from.axis ? distance(target.axis, from.axis) : 0);
     const steps = Math.min(
       MAX_STEPS,
       Math.ceil(Math.max(swing, distance(from.position, target.position)) / given.max_step),
@@ -168,7 +169,11 @@ function followTargets(kinematics: Kinematics, given: z.output<typeof settings>,
 }
 
 /** The settings with a start from which a whole pose is reached, or is missed by the least. */
-function withGoodStart<Given extends z.output<typeof settings>>(kinematics: Kinematics, given: Given, target: ToolPose): Given {
+function withGoodStart<Given extends z.output<typeof settings>>(
+  kinematics: Kinematics,
+  given: Given,
+  target: ToolPose,
+): Given {
   if (!target.quat || given.start || given.posture) return given;
   const random = seededRandom(1);
   let best = { given, miss: Infinity };

@@ -23,7 +23,10 @@ function loadPlain(files: Record<string, string | Uint8Array>) {
   const folder = `/model${loaded++}`;
   for (const [name, contents] of Object.entries(files)) {
     mj.FS.mkdirTree(dirname(`${folder}/${name}`));
-    mj.FS.writeFile(`${folder}/${name}`, name === "main.xml" ? String(contents).replace(/<\/mujoco>\s*$/, `${OPTION}$&`) : contents);
+    mj.FS.writeFile(
+      `${folder}/${name}`,
+      name === "main.xml" ? String(contents).replace(/<\/mujoco>\s*$/, `${OPTION}$&`) : contents,
+    );
   }
   const m = mj.MjModel.from_xml_path(`${folder}/main.xml`);
   return { m, d: new mj.MjData(m) };
@@ -50,15 +53,24 @@ async function compare(path: string, files: Record<string, string | Uint8Array>,
     }
     await sim.step();
     for (let step = 0; step < Math.round(PERIOD / STEP); step++) mj.mj_step(m, d);
-    sensors.flatMap((name) => sim.get(`${name}.value`)).forEach((value, i) => {
-      worst = Math.max(worst, Math.abs(value - d.sensordata[i]) / Math.max(1, Math.abs(value)));
-    });
+    sensors
+      .flatMap((name) => sim.get(`${name}.value`))
+      .forEach((value, i) => {
+        worst = Math.max(worst, Math.abs(value - d.sensordata[i]) / Math.max(1, Math.abs(value)));
+      });
     mj.mj_kinematics(m, d);
     for (let body = 1; body < m.nbody; body++) {
       const link = `r/${mj.mj_id2name(m, mj.mjtObj.mjOBJ_BODY.value, body)}`;
       const pos = rotate(toFile, subtract(sim.get(`${link}.pos`), MOUNT.pos));
-      const turn = multiply(conjugate(fromWxyz(d.xquat.subarray(4 * body))), multiply(toFile, sim.get(`${link}.quat_xyzw`)));
-      worst = Math.max(worst, distance(pos, [...d.xpos.subarray(3 * body, 3 * body + 3)]), norm(toRotationVector(turn)));
+      const turn = multiply(
+        conjugate(fromWxyz(d.xquat.subarray(4 * body))),
+        multiply(toFile, sim.get(`${link}.quat_xyzw`)),
+      );
+      worst = Math.max(
+        worst,
+        distance(pos, [...d.xpos.subarray(3 * body, 3 * body + 3)]),
+        norm(toRotationVector(turn)),
+      );
     }
   }
   for (const handle of [d, m]) handle.delete();
@@ -86,11 +98,14 @@ test.for([
   if (NO_DATA) context.skip(NO_DATA);
   warnings();
   const meshes = readdirSync(dataPath("robots", folder, "assets"));
-  const files = Object.fromEntries(meshes.map((mesh) => [`assets/${mesh}`, readFileSync(dataPath("robots", folder, "assets", mesh))]));
+  const files = Object.fromEntries(
+    meshes.map((mesh) => [`assets/${mesh}`, readFileSync(dataPath("robots", folder, "assets", mesh))]),
+  );
   // Plain MuJoCo cannot do without a visual mesh that is missing, so its copy loses that mesh and its geom.
   let text = readFileSync(dataPath("robots", folder, name), "utf8");
   for (const [element, mesh, stem] of text.matchAll(/<mesh [^>]*file="((\w+)\.\w+)"[^>]*>/g)) {
-    if (!meshes.includes(mesh)) text = text.replace(element, "").replace(new RegExp(`<geom [^>]*mesh="${stem}"[^>]*>`), "");
+    if (!meshes.includes(mesh))
+      text = text.replace(element, "").replace(new RegExp(`<geom [^>]*mesh="${stem}"[^>]*>`), "");
   }
   const { worst } = await compare(dataPath("robots", folder, name), { ...files, "main.xml": text }, q);
   expect(worst).toBeLessThan(TOLERANCE);

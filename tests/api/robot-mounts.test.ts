@@ -34,7 +34,14 @@ describe("a mounted robot", () => {
     sim.set_joints({ pivot: -Math.PI / 2, push: 0.05 });
     expectClose(sim.get("tool/tip.pos"), [0, 0, 1.35], 1e-9);
     await sim.run(0.5);
-    expectClose([sim.get("tool/tip.pos"), sim.get("tool/root.pos")], [[0, 0, 1.35], [0, 0, 1.22]], 2e-4);
+    expectClose(
+      [sim.get("tool/tip.pos"), sim.get("tool/root.pos")],
+      [
+        [0, 0, 1.35],
+        [0, 0, 1.22],
+      ],
+      2e-4,
+    );
     expectClose(sim.kinematics("arm").pose([0], "tool/tip").pos, [1.35, 0, 0], 2e-4);
   });
 
@@ -45,7 +52,14 @@ describe("a mounted robot", () => {
     sim.set_params("tool", { z: [0.2, 0.5] });
     sim.reset();
     await sim.run(0.05);
-    expectClose([...sim.array("third/tip.pos").data], [[1.4, 0, 0], [1.7, 0, 0]], 1e-9);
+    expectClose(
+      [...sim.array("third/tip.pos").data],
+      [
+        [1.4, 0, 0],
+        [1.7, 0, 0],
+      ],
+      1e-9,
+    );
   });
 
   test("on a kinematic shape feels its acceleration, and raises no alarm", async () => {
@@ -99,7 +113,9 @@ describe("a mounted robot", () => {
     const floating = '<mujoco><worldbody><body><freejoint/><geom size="0.1"/></body></worldbody></mujoco>';
     expect((await refusal(() => boomWithTool({}, { mjcf: floating }), SceneError)).field).toBe("parent");
     expect((await refusal(() => boomWithTool({}, { kinematic: true }), SceneError)).field).toBe("kinematic");
-    expect((await refusal(() => boomWithTool({}, { parent: "arm/flang" }), UnknownNameError)).fix).toContain("arm/flange");
+    expect((await refusal(() => boomWithTool({}, { parent: "arm/flang" }), UnknownNameError)).fix).toContain(
+      "arm/flange",
+    );
   });
 });
 
@@ -117,27 +133,45 @@ describe("a site", () => {
     expectClose(sim.get("arm/foot.pos"), [0, 0.2, 1]);
   });
 
-  test.each(["arm/flange", "arm/foot", "tool/root"])("%s holds a rod at an offset, and carries a shape", async (site) => {
-    const sim = await boomWithTool({ pos: [0, 0, 1] }, {}, NO_GRAVITY);
-    sim.add_sphere("mark", { radius: 0.005, parent: site, pos: [0, 0.05, 0], collide: false });
-    sim.add_rod("cable", { ...usb().options, length: 0.1, pos: add(sim.get(`${site}.pos`), [0, 0.05, 0]), direction: [0, 1, 0] });
-    sim.attach("hold", { rod: "cable", at: "start", to: site, offset: [0, 0.05, 0], joint: "weld" });
-    await sim.run(0.5, { targets: { pivot: { to: 0.3 } } });
-    expectClose(sim.get("mark.pos"), add(sim.get(`${site}.pos`), [0, 0.05, 0]), 1e-9);
-    expectClose(sim.get("cable.points")[0], sim.get("mark.pos"), 1e-5);
-  });
+  test.each(["arm/flange", "arm/foot", "tool/root"])(
+    "%s holds a rod at an offset, and carries a shape",
+    async (site) => {
+      const sim = await boomWithTool({ pos: [0, 0, 1] }, {}, NO_GRAVITY);
+      sim.add_sphere("mark", { radius: 0.005, parent: site, pos: [0, 0.05, 0], collide: false });
+      sim.add_rod("cable", {
+        ...usb().options,
+        length: 0.1,
+        pos: add(sim.get(`${site}.pos`), [0, 0.05, 0]),
+        direction: [0, 1, 0],
+      });
+      sim.attach("hold", { rod: "cable", at: "start", to: site, offset: [0, 0.05, 0], joint: "weld" });
+      await sim.run(0.5, { targets: { pivot: { to: 0.3 } } });
+      expectClose(sim.get("mark.pos"), add(sim.get(`${site}.pos`), [0, 0.05, 0]), 1e-9);
+      expectClose(sim.get("cable.points")[0], sim.get("mark.pos"), 1e-5);
+    },
+  );
 
   test("fixed to the world carries a robot, and a shape that others touch", async () => {
     const sim = await boomWithTool({}, { parent: "arm/foot", pos: [0, 0.3, 0] });
     sim.add_box("shelf", { size: [0.1, 0.1, 0.02], parent: "arm/foot" });
     sim.add_sphere("ball", { radius: 0.01, pos: [0, 0.2, 0.03] });
     await sim.run(0.3);
-    expectClose([sim.get("tool/tip.pos"), sim.get("ball.pos")], [[0, 0.5, 0.1], [0, 0.2, 0.02]], 2e-4);
+    expectClose(
+      [sim.get("tool/tip.pos"), sim.get("ball.pos")],
+      [
+        [0, 0.5, 0.1],
+        [0, 0.2, 0.02],
+      ],
+      2e-4,
+    );
   });
 });
 
 describe("a keyframe", () => {
-  const KEYED = lever("", '<actuator><position joint="pivot" kp="1e4" kv="200"/></actuator><keyframe><key name="up" qpos="-1"/></keyframe>');
+  const KEYED = lever(
+    "",
+    '<actuator><position joint="pivot" kp="1e4" kv="200"/></actuator><keyframe><key name="up" qpos="-1"/></keyframe>',
+  );
 
   test("without controls is held, and is what a reset returns to", async () => {
     const sim = await openSim(NO_GRAVITY);
@@ -162,7 +196,10 @@ describe("a keyframe", () => {
 
 test("set_pose moves a robot with a free base, with its links", async () => {
   const sim = await openSim(NO_GRAVITY);
-  const mjcf = PLUNGER.replace('<body name="rod">', '<body name="hull"><freejoint/><geom size="0.01" pos="1 0 0"/>$&').replace("</body>", "$&$&");
+  const mjcf = PLUNGER.replace(
+    '<body name="rod">',
+    '<body name="hull"><freejoint/><geom size="0.01" pos="1 0 0"/>$&',
+  ).replace("</body>", "$&$&");
   sim.add_robot("drone", { mjcf });
   await sim.ready();
   sim.set_pose("drone", { pos: [1, 2, 3], rpy: [0, Math.PI / 2, 0] });

@@ -42,7 +42,11 @@ describe("a torque target", () => {
     await sim.restore(saved);
     expectClose(byWorld(sim, "arm/p.effort"), [0.5, 0, 0.5]);
     await sim.run(0.1);
-    expectClose(byWorld(sim, "pivot.qd"), [1, 0, 1].map((on) => (on * 0.2) / LEVER.inertia), 1e-9);
+    expectClose(
+      byWorld(sim, "pivot.qd"),
+      [1, 0, 1].map((on) => (on * 0.2) / LEVER.inertia),
+      1e-9,
+    );
     sim.set_targets({ pivot: 0.05 }, { worlds: [0] });
     sim.set_controls({ p: 0.12 }, { worlds: [2] });
     await sim.run(2);
@@ -57,7 +61,10 @@ describe("a torque target", () => {
 
 describe("measurements", () => {
   test("a servo's effort is what moves its joint along a path", async () => {
-    const sim = await withRobot(actuated('<position name="p" joint="pivot" kp="1e4" kv="100"/>', 'damping="3"'), NO_GRAVITY);
+    const sim = await withRobot(
+      actuated('<position name="p" joint="pivot" kp="1e4" kv="100"/>', 'damping="3"'),
+      NO_GRAVITY,
+    );
     sim.set_targets({ pivot: 2 }, { kind: "velocity" });
     await sim.run(1);
     expectClose(sim.get("arm/p.effort"), 6, 1e-6);
@@ -72,7 +79,11 @@ describe("measurements", () => {
     await sim.run(0.5);
     const weight = usb().lambda * 0.2 * G;
     expect(sim.names().sensors).toEqual(["arm/all", "arm/none", "arm/cell"]);
-    expectClose([sim.get("arm/all.value"), sim.get("none.value"), sim.get("cell.value")], [weight, 0, 0, 0, weight + G], 1e-4);
+    expectClose(
+      [sim.get("arm/all.value"), sim.get("none.value"), sim.get("cell.value")],
+      [weight, 0, 0, 0, weight + G],
+      1e-4,
+    );
   });
 
   test("a wrench has the torque of a twisted cable", async () => {
@@ -85,7 +96,10 @@ describe("measurements", () => {
   });
 
   test("a delay lasts as long as its file says, whatever the step, and starts from the pose held", async () => {
-    const sim = await withRobot({ ...actuated('<position name="p" joint="pivot" kp="100" delay=".05" nsample="5"/>'), q: [1] }, NO_GRAVITY);
+    const sim = await withRobot(
+      { ...actuated('<position name="p" joint="pivot" kp="100" delay=".05" nsample="5"/>'), q: [1] },
+      NO_GRAVITY,
+    );
     await sim.run(0.1);
     sim.set_controls({ p: 2 });
     await sim.run(0.05);
@@ -102,44 +116,63 @@ describe("a robot's parameters", () => {
     sim.reset();
     const droop = LEVER.moment / 1e4;
     await sim.run(0.2);
-    expectClose(byWorld(sim, "pivot.q").map((q) => q / droop), [1 - Math.exp(-1), 2 - 2 * Math.exp(-1), (1 - Math.exp(-4)) / 4, 1 - Math.exp(-0.5)], 0.005);
+    expectClose(
+      byWorld(sim, "pivot.q").map((q) => q / droop),
+      [1 - Math.exp(-1), 2 - 2 * Math.exp(-1), (1 - Math.exp(-4)) / 4, 1 - Math.exp(-0.5)],
+      0.005,
+    );
     expectClose(sim.kinematics("arm", { world: 1 }).mass_matrix([0]), [[2 * LEVER.inertia]]);
   });
 
-  const TRAYS = (geom = "") => `<mujoco><worldbody>${[0, 1]
-    .map((y) => `<body name="tray${y}" pos="0 ${y} -.01"><geom type="box" size="3 .2 .01" ${geom}/></body>`)
-    .join("")}</worldbody></mujoco>`;
+  const TRAYS = (geom = "") =>
+    `<mujoco><worldbody>${[0, 1]
+      .map((y) => `<body name="tray${y}" pos="0 ${y} -.01"><geom type="box" size="3 .2 .01" ${geom}/></body>`)
+      .join("")}</worldbody></mujoco>`;
 
   /** The friction that each tray shows against what slides on it. */
   async function slidingFriction(kind: string, geom: string, prepare = (_sim) => {}) {
     const sim = await withRobot({ mjcf: TRAYS(geom) }, { gravity: [G, 0, -G] });
     for (const y of [0, 1]) {
       if (kind === "box") sim.add_box(`part${y}`, { size: [0.1, 0.1, 0.01], pos: [0, y, 0.005], friction: 0.3 });
-      else sim.add_rod(`part${y}`, { ...usb().options, length: 0.1, segments: 4, pos: [0, y, usb().radius], friction: 0.3, route: kind });
+      else
+        sim.add_rod(`part${y}`, {
+          ...usb().options,
+          length: 0.1,
+          segments: 4,
+          pos: [0, y, usb().radius],
+          friction: 0.3,
+          route: kind,
+        });
     }
     prepare(sim);
     await sim.run(0.4);
     return [0, 1].map((y) => 1 - sim.get(`part${y}.vel`)[0] / (0.4 * G));
   }
 
-  test.each(["box", "chain", "rod_vbd"])("friction against a %s follows priorities, set_params and set_friction", async (kind) => {
-    expectClose(await slidingFriction(kind, 'friction=".1"'), [0.3, 0.3], 0.02);
-    expectClose(await slidingFriction(kind, 'friction=".1" priority="1"'), [0.1, 0.1], 0.02);
-    expectClose(await slidingFriction(kind, 'friction=".9" priority="-1"'), [0.3, 0.3], 0.02);
-    const given = (sim) => {
-      sim.randomize("arm", "friction", 0.5, 0.5);
-      for (const part of ["part0", "part1"]) sim.set_friction("arm/tray1", part, 0.2);
-    };
-    expectClose(await slidingFriction(kind, "", given), [0.5, 0.2], 0.02);
-  });
+  test.each(["box", "chain", "rod_vbd"])(
+    "friction against a %s follows priorities, set_params and set_friction",
+    async (kind) => {
+      expectClose(await slidingFriction(kind, 'friction=".1"'), [0.3, 0.3], 0.02);
+      expectClose(await slidingFriction(kind, 'friction=".1" priority="1"'), [0.1, 0.1], 0.02);
+      expectClose(await slidingFriction(kind, 'friction=".9" priority="-1"'), [0.3, 0.3], 0.02);
+      const given = (sim) => {
+        sim.randomize("arm", "friction", 0.5, 0.5);
+        for (const part of ["part0", "part1"]) sim.set_friction("arm/tray1", part, 0.2);
+      };
+      expectClose(await slidingFriction(kind, "", given), [0.5, 0.2], 0.02);
+    },
+  );
 
-  test.each(["chain", "rod_vbd"])("a cable on %s falls through geoms whose masks leave it out, and a reason says so", async (route) => {
-    const sim = await withRobot({ mjcf: TRAYS('contype="2" conaffinity="4"') });
-    sim.add_rod("cable", { ...usb().options, length: 0.1, segments: 4, pos: [0, 0, 0.004], route });
-    await sim.run(0.2);
-    expect(sim.get("cable.pos")[2]).toBeLessThan(-0.15);
-    expect(sim.routes().arm.reasons.join()).toContain("pass through a geom of tray0");
-  });
+  test.each(["chain", "rod_vbd"])(
+    "a cable on %s falls through geoms whose masks leave it out, and a reason says so",
+    async (route) => {
+      const sim = await withRobot({ mjcf: TRAYS('contype="2" conaffinity="4"') });
+      sim.add_rod("cable", { ...usb().options, length: 0.1, segments: 4, pos: [0, 0, 0.004], route });
+      await sim.run(0.2);
+      expect(sim.get("cable.pos")[2]).toBeLessThan(-0.15);
+      expect(sim.routes().arm.reasons.join()).toContain("pass through a geom of tray0");
+    },
+  );
 
   test.each(["chain", "rod_vbd"])("a turntable's surfacevel carries a cable on %s round", async (route) => {
     const sim = await withRobot({ mjcf: TRAYS('surfacevel="0 0 0 0 0 .5"') });

@@ -117,10 +117,13 @@ function checkRobot(spec: SceneSpec, robot: RobotSpec): void {
   checkParent(spec, robot, "leave parent out");
   const carrier = robot.parent === undefined ? undefined : carrierOf(spec, robot.parent);
   if (robot.kinematic && carrier && isRigid(carrier) && !(carrier.add === "robot" && carrier.kinematic)) {
-    throw new SceneError(`${labelOf(robot)}: a kinematic robot cannot ride on ${labelOf(carrier)}, which forces move.`, {
-      field: "kinematic",
-      fix: `leave kinematic out, or make "${carrier.name}" kinematic too.`,
-    });
+    throw new SceneError(
+      `${labelOf(robot)}: a kinematic robot cannot ride on ${labelOf(carrier)}, which forces move.`,
+      {
+        field: "kinematic",
+        fix: `leave kinematic out, or make "${carrier.name}" kinematic too.`,
+      },
+    );
   }
   if (robot.servos === false && (robot.kinematic || robot.model)) {
     const why = robot.kinematic ? "a kinematic robot has no actuators" : "the built-in robot has only its servos";

@@ -83,7 +83,9 @@ export class Keys {
   #robotExtras(): string[] {
     const { bodies, actuators, sensors } = this.#names.model;
     return [
-      ...bodies.filter(({ site }) => site).flatMap(({ name }) => [...BODY_SUFFIXES.keys()].map((end) => `${name}.${end}`)),
+      ...bodies
+        .filter(({ site }) => site)
+        .flatMap(({ name }) => [...BODY_SUFFIXES.keys()].map((end) => `${name}.${end}`)),
       ...bodies.filter(({ kind }) => kind === "link").map(({ name }) => `${name}.wrench`),
       ...actuators.map((name) => `${name}.effort`),
       ...sensors.map(({ name }) => `${name}.value`),
@@ -118,7 +120,10 @@ export class Keys {
     const isBody = names.findSegment(name) !== undefined || (body !== undefined && !(bodies[body].site && isJoint));
     const parts = (all: string[]): string[] => all.filter((part) => part.startsWith(`${name}/`));
     return [
-      ...suffixed(isBody ? [name] : parts(bodies.flatMap((part) => (part.site ? [] : part.name))), BODY_SUFFIXES.keys()),
+      ...suffixed(
+        isBody ? [name] : parts(bodies.flatMap((part) => (part.site ? [] : part.name))),
+        BODY_SUFFIXES.keys(),
+      ),
       ...suffixed(isJoint ? [name] : parts(joints), JOINT_SUFFIXES.keys()),
     ];
   }

@@ -65,7 +65,11 @@ export class Names {
     this.#bodies = new Map(model.bodies.map(({ name }, index) => [name, index]));
     const sensors = model.sensors.map(({ name }) => name);
     this.#partNames = { joint: model.joints, actuator: model.actuators, sensor: sensors };
-    this.#parts = { joint: indexParts(model.joints), actuator: indexParts(model.actuators), sensor: indexParts(sensors) };
+    this.#parts = {
+      joint: indexParts(model.joints),
+      actuator: indexParts(model.actuators),
+      sensor: indexParts(sensors),
+    };
   }
 
   /** Refuses a feature that only the CPU has. */
@@ -78,7 +82,9 @@ export class Names {
     this.assertLoaded();
     const { bodies, rods, joints, actuators, attachments } = this.model;
     const named = (still: boolean): string[] =>
-      bodies.filter(({ carrier, site }) => !site && (bodies[carrier].kind === "static") === still).map(({ name }) => name);
+      bodies
+        .filter(({ carrier, site }) => !site && (bodies[carrier].kind === "static") === still)
+        .map(({ name }) => name);
     return {
       bodies: [...named(false), ...rods.flatMap((_, rod) => this.segmentsOf(rod))],
       joints: [...joints],

@@ -12,10 +12,25 @@ const link = (name: string, x: number, axis: string, mass: number, inner: string
   <inertial pos="0.1 0 0" mass="${mass}" diaginertia="0.01 0.01 0.01"/>${inner}</body>`;
 
 /** It turns about z, then bends three times in one plane. Stretched out, at q = 0, it is singular. */
-const ARM = `<mujoco><worldbody><body name="base" pos="0 0 1">${link("turret", 0, "0 0 1", 2,
-  link("upper", 0, "0 1 0", 2,
-    link("fore", 0.3, "0 1 0", 1,
-      link("wrist", 0.3, "0 1 0", 0.5, '<site name="flange" pos="0.05 0 0" quat="1 0 1 0"/>'))))}</body></worldbody></mujoco>`;
+const ARM = `<mujoco><worldbody><body name="base" pos="0 0 1">${link(
+  "turret",
+  0,
+  "0 0 1",
+  2,
+  link(
+    "upper",
+    0,
+    "0 1 0",
+    2,
+    link(
+      "fore",
+      0.3,
+      "0 1 0",
+      1,
+      link("wrist", 0.3, "0 1 0", 0.5, '<site name="flange" pos="0.05 0 0" quat="1 0 1 0"/>'),
+    ),
+  ),
+)}</body></worldbody></mujoco>`;
 
 const JAW = { mass: 0.05, reach: 0.12, halfThickness: 0.004 };
 const jaw = (name: string, side: number): string => `
@@ -45,7 +60,13 @@ const SQUEEZE = 15;
 async function hangCable(sim: Sim, hold: "pivot" | "weld" | "chain" | "rod_vbd", mass: number): Promise<Vec3> {
   const inJaws = hold === "chain" || hold === "rod_vbd";
   const top = add(sim.get("hand/tip.pos"), [0, 0, inJaws ? 0.02 : 0]);
-  sim.add_rod("cable", { ...usb().options, ...CABLE, pos: top, direction: [0, 0, -1], route: inJaws ? hold : undefined });
+  sim.add_rod("cable", {
+    ...usb().options,
+    ...CABLE,
+    pos: top,
+    direction: [0, 0, -1],
+    route: inJaws ? hold : undefined,
+  });
   if (inJaws) {
     await sim.ready();
     sim.set_targets({ left_slide: -SQUEEZE, right_slide: -SQUEEZE }, { kind: "torque" });
@@ -62,8 +83,18 @@ async function hangCable(sim: Sim, hold: "pivot" | "weld" | "chain" | "rod_vbd",
 
 export const ROBOTS: Law[] = [
   law("C5", "a wrist's wrench is the weight and moment of gripper, cable and load, also at a singular pose", {
-    fixed: (["pivot", "weld", "chain", "rod_vbd"] as const).map((hold, i) => ({ hold, bend: i % 2, turn: 0.4, mass: 0.3 })),
-    fixedInFull: (["pivot", "weld", "chain", "rod_vbd"] as const).map((hold, i) => ({ hold, bend: 1 - (i % 2), turn: 0, mass: 0.3 })),
+    fixed: (["pivot", "weld", "chain", "rod_vbd"] as const).map((hold, i) => ({
+      hold,
+      bend: i % 2,
+      turn: 0.4,
+      mass: 0.3,
+    })),
+    fixedInFull: (["pivot", "weld", "chain", "rod_vbd"] as const).map((hold, i) => ({
+      hold,
+      bend: 1 - (i % 2),
+      turn: 0,
+      mass: 0.3,
+    })),
     ranges: {
       hold: oneOf("pivot", "weld", "chain", "rod_vbd"),
       bend: between(0, 1.2),
@@ -93,13 +124,19 @@ export const ROBOTS: Law[] = [
         ["force sensor", sim.get("hand/force.value"), force],
         ["torque sensor", sim.get("hand/torque.value"), torque],
       ] as [string, Vec3, Vec3][];
-      for (const [name, read, due] of readings) trial.below(`${name}, relative error`, distance(read, due) / norm(due), 0.005);
+      for (const [name, read, due] of readings)
+        trial.below(`${name}, relative error`, distance(read, due) / norm(due), 0.005);
     },
   }),
 
   law("C6", "a Cartesian spring made of torque commands deflects by F / k", {
     fixed: [{ stiffness: 400, force: 8, heading: 0.7, rise: -0.5 }],
-    ranges: { stiffness: logBetween(300, 3000), force: between(1, 15), heading: between(-3, 3), rise: between(-1.5, 1.5) },
+    ranges: {
+      stiffness: logBetween(300, 3000),
+      force: between(1, 15),
+      heading: between(-3, 3),
+      rise: between(-1.5, 1.5),
+    },
     draws: [0, 8],
     async check(trial, { stiffness, force, heading, rise }) {
       const sim = await buildArm(trial, [0.3, -0.7, 1.5, 0.3], 0.02, 0.0025);

@@ -296,4 +296,18 @@ export interface RandomizeOptions {
 }
 
 /** What can differ between worlds. `x`, `y` and `z` are the coordinates of `pos`. The three scales are a robot's. */
-export type ParamField = "x" | "y" | "z" | "density" | "friction" | "youngs" | "mass" | "tip_mass" | "EI" | "GJ" | "EA" | "mass_scale" | "kp_scale" | "kd_scale";
+export type ParamField =
+  | "x"
+  | "y"
+  | "z"
+  | "density"
+  | "friction"
+  | "youngs"
+  | "mass"
+  | "tip_mass"
+  | "EI"
+  | "GJ"
+  | "EA"
+  | "mass_scale"
+  | "kp_scale"
+  | "kd_scale";

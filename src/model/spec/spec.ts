@@ -51,7 +51,11 @@ export type ShapeSpec =
   | Entry<"cylinder", Options.CylinderOptions, PoseSpec>
   | Entry<"capsule", Options.CylinderOptions, PoseSpec>
   | MeshSpec;
-export type RobotSpec = Entry<"robot", Options.RobotOptions, PoseSpec & { q?: Record<string, number> | number[] | string }>;
+export type RobotSpec = Entry<
+  "robot",
+  Options.RobotOptions,
+  PoseSpec & { q?: Record<string, number> | number[] | string }
+>;
 export type ObjectSpec = RodSpec | GroundSpec | ShapeSpec | RobotSpec;
 export type AttachmentSpec = { name: string } & With<Options.AttachOptions, { offset?: Vec3 }>;
 export type MaterialSpec = { name: string } & Options.MaterialOptions;

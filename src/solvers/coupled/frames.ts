@@ -122,7 +122,14 @@ export class Frames {
     };
     const name = ids.bodyLabel[arrays.geom_bodyid[geom]];
     const surfaceVelocity = Array.from(arrays.geom_surfacevel.subarray(6 * geom, 6 * geom + 6));
-    return { geometry: geometryOf(this.#system, geom), name, poseIndex: frame, group: this.groupOf(frame), friction, surfaceVelocity };
+    return {
+      geometry: geometryOf(this.#system, geom),
+      name,
+      poseIndex: frame,
+      group: this.groupOf(frame),
+      friction,
+      surfaceVelocity,
+    };
   }
 
   moves(frame: number): boolean {

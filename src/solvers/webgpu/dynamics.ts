@@ -106,7 +106,8 @@ function checkRobot({ ids, arrays: a, m }: System, robot: RobotModel): void {
   if (m.neq > 0) throw refuse("closed loops, mimic joints and other equalities");
   if (a.geom_surfacevel.some(Boolean)) throw refuse("a geom's surfacevel");
   const { joints, actuators } = sourceOf(robot).start;
-  if (joints.length + actuators.length > 0) throw refuse("a start with velocities, or with controls that do not hold the pose");
+  if (joints.length + actuators.length > 0)
+    throw refuse("a start with velocities, or with controls that do not hold the pose");
   if (m.ntendon > 0) throw refuse("tendons");
   robot.actuators.forEach((name, local) => {
     const id = ids.actuator[robot.firstActuator + local];
@@ -126,7 +127,9 @@ function geometryOf(type: number, [x, y, z]: Vec3): Geometry | undefined {
 
 function readShapes(system: System, { object, name }: RobotModel): RobotShape[] {
   const { model, ids, arrays: a } = system;
-  const geoms = [...a.geom_bodyid.keys()].filter((geom) => ids.geomObject[geom] === object && touchesScene(system, geom));
+  const geoms = [...a.geom_bodyid.keys()].filter(
+    (geom) => ids.geomObject[geom] === object && touchesScene(system, geom),
+  );
   const free = model.shapes.find(
     ({ body, collide }) => collide && model.bodies[model.bodies[body].carrier].kind === "free",
   );

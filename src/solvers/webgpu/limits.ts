@@ -67,8 +67,12 @@ function checkFreeBodies({ shapes, bodies }: Model): void {
 
 function checkRobot({ name, object, carrier }: RobotModel, worlds: Float64Array[]): void {
   if (carrier !== WORLD) throw lacking(`robot "${name}"`, "a robot with a parent", "parent");
-  for (const [field, offset] of [["kp_scale", Param.KP_SCALE], ["kd_scale", Param.KD_SCALE]] as const) {
-    if (worlds.some((params) => params[Param.SIZE * object + offset] !== 1)) throw lacking(`robot "${name}"`, field, field);
+  for (const [field, offset] of [
+    ["kp_scale", Param.KP_SCALE],
+    ["kd_scale", Param.KD_SCALE],
+  ] as const) {
+    if (worlds.some((params) => params[Param.SIZE * object + offset] !== 1))
+      throw lacking(`robot "${name}"`, field, field);
   }
 }
 

@@ -65,7 +65,11 @@ export class Tree {
       else if (kind === "static") this.add(0, FrameKind.FIXED, { body, shiftedBy: object, local: { pos, quat } });
       else if (kind === "child") {
         const local = { pos: localPos, quat: localQuat };
-        this.add(this.bodyFrames[carrier], FrameKind.FIXED, { body, shiftedBy: isShifted(model, body) ? object : NONE, local });
+        this.add(this.bodyFrames[carrier], FrameKind.FIXED, {
+          body,
+          shiftedBy: isShifted(model, body) ? object : NONE,
+          local,
+        });
       }
     }
   }

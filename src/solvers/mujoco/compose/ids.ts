@@ -49,16 +49,33 @@ export interface Ids {
 }
 
 /** Finds the robots' actuators or sensors, in the model's order. */
-function robotParts(instance: Instance, model: Model, type: number, namesOf: (robot: RobotModel) => string[]): Int32Array {
+function robotParts(
+  instance: Instance,
+  model: Model,
+  type: number,
+  namesOf: (robot: RobotModel) => string[],
+): Int32Array {
   return Int32Array.from(
-    model.robots.flatMap((robot, index) => namesOf(robot).map((name) => instance.id(type, robotPrefix(model, index) + name))),
+    model.robots.flatMap((robot, index) =>
+      namesOf(robot).map((name) => instance.id(type, robotPrefix(model, index) + name)),
+    ),
   );
 }
 
 export function findIds(instance: Instance, model: Model, plan: Plan): Ids {
   const { nbody } = instance;
-  const { body_parentid, body_jntadr, body_dofadr, body_dofnum, jnt_qposadr, jnt_dofadr, jnt_bodyid, jnt_type, geom_bodyid, dof_bodyid } =
-    instance.arrays;
+  const {
+    body_parentid,
+    body_jntadr,
+    body_dofadr,
+    body_dofnum,
+    jnt_qposadr,
+    jnt_dofadr,
+    jnt_bodyid,
+    jnt_type,
+    geom_bodyid,
+    dof_bodyid,
+  } = instance.arrays;
   const modelBody = new Int32Array(nbody).fill(-1);
   const bodyObject = new Int32Array(nbody).fill(-1);
   const bodyLabel = new Array<string>(nbody).fill("world");

@@ -39,5 +39,7 @@ export function bodyName(model: Model, body: number): string {
   const robot = robotOfBody(model, carrier);
   if (robot < 0) return shapeName(body);
   const { links, firstBody } = model.robots[robot];
-  return robotPrefix(model, robot) + (kind === "link" ? links[body - firstBody].name : CARRIED_PREFIX + shapeName(body));
+  return (
+    robotPrefix(model, robot) + (kind === "link" ? links[body - firstBody].name : CARRIED_PREFIX + shapeName(body))
+  );
 }

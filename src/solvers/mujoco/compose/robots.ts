@@ -35,7 +35,12 @@ function ladenXml(model: Model, index: number, files: Files): string {
     const carrier = robot.firstBody + link;
     const shapes = carriedBy(model, carrier).map((shape): Mount => {
       const name = shapeName(shape.body);
-      files[`${name}.xml`] = tag("mujoco", {}, tag("asset", {}, shapeAsset(shape)), tag("worldbody", {}, shapeBody(model, shape)));
+      files[`${name}.xml`] = tag(
+        "mujoco",
+        {},
+        tag("asset", {}, shapeAsset(shape)),
+        tag("worldbody", {}, shapeBody(model, shape)),
+      );
       return {
         asset: tag("model", { name: CARRIED_PREFIX + name, file: filePath(`${name}.xml`) }),
         body: tag("attach", { model: CARRIED_PREFIX + name, prefix: CARRIED_PREFIX, body: name }),
@@ -52,10 +57,13 @@ function ladenXml(model: Model, index: number, files: Files): string {
     const element = bodies.get(name);
     for (const { asset, body } of loads[link]) {
       if (!element) {
-        throw new BuildError(`parent is on "${robot.name}/${name}", a link that the robot's file attaches or replicates.`, {
-          field: "parent",
-          fix: "choose a link that the file itself writes out, or put the part into the file.",
-        });
+        throw new BuildError(
+          `parent is on "${robot.name}/${name}", a link that the robot's file attaches or replicates.`,
+          {
+            field: "parent",
+            fix: "choose a link that the file itself writes out, or put the part into the file.",
+          },
+        );
       }
       append(root, tag("asset", {}, asset));
       append(element, body);

@@ -47,5 +47,12 @@ export function shapeBody(model: Model, shape: ShapeModel, mounts: string[] = []
   });
   if (kind === "child") return tag("body", { name, pos: localPos, quat: toWxyz(localQuat) }, geom);
   const carried = carriedBy(model, shape.body).map((part) => shapeBody(model, part));
-  return tag("body", { name, pos, quat: toWxyz(quat) }, kind === "static" ? "" : tag("freejoint"), geom, carried, mounts);
+  return tag(
+    "body",
+    { name, pos, quat: toWxyz(quat) },
+    kind === "static" ? "" : tag("freejoint"),
+    geom,
+    carried,
+    mounts,
+  );
 }

@@ -44,17 +44,26 @@ function setCollisionMasks(system: System): void {
     const inScene = ((type | affinity) & SCENE_BIT) !== 0;
     if (ghosts.has(body)) return [0, 0];
     if (dynamicRobots.has(bodyObject[body]))
-      return [(type & FILE_BITS) | (inScene ? MOVABLE : 0), (affinity & FILE_BITS) | (inScene && movable ? IMMOVABLE : 0)];
+      return [
+        (type & FILE_BITS) | (inScene ? MOVABLE : 0),
+        (affinity & FILE_BITS) | (inScene && movable ? IMMOVABLE : 0),
+      ];
     return !inScene ? [0, 0] : movable ? [MOVABLE, MOVABLE | IMMOVABLE] : [IMMOVABLE, 0];
   };
   body_contype.fill(0);
   body_conaffinity.fill(0);
   geom_bodyid.forEach((body, geom) => {
-    const [type, affinity] = masksOf(body, lastDof[body] >= 0 && !posed[body], geom_contype[geom], geom_conaffinity[geom]);
+    const [type, affinity] = masksOf(
+      body,
+      lastDof[body] >= 0 && !posed[body],
+      geom_contype[geom],
+      geom_conaffinity[geom],
+    );
     body_contype[body] |= geom_contype[geom] = type;
     body_conaffinity[body] |= geom_conaffinity[geom] = affinity;
   });
-  const { nflex, flex_contype, flex_conaffinity, flex_vertadr, flex_vertbodyid, flex_nodeadr, flex_nodebodyid } = system.m;
+  const { nflex, flex_contype, flex_conaffinity, flex_vertadr, flex_vertbodyid, flex_nodeadr, flex_nodebodyid } =
+    system.m;
   for (let flex = 0; flex < nflex; flex++) {
     const vertex: number = flex_vertbodyid[flex_vertadr[flex]];
     const body = vertex >= 0 ? vertex : flex_nodebodyid[flex_nodeadr[flex]];

@@ -58,7 +58,9 @@ function checkMeshes(instance: Instance, root: Element, { unreadable, skipped, w
     if (weighed.length === 0) skipped.add(`"${reference}" (not found or not readable)`);
     else {
       const links = shortList(weighed.map((body) => body.getAttribute("name") ?? ""));
-      warnings.add(`the visual mesh "${reference}" is skipped (not found or not readable), and with it any mass that it gives ${links}`);
+      warnings.add(
+        `the visual mesh "${reference}" is skipped (not found or not readable), and with it any mass that it gives ${links}`,
+      );
     }
   }
 }
@@ -169,6 +171,10 @@ export async function describeRobot(name: string, options: RobotSpec, base?: str
       throw new BuildError(`${subject}: ${cause.message.replace(/\.$/, "")}.`, { cause, field, fix: cause.fix });
     }
     if (!(cause instanceof MujocoError)) throw cause;
-    throw new BuildError(`${subject}: ${withoutLines(cause)}.`, { cause, field, fix: "correct the element that MuJoCo names." });
+    throw new BuildError(`${subject}: ${withoutLines(cause)}.`, {
+      cause,
+      field,
+      fix: "correct the element that MuJoCo names.",
+    });
   }
 }

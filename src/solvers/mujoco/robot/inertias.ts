@@ -28,11 +28,21 @@ export async function bakeInertias(root: Element, { files, notes }: Reading, isM
       const id = names.indexOf(copies[0]);
       const row = (values: Float64Array, size: number): Float64Array => values.subarray(size * id, size * (id + 1));
       remove(children(body, "inertial"));
-      append(body, tag("inertial", { mass: body_mass[id], pos: row(body_ipos, 3), quat: row(body_iquat, 4), diaginertia: row(body_inertia, 3) }));
+      append(
+        body,
+        tag("inertial", {
+          mass: body_mass[id],
+          pos: row(body_ipos, 3),
+          quat: row(body_iquat, 4),
+          diaginertia: row(body_inertia, 3),
+        }),
+      );
       for (const copy of copies) unwritten.delete(copy);
     }
     if (scaled && unwritten.size > 0)
-      notes.push(`settotalmass does not scale the bodies that the file generates or attaches: ${shortList([...unwritten])}`);
+      notes.push(
+        `settotalmass does not scale the bodies that the file generates or attaches: ${shortList([...unwritten])}`,
+      );
   } finally {
     instance.close();
   }

@@ -4,7 +4,13 @@ import { quotedList, shortList, suggestNames } from "../../../base/suggest.ts";
 import { fromWxyz } from "../../../math/quat.ts";
 import { vec3At } from "../../../math/vec3.ts";
 import { mimicValue } from "../../../model/robot/mimic.ts";
-import type { JointDescription, LinkDescription, Mimic, RobotDescription, SiteDescription } from "../../../model/robot/robot.ts";
+import type {
+  JointDescription,
+  LinkDescription,
+  Mimic,
+  RobotDescription,
+  SiteDescription,
+} from "../../../model/robot/robot.ts";
 import type { RobotSpec } from "../../../model/spec/spec.ts";
 import { JointType } from "../wasm/enums.ts";
 import type { Instance } from "../wasm/instance.ts";
@@ -25,7 +31,17 @@ function indexOf(robot: RobotSpec, field: string, kind: string, known: string[],
 }
 
 function linksOf(instance: Instance): LinkDescription[] {
-  const { body_parentid, body_pos, body_quat, body_mass, body_ipos, body_iquat, body_inertia, body_dofnum, body_jntnum } = instance.arrays;
+  const {
+    body_parentid,
+    body_pos,
+    body_quat,
+    body_mass,
+    body_ipos,
+    body_iquat,
+    body_inertia,
+    body_dofnum,
+    body_jntnum,
+  } = instance.arrays;
   const links = instance.names("body").map((name, body) => ({
     name,
     parent: body_parentid[body] - 1,
@@ -48,7 +64,12 @@ function sitesOf(instance: Instance, links: LinkDescription[], notes: string[]):
   if (hidden.length > 0) notes.push(`a name that a site shares with a link means the link: ${shortList(hidden)}`);
   return names.flatMap((name, id) => {
     if (name === "" || taken.has(name)) return [];
-    return { name, link: site_bodyid[id] - 1, pos: vec3At(site_pos, 3 * id), quat: fromWxyz(site_quat.subarray(4 * id)) };
+    return {
+      name,
+      link: site_bodyid[id] - 1,
+      pos: vec3At(site_pos, 3 * id),
+      quat: fromWxyz(site_quat.subarray(4 * id)),
+    };
   });
 }
 
@@ -91,7 +112,12 @@ function followLeaders(joints: JointDescription[], mimics: Mimic[]): void {
 }
 
 /** Applies `q`. A list may leave out the mimic joints, which go where their leaders say. */
-function setStart(robot: RobotSpec, q: Record<string, number> | number[], joints: JointDescription[], mimics: Mimic[]): void {
+function setStart(
+  robot: RobotSpec,
+  q: Record<string, number> | number[],
+  joints: JointDescription[],
+  mimics: Mimic[],
+): void {
   const names = joints.map(({ name }) => name);
   const leading = names.filter((_, joint) => !mimics.some(({ follower }) => follower === joint));
   const listed = Array.isArray(q) ? [names, leading].find(({ length }) => length === q.length) : [];
@@ -187,10 +213,13 @@ export function inspectRobot(
   const { q } = robot;
   const [plain, floating] = [robot.servos === false, types.includes(JointType.FREE)];
   if (floating && robot.parent !== undefined) {
-    throw new SceneError(`robot "${robot.name}": parent is given, but its file has a free joint, which no mount can hold.`, {
-      field: "parent",
-      fix: "leave parent out, or take the free joint out of the file.",
-    });
+    throw new SceneError(
+      `robot "${robot.name}": parent is given, but its file has a free joint, which no mount can hold.`,
+      {
+        field: "parent",
+        fix: "leave parent out, or take the free joint out of the file.",
+      },
+    );
   }
   const clamped = plain ? [] : clampStarts(joints).map(({ name }) => name);
   if (clamped.length > 0 && q === undefined)
@@ -228,7 +257,10 @@ export function inspectRobot(
     description.actuatorJoints[actuator].push(joint);
   }
   if (robot.kinematic) joints.forEach((joint, i) => (joint.servo = !mimics.some(({ follower }) => follower === i)));
-  else joints.forEach((joint, i) => (joint.actuators = [...new Set([...joint.actuators, ...actuatorsOn(instance, ids[i])])]));
+  else
+    joints.forEach(
+      (joint, i) => (joint.actuators = [...new Set([...joint.actuators, ...actuatorsOn(instance, ids[i])])]),
+    );
 
   const linkNames = links.map(({ name }) => name);
   const except = typeof robot.collide === "object" ? robot.collide.except : [];

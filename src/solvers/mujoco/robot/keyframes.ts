@@ -14,10 +14,13 @@ import type { StartSource } from "./source.ts";
 export function loadKeyframe(instance: Instance, robot: string, name: string): void {
   const names = instance.names("key");
   if (names.includes(name)) return instance.mj.mj_resetDataKeyframe(instance.m, instance.d, names.indexOf(name));
-  throw new UnknownNameError(`robot "${robot}": q is "${name}", but its file has no such keyframe that MuJoCo accepts.`, {
-    field: "q",
-    fix: suggestNames(name, names.filter(Boolean), "give q as values by joint, for example { elbow: 0.5 }."),
-  });
+  throw new UnknownNameError(
+    `robot "${robot}": q is "${name}", but its file has no such keyframe that MuJoCo accepts.`,
+    {
+      field: "q",
+      fix: suggestNames(name, names.filter(Boolean), "give q as values by joint, for example { elbow: 0.5 }."),
+    },
+  );
 }
 
 /** Moves the links with a ball or a free joint to where the instance's data has them. */

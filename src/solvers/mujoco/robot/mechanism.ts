@@ -85,7 +85,11 @@ function jointsOfTendon(instance: Instance, tendon: number): number[] {
 /** The joints that an actuator pushes on: its own, or those that its tendon or its sites span. */
 export function jointsDrivenBy(instance: Instance, actuator: number): number[] {
   const { actuator_trntype, actuator_trnid, site_bodyid } = instance.arrays;
-  const [type, first, second] = [actuator_trntype[actuator], actuator_trnid[2 * actuator], actuator_trnid[2 * actuator + 1]];
+  const [type, first, second] = [
+    actuator_trntype[actuator],
+    actuator_trnid[2 * actuator],
+    actuator_trnid[2 * actuator + 1],
+  ];
   if (type <= Transmission.JOINT_IN_PARENT) return [first];
   if (type === Transmission.TENDON) return jointsOfTendon(instance, first);
   const betweenSites = type === Transmission.SITE || second >= 0;

@@ -37,7 +37,8 @@ async function inlineIncludes(root: Element, reading: Reading, folder: string): 
         `the included file "${reference}" cannot be found`,
         "correct the path, or give the file in files.",
       );
-    if (trail.includes(file.location)) throw new FileProblem(`"${reference}" includes itself`, "remove that <include>.");
+    if (trail.includes(file.location))
+      throw new FileProblem(`"${reference}" includes itself`, "remove that <include>.");
     if (count > MAX_INCLUDES) {
       const circle = `or remove the <include> by which "${reference}" includes itself`;
       throw new FileProblem(`it includes more than ${MAX_INCLUDES} files`, `join some of them, ${circle}.`);
@@ -77,9 +78,13 @@ function readOptions(root: Element, reading: Reading, isMain: boolean): void {
 
 function fixMocapBodies(root: Element, notes: string[]): void {
   const bodies = descendants(root, "body");
-  const names = bodies.flatMap((body) => (body.getAttribute("mocap") === "true" ? (body.getAttribute("name") ?? "") : []));
+  const names = bodies.flatMap((body) =>
+    body.getAttribute("mocap") === "true" ? (body.getAttribute("name") ?? "") : [],
+  );
   if (names.length > 0)
-    notes.push(`the mocap body ${shortList(names)} is fixed; to move a robot by a pose, mount it on a kinematic shape with parent`);
+    notes.push(
+      `the mocap body ${shortList(names)} is fixed; to move a robot by a pose, mount it on a kinematic shape with parent`,
+    );
   for (const body of bodies) body.removeAttribute("mocap");
   for (const key of sectionItems(root, "keyframe")) for (const name of ["mpos", "mquat"]) key.removeAttribute(name);
 }
@@ -101,7 +106,10 @@ function dropUnusable(root: Element, notes: string[]): void {
   const names = coded.map((sensor) => sensor.getAttribute("name") ?? "");
   if (coded.length > 0) notes.push(`the user or plugin sensor ${shortList(names)} is left out`);
   const isNamed = (kind: string): boolean =>
-    sensors.some((sensor) => sensor.hasAttribute(kind) || ["objtype", "reftype"].some((name) => sensor.getAttribute(name) === kind));
+    sensors.some(
+      (sensor) =>
+        sensor.hasAttribute(kind) || ["objtype", "reftype"].some((name) => sensor.getAttribute(name) === kind),
+    );
   const unseen = ["texture", "layer", "skin", ...["light", "camera"].filter((kind) => !isNamed(kind))];
   remove([...coded, ...unseen.flatMap((name) => descendants(root, name))]);
   for (const material of descendants(root, "material")) material.removeAttribute("texture");
@@ -166,7 +174,13 @@ async function loadMesh(mesh: Element, reference: string, file: Found | undefine
   }
 }
 
-async function loadAssets(root: Element, reading: Reading, folder: string, origins: Origins, depth: number): Promise<void> {
+async function loadAssets(
+  root: Element,
+  reading: Reading,
+  folder: string,
+  origins: Origins,
+  depth: number,
+): Promise<void> {
   const setting = (name: string): string | undefined =>
     children(root, "compiler")
       .findLast((compiler) => compiler.hasAttribute(name))
@@ -181,7 +195,8 @@ async function loadAssets(root: Element, reading: Reading, folder: string, origi
       asset.setAttribute("name", fileName.replace(/\.[^.]*$/, ""));
     const folders = [...new Set([folder, origins.get(asset) ?? folder, ...origins.values()])];
     const meshHomes = /^([a-z]:)?[\\/]/i.test(meshFolder) ? [meshFolder] : folders.map((own) => own + meshFolder);
-    const homes = asset.tagName === "model" ? folders : [...meshHomes.slice(0, 2), ...folders.slice(1, 2), ...meshHomes.slice(2)];
+    const homes =
+      asset.tagName === "model" ? folders : [...meshHomes.slice(0, 2), ...folders.slice(1, 2), ...meshHomes.slice(2)];
     const file = await reading.finder.find(setting("strippath") === "true" ? fileName : reference, homes);
     if (asset.tagName === "mesh") {
       await loadMesh(asset, reference, file, reading);
@@ -197,7 +212,8 @@ async function loadAssets(root: Element, reading: Reading, folder: string, origi
       asset.setAttribute("file", keep(reading, serialize(model), "xml"));
       const name = asset.getAttribute("name") ?? model.getAttribute("model") ?? "MuJoCo Model";
       for (const attach of descendants(root, "attach").filter((own) => own.getAttribute("model") === name)) {
-        for (const [mesh, why] of inner.unreadable) reading.unreadable.set((attach.getAttribute("prefix") ?? "") + mesh, why);
+        for (const [mesh, why] of inner.unreadable)
+          reading.unreadable.set((attach.getAttribute("prefix") ?? "") + mesh, why);
       }
     }
   }

@@ -16,7 +16,8 @@ function geomFindings(instance: Instance): Finding[] {
   const mask = (geom: number): number => a.geom_contype[geom] | a.geom_conaffinity[geom];
   const where = (test: (geom: number) => boolean): string[] =>
     names.flatMap((name, geom) => (test(geom) ? name || `a geom of ${bodies[a.geom_bodyid[geom]]}` : []));
-  const touching = (test: (geom: number) => boolean): string[] => where((geom) => (mask(geom) & SCENE_BIT) !== 0 && test(geom));
+  const touching = (test: (geom: number) => boolean): string[] =>
+    where((geom) => (mask(geom) & SCENE_BIT) !== 0 && test(geom));
   const differs = (values: Float64Array, geom: number, usual: readonly number[]): boolean =>
     usual.some((value, k) => values[usual.length * geom + k] !== value);
   const hasOwnSoftness = (geom: number): boolean =>
@@ -28,7 +29,8 @@ function geomFindings(instance: Instance): Finding[] {
     ],
     [
       touching((geom) => a.geom_priority[geom] === 0 && hasOwnSoftness(geom)),
-      (list) => `shapes and rods keep their own softness against the solref and solimp of ${list}; priority="1" overrides a shape's`,
+      (list) =>
+        `shapes and rods keep their own softness against the solref and solimp of ${list}; priority="1" overrides a shape's`,
     ],
     [
       touching((geom) => a.geom_priority[geom] > 0 && hasOwnSoftness(geom)),
@@ -38,7 +40,10 @@ function geomFindings(instance: Instance): Finding[] {
       touching((geom) => a.geom_condim[geom] > 3),
       (list) => `rods feel only sliding friction, not the torsional and rolling friction that condim gives ${list}`,
     ],
-    [touching((geom) => a.geom_margin[geom] > 0), (list) => `elastic rods touch ${list} at the surface, without the margin`],
+    [
+      touching((geom) => a.geom_margin[geom] > 0),
+      (list) => `elastic rods touch ${list} at the surface, without the margin`,
+    ],
     [touching((geom) => m.geom_adhesion[geom] !== 0), (list) => `the adhesion of ${list} does not hold elastic rods`],
   ];
 }
@@ -55,7 +60,10 @@ function sensorFindings(instance: Instance): Finding[] {
       of([TOUCH, FORCE, TORQUE], (id) => m.sensor_history[2 * id] > 0),
       (list) => `the sensor ${list} has a delay or an interval, and so leaves out the loads of elastic rods`,
     ],
-    [of([POTENTIAL_ENERGY, KINETIC_ENERGY]), (list) => `the energy sensor ${list} reads all of MuJoCo's bodies in the scene`],
+    [
+      of([POTENTIAL_ENERGY, KINETIC_ENERGY]),
+      (list) => `the energy sensor ${list} reads all of MuJoCo's bodies in the scene`,
+    ],
   ];
 }
 

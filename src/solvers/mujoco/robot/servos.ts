@@ -67,7 +67,12 @@ export function overloaded({ arrays: a }: Instance, id: number, { maxEffort }: S
  * servo unless something else governs it, or `adding` is false. `actuators` holds the file's names, and gains those of
  * the added servos.
  */
-export function planServos(instance: Instance, joints: ServoRequest[], actuators: string[], adding: boolean): ServoSource[] {
+export function planServos(
+  instance: Instance,
+  joints: ServoRequest[],
+  actuators: string[],
+  adding: boolean,
+): ServoSource[] {
   const driven = actuators.map((_, actuator) => jointsDrivenBy(instance, actuator));
   return joints.flatMap(({ id, name, own, all, governed }, joint): ServoSource[] => {
     const asked = { ...all, ...own };

@@ -72,7 +72,9 @@ export class ContactRule {
     const shapes = new Set(model.shapes.map(({ object }) => object));
     this.#glideMargin = Float64Array.from(ids.geomObject, (object) => (shapes.has(object) ? GLIDE_MARGIN : 0));
     this.#isRobot = model.objects.map((_, object) => model.robots.some((robot) => robot.object === object));
-    this.#surfaces = Array.from(ids.geomObject, (object, geom) => (this.#isRobot[object] ? robotSurface(system, geom) : undefined));
+    this.#surfaces = Array.from(ids.geomObject, (object, geom) =>
+      this.#isRobot[object] ? robotSurface(system, geom) : undefined,
+    );
     this.#chain = model.objects.map(() => undefined);
     for (const { rod } of ids.chains) {
       const { object, restitution } = model.rods[rod];
@@ -193,7 +195,8 @@ export class ContactRule {
     const { contacts, geom_solref } = this.#system.arrays;
     contacts[Raw.SIZE * contact + Raw.SOLREF] = geom_solref[2 * shape];
     contacts[Raw.SIZE * contact + Raw.SOLREF + 1] = geom_solref[2 * shape + 1];
-    for (let k = 0; k < MUJOCO_IMPEDANCE.length; k++) contacts[Raw.SIZE * contact + Raw.SOLIMP + k] = MUJOCO_IMPEDANCE[k];
+    for (let k = 0; k < MUJOCO_IMPEDANCE.length; k++)
+      contacts[Raw.SIZE * contact + Raw.SOLIMP + k] = MUJOCO_IMPEDANCE[k];
   }
 
   /** The chain whose softness replaces the link geom's resting softness in this contact, if there is one. */

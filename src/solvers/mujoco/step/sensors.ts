@@ -27,7 +27,14 @@ export class Sensors {
   /** MuJoCo's body for each link of each robot. */
   readonly #links: number[];
   /** For each of the model's sensors. One that is `immediate` has neither a delay nor an interval. */
-  readonly #sensors: { type: number; first: number; size: number; object: number; cutoff: number; immediate: boolean }[];
+  readonly #sensors: {
+    type: number;
+    first: number;
+    size: number;
+    object: number;
+    cutoff: number;
+    immediate: boolean;
+  }[];
   readonly #keptForces: Float64Array;
   readonly #efforts: Float64Array;
 
@@ -44,7 +51,9 @@ export class Sensors {
       cutoff: m.sensor_cutoff[id] || Infinity,
       immediate: m.sensor_history[2 * id] === 0,
     }));
-    this.readings = new Float64Array(this.#sensors.reduce((sum, { size }) => sum + size, 6 * this.#links.length + ids.actuator.length));
+    this.readings = new Float64Array(
+      this.#sensors.reduce((sum, { size }) => sum + size, 6 * this.#links.length + ids.actuator.length),
+    );
     this.#keptForces = new Float64Array(arrays.xfrc_applied.length);
     this.#efforts = new Float64Array(arrays.actuator_outadr.length);
   }
@@ -100,7 +109,8 @@ export class Sensors {
   /** The rods' normal force on a site's body, by MuJoCo's rule: a contact counts if its normal's ray meets the site's volume. */
   #touchOf(site: number, contacts: Contact[]): number {
     const { mj, m, d, ids, arrays } = this.#system;
-    const row = (values: Float64Array, size: number): number[] => Array.from(values.subarray(size * site, size * (site + 1)));
+    const row = (values: Float64Array, size: number): number[] =>
+      Array.from(values.subarray(size * site, size * (site + 1)));
     const zone = [row(arrays.site_xpos, 3), row(d.site_xmat, 9), row(m.site_size, 3)] as const;
     const label = ids.bodyLabel[arrays.site_bodyid[site]];
     return contacts

@@ -116,9 +116,12 @@ export class Servos {
         plain: sourceOf(robot).plain,
       })),
     );
-    this.#servos = sources.map(({ joint, actuator }, i) => readServo(system, joint, actuator, arrays.ctrl.length + Kept.SIZE * i));
+    this.#servos = sources.map(({ joint, actuator }, i) =>
+      readServo(system, joint, actuator, arrays.ctrl.length + Kept.SIZE * i),
+    );
     this.#rivals = sources.map(({ actuator, rivals, plain }) => {
-      const immediate = arrays.actuator_dyntype[actuator] === Dynamics.NONE && arrays.actuator_history[2 * actuator] === 0;
+      const immediate =
+        arrays.actuator_dyntype[actuator] === Dynamics.NONE && arrays.actuator_history[2 * actuator] === 0;
       const foreseen = !plain && immediate && rivals.every((rival) => isMotor(system, rival));
       return foreseen ? rivals.map((rival) => arrays.actuator_ctrladr[rival]) : undefined;
     });
@@ -241,7 +244,8 @@ export class Servos {
       a.jnt_actfrclimited[jointId] = servo.jointLimited & saturated;
       a.actuator_forcelimited[servo.actuator] = servo.actuatorLimited & saturated;
       // MuJoCo clamps by the force at the step's start, so shift the control until that force is past the limit too.
-      if (saturated && (atEnd > highest ? atStart < atEnd : atStart > atEnd)) a.ctrl[ctrl] = control + (atEnd - atStart) / gain;
+      if (saturated && (atEnd > highest ? atStart < atEnd : atStart > atEnd))
+        a.ctrl[ctrl] = control + (atEnd - atStart) / gain;
     }
   }
 
@@ -279,7 +283,8 @@ export class Servos {
       const { dof, kept } = this.#servos[i];
       const drop = this.#drop(i);
       power -= drop * qvel[dof];
-      this.state[kept + Kept.LOAD] = qfrc_actuator[dof] - drop - (dof_M0[dof] * (qvel[dof] - this.#velocityBefore[i])) / h;
+      this.state[kept + Kept.LOAD] =
+        qfrc_actuator[dof] - drop - (dof_M0[dof] * (qvel[dof] - this.#velocityBefore[i])) / h;
     }
     work[0] += power * h;
   }

@@ -27,7 +27,14 @@ function driveOf(system: System, joint: number, actuators: number[]): Drive {
   }
   const { gear, gain, least, most, lowest, highest } = readServo(system, joint, actuators[0], 0);
   const reach = isMotor(system, actuators[0]) && gain !== 0 ? [gain * least, gain * most] : [-Infinity, Infinity];
-  return { joint, dof, actuators, gear, lowest: Math.max(lowest, Math.min(...reach)), highest: Math.min(highest, Math.max(...reach)) };
+  return {
+    joint,
+    dof,
+    actuators,
+    gear,
+    lowest: Math.max(lowest, Math.min(...reach)),
+    highest: Math.min(highest, Math.max(...reach)),
+  };
 }
 
 export class Torques {
@@ -43,7 +50,11 @@ export class Torques {
     this.#system = system;
     this.#drives = model.robots.flatMap(({ kinematic, joints, firstJoint, firstActuator }) =>
       (kinematic ? [] : joints).map(({ actuators }, joint) =>
-        driveOf(system, firstJoint + joint, actuators.map((actuator) => ids.actuator[firstActuator + actuator])),
+        driveOf(
+          system,
+          firstJoint + joint,
+          actuators.map((actuator) => ids.actuator[firstActuator + actuator]),
+        ),
       ),
     );
     this.#ranges = arrays.actuator_forcerange.slice();

@@ -1,7 +1,12 @@
 /** The values of MuJoCo's enums and its row lengths, so that hot code need not go through the bindings. */
 export const JointType = { FREE: 0, BALL: 1, SLIDE: 2, HINGE: 3 } as const;
 /** By a joint's type, how many numbers it has in `qpos` and in `qvel`. */
-export const JOINT_SIZES = [[7, 6], [4, 3], [1, 1], [1, 1]] as const;
+export const JOINT_SIZES = [
+  [7, 6],
+  [4, 3],
+  [1, 1],
+  [1, 1],
+] as const;
 export const GeomType = {
   PLANE: 0,
   HEIGHT_FIELD: 1,

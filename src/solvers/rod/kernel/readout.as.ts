@@ -81,7 +81,10 @@ export function sumBodyLoads(world: World): void {
     const node = world.nodes[cached.key.capsule];
     const onAxis = state.position[cached.key.capsule].xyz.lerp(state.position[node.endNode].xyz, cached.along);
     const force = cached.friction.plusTimes(cached.normal, -cached.normalForce);
-    world.bodyLoads[world.shapes[~cached.key.partner].poseIndex].add(force, onAxis.plusTimes(cached.normal, -node.radius));
+    world.bodyLoads[world.shapes[~cached.key.partner].poseIndex].add(
+      force,
+      onAxis.plusTimes(cached.normal, -node.radius),
+    );
   }
   for (let index = 0; index < world.attachmentCount; index++) {
     const attachment = state.attachments[index];
