@@ -130,7 +130,7 @@ describe("a robot's parameters", () => {
       .join("")}</worldbody></mujoco>`;
 
   /** The friction that each tray shows against what slides on it. */
-  async function slidingFriction(kind: string, geom: string, prepare = (_sim) => {}) {
+  async function slidingFriction(kind: string, geom: string, prepare?) {
     const sim = await withRobot({ mjcf: TRAYS(geom) }, { gravity: [G, 0, -G] });
     for (const y of [0, 1]) {
       if (kind === "box") sim.add_box(`part${y}`, { size: [0.1, 0.1, 0.01], pos: [0, y, 0.005], friction: 0.3 });
@@ -144,7 +144,7 @@ describe("a robot's parameters", () => {
           route: kind,
         });
     }
-    prepare(sim);
+    prepare?.(sim);
     await sim.run(0.4);
     return [0, 1].map((y) => 1 - sim.get(`part${y}.vel`)[0] / (0.4 * G));
   }

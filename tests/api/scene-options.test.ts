@@ -134,7 +134,7 @@ test.each([
   ["plastic.yield_stress", "is missing", (scene) => scene.add_material("foam", { plastic: { model: "j2" } })],
   ["mu", "at least 0", (scene) => scene.set_friction("cable", "table", -1)],
   ["b", "only a rod can pair with itself", (scene) => scene.set_friction("table", "table", 1)],
-  ["b", 'a part of robot "arm"', (scene) => scene.set_friction("cable", "arm/link7", 1)],
+  ["a", 'a part of rod "cable"', (scene) => scene.set_friction("cable/3", "table", 1)],
   ["hi", "must rise", (scene) => scene.randomize("cable", "x", 1, 0)],
   ["lo", "EI must be above 0", (scene) => scene.randomize("cable", "EI", 0, 1)],
   ["field", 'no field "EI"', (scene) => scene.randomize("table", "EI", 1, 2)],

@@ -70,6 +70,8 @@ const ARM = {
     { name: "hand", parent: 0, pos: [1, 0, 0], quat: [0, 0, 0, 1] },
   ],
   joints: [{ name: "yaw", link: 0, kind: "hinge", axis: [0, 0, 1], pos: [0, 0, 0], reference: 0, start: QUARTER }],
+  sites: [],
+  sensors: [],
   actuators: ["yaw"],
   notes: [],
 };

@@ -50,7 +50,7 @@ function geomFindings(instance: Instance): Finding[] {
 
 function sensorFindings(instance: Instance): Finding[] {
   const { m } = instance;
-  const of = (types: number[], test = (_: number): boolean => true): string[] =>
+  const of = (types: number[], test: (id: number) => boolean = () => true): string[] =>
     instance.names("sensor").filter((_, id) => types.includes(m.sensor_type[id]) && test(id));
   const { TOUCH, FORCE, TORQUE, RANGEFINDER, CONTACT, TACTILE, POTENTIAL_ENERGY, KINETIC_ENERGY } = SensorType;
   return [
