@@ -173,6 +173,7 @@ export function compileModel(spec: SceneSpec, assets?: Assets): Model {
     worlds: spec.worlds,
     dt: spec.dt,
     substeps: substepsOf(spec),
+    errorControl: spec.physics_step === "auto",
     gravity: [...spec.gravity],
     objects,
     rods: [],

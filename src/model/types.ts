@@ -14,8 +14,10 @@ export interface Model {
   worlds: number;
   /** The control period. */
   dt: number;
-  /** Physics steps in one control period. */
+  /** Nominal physics steps in one control period. */
   substeps: number;
+  /** Whether the rod solver may join several of them into one, where its error allows: `physics_step: "auto"`. */
+  errorControl: boolean;
   gravity: Vec3;
   /** The names of all rods, shapes and robots in the order added. Other parts refer to them by `object` index. */
   objects: string[];

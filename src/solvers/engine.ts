@@ -47,6 +47,8 @@ export interface Inputs {
   readonly wrenches: readonly Wrench[];
   /** Whether anybody listens for `stick` and `slip`. */
   readonly gripEventsWanted: boolean;
+  /** Sets `clock[NOW]` to the start of one of the period's nominal physics steps, counted from 0. */
+  enterStep(index: number): void;
   /** Fills `bodies` and `targets` for the time `clock[SAMPLE]`, anywhere within the step. It allocates nothing. */
   sample(): void;
   /** Reports that the pair of named bodies stuck or slipped in this step. */
@@ -73,7 +75,7 @@ export interface Contact {
 
 /** What a world's solver has done since the world's last reset. */
 export interface SolverStats {
-  /** The physics steps that were really solved. A step that was halved counts as two, and one slept through as none. */
+  /** The physics steps that were really solved. One that was halved counts as two, several joined as one, and each island counts its own. */
   steps: number;
   /** Newton iterations, those of steps that were then redone included. */
   iterations: number;
@@ -101,7 +103,7 @@ export interface Engine {
    * `Inputs` has been sampled at the present time.
    */
   teleported(body: number): void;
-  /** Advances from `clock[NOW]` by one physics step. The caller then moves the clock on. */
+  /** Advances by one control period. */
   step(): void;
   /** Adds the period's counts to `stats`, and sets its residual. Call it before `measure`. */
   count(stats: SolverStats): void;

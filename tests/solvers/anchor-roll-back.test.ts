@@ -19,7 +19,7 @@ test("a step that is rolled back leaves no slip in the anchors", async () => {
   const stateAfter = (rejections) => {
     engine.configure(params);
     engine.initialise();
-    for (let step = 0; step < 40; step++) {
+    for (let step = 0; step < 5; step++) {
       for (let i = 0; i < rejections; i++) {
         engine.checkpoint();
         engine.step();

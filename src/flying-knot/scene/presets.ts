@@ -16,6 +16,7 @@ const DIGITIZED_CURVE = [
 export const PRESETS: Record<string, ThrowData> = {
   digitized: {
     schema: "alloy-rods.command/1",
+    error_control: true,
     description: "The paper's throw and its rope 1, untuned.",
     control_points: DIGITIZED_CURVE,
     duration: 0.7,
@@ -25,6 +26,7 @@ export const PRESETS: Record<string, ThrowData> = {
   },
   report: {
     schema: "alloy-rods.command/1",
+    error_control: true,
     description: "The paper's throw, faster and with a heavier tip, as the Flying Knots in Newton report tuned it.",
     control_points: DIGITIZED_CURVE,
     duration: 0.56,
@@ -33,6 +35,7 @@ export const PRESETS: Record<string, ThrowData> = {
   },
   tuned: {
     schema: "alloy-rods.command/1",
+    error_control: true,
     description: "A throw with a steered root that ties the knot at 36 and at 72 segments.",
     derived_by: ["alloy-rods search --seed 5 --out tuned.json"],
     control_points: [
@@ -51,6 +54,7 @@ export const PRESETS: Record<string, ThrowData> = {
   },
   "tuned-high": {
     schema: "alloy-rods.command/1",
+    error_control: true,
     description: "As tuned, with the knot at most 0.8 of the way along the rope.",
     derived_by: [
       "alloy-rods search --seed 5 --out tuned.json",
@@ -72,6 +76,7 @@ export const PRESETS: Record<string, ThrowData> = {
   },
   searched: {
     schema: "alloy-rods.command/1",
+    error_control: true,
     description: "A throw from rest to rest that the dynamic arm makes, with a sideways yank.",
     derived_by: [
       "alloy-rods search --command examples/throws/rest-to-rest.json --sigma 0.04 --min-sigma 0.015 --max-knot-position 0.85 --population 32 --generations 8 --trials 0 --seed 1 --out first.json",
@@ -98,6 +103,7 @@ export const PRESETS: Record<string, ThrowData> = {
   },
   "searched-hires": {
     schema: "alloy-rods.command/1",
+    error_control: true,
     description: "As searched, for a rope of 72 segments.",
     derived_by: [
       "alloy-rods search --command examples/throws/rest-to-rest.json --sigma 0.04 --min-sigma 0.015 --max-knot-position 0.85 --population 32 --generations 8 --trials 0 --seed 1 --out first.json",
@@ -127,6 +133,7 @@ export const PRESETS: Record<string, ThrowData> = {
   },
   paper: {
     schema: "alloy-rods.command/1",
+    error_control: true,
     description: "A throw of the paper's rope 1 within the real xArm7's limits.",
     derived_by: [
       "alloy-rods search --command examples/throws/joint-space.json --sigma 0.015 --min-sigma 0.007 --max-knot-position 0.85 --no-coarse --population 32 --generations 6 --trials 0 --max-joint-speed 3.1 --max-joint-acceleration 100 --seed 1 --out paper.json",
@@ -153,6 +160,7 @@ export const PRESETS: Record<string, ThrowData> = {
   },
   demonstration: {
     schema: "alloy-rods.command/1",
+    error_control: true,
     description: "What learn is shown: a gentle throw of a thick, stiff rope that is none of the paper's.",
     derived_by: [
       "alloy-rods search --command examples/throws/thick-rope.json --sigma 0.08 --min-sigma 0.04 --max-knot-position 0.85 --max-joint-speed 6 --max-joint-acceleration 90 --population 48 --generations 25 --trials 0 --seed 1 --out demonstration.json",

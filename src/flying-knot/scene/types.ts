@@ -99,6 +99,11 @@ export interface ThrowCommand {
   dt: number;
   /** The solver's step in seconds. It divides `dt`. @defaultValue 1/960 */
   physics_step: number;
+  /**
+   * Runs the scene under `physics_step: "auto"`, as long as `physics_step` is the nominal step of that. Any other
+   * `physics_step` is a fixed one. The presets have it. @defaultValue false
+   */
+  error_control?: boolean;
   /** What carries the rope. @defaultValue "none" */
   arm: ArmMode;
   /** Where the arm's base is bolted to its pedestal, in metres. @defaultValue [0.3, -0.2, 1.3] */

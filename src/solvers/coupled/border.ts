@@ -23,6 +23,7 @@ import { JointType } from "../mujoco/wasm/enums.ts";
 import { WRENCH_ROW, type Border, type BorderStep } from "../rod/coupling.ts";
 import { BDF_EFFECTIVE_STEP, BDF_MEMORY, BODY_RESTART_STEPS } from "../rod/settings.ts";
 import type { Collider } from "../rod/shapes.ts";
+import { BodyError } from "./body-error.ts";
 import { displaceFrames, displaceJoints } from "./displace.ts";
 import { EffectiveMass } from "./effective-mass.ts";
 import { Frames } from "./frames.ts";
@@ -57,6 +58,7 @@ export class MujocoBorder implements Border {
   readonly #frames: Frames;
   readonly #trees: Trees;
   readonly #mass: EffectiveMass;
+  readonly #error: BodyError;
   /** How many slots the effective mass and G have been set up for in this step, and how many the rods have reached. */
   #massSlots = 0;
   #loadSlots = 0;
@@ -76,6 +78,7 @@ export class MujocoBorder implements Border {
     this.#frames = new Frames(system);
     this.#trees = new Trees(system);
     this.#mass = new EffectiveMass(system, this.#trees);
+    this.#error = new BodyError(system, this.#trees);
     this.size = nv;
     this.blocksPerConstraint =
       1 + Math.ceil(this.#trees.end.reduce((most, end, dof) => Math.max(most, end - dof), 0) / 4);
@@ -151,6 +154,7 @@ export class MujocoBorder implements Border {
     this.state[LAST_STEP] = step;
     if (step !== system.timeStep) engine.setTimeStep(step);
     engine.checkpoint();
+    this.#error.start();
     engine.applyInputs();
     trees.clear();
     this.#mass.clear();
@@ -301,6 +305,10 @@ export class MujocoBorder implements Border {
     }
     displaceFrames(this.#system, trees, this.#frames, twists, poses);
     return trees.size > 0 && this.#mass.release(this.#shift);
+  }
+
+  error(): number {
+    return this.#error.estimate(this.#shift);
   }
 
   accept(): void {

@@ -117,6 +117,6 @@ export class CpuBackend implements Backend {
   }
 
   #step(): number {
-    return (this.#period - 1) * this.#stepper.model.substeps + this.#stepper.substep;
+    return (this.#period - 1) * this.#stepper.model.substeps + this.#inputs.substep;
   }
 }

@@ -56,6 +56,8 @@ export class WorldInputs implements Inputs {
   gripEvent: Inputs["gripEvent"] = () => {};
   /** The count of the period being stepped, or of the last one between steps. */
   period = 0;
+  /** The nominal physics steps of that period that are done or under way. */
+  substep = 0;
   /** The bodies that `bodies` holds. */
   readonly prescribed: number[];
 
@@ -90,6 +92,11 @@ export class WorldInputs implements Inputs {
     this.period = period;
     this.clock[Clock.NOW] = this.clock[Clock.SAMPLE] = period * this.#model.dt;
     this.sample();
+  }
+
+  enterStep(index: number): void {
+    this.substep = index + 1;
+    this.clock[Clock.NOW] = (this.period - 1 + index / this.#model.substeps) * this.#model.dt;
   }
 
   sample(): void {

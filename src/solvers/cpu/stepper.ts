@@ -7,7 +7,7 @@ import { Body, Header, Joint, readoutLayout, type ReadoutLayout } from "../../mo
 import type { Model } from "../../model/types.ts";
 import type { Command } from "../backend.ts";
 import type { EngineCommand } from "../commands.ts";
-import { Clock, Target, TargetMode, type Contact, type Engine, type SolverStats } from "../engine.ts";
+import { Target, TargetMode, type Contact, type Engine, type SolverStats } from "../engine.ts";
 import { builtInputs, copyInputs, type InputState, type WorldInputs } from "./inputs.ts";
 
 /** A world between two periods. */
@@ -54,8 +54,6 @@ const NO_STATS: SolverStats = { steps: 0, iterations: 0, halvings: 0, contacts: 
 export class Stepper {
   readonly model: Model;
   readonly layout: ReadoutLayout;
-  /** The physics steps of the present period that are done or under way. */
-  substep = 0;
 
   readonly #engine: Engine;
   readonly #inputs: WorldInputs;
@@ -130,15 +128,11 @@ export class Stepper {
     this.#load(world);
     const engine = this.#engine;
     const inputs = this.#inputs;
-    const { dt, substeps } = this.model;
     // Mark the world as unloaded until the period succeeds, so that a throw or a failure forces a reload.
     this.#loaded = undefined;
     inputs.period = world.period + 1;
-    for (let done = 0; done < substeps; done++) {
-      inputs.clock[Clock.NOW] = (world.period + done / substeps) * dt;
-      this.substep = done + 1;
-      engine.step();
-    }
+    engine.step();
+    inputs.substep = this.model.substeps;
     inputs.stopAt(world.period + 1);
     engine.count(world.stats);
     this.#measure();

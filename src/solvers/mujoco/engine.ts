@@ -88,6 +88,14 @@ export class MujocoEngine implements Engine {
   }
 
   step(): void {
+    const { model, inputs } = this.system;
+    for (let index = 0; index < model.substeps; index++) {
+      inputs.enterStep(index);
+      this.#stepInParts();
+    }
+  }
+
+  #stepInParts(): void {
     const { timeStep, inputs } = this.system;
     const parts = partsOfStep(this.system);
     const start = inputs.clock[Clock.NOW];

@@ -59,16 +59,24 @@ export interface Border {
   assemble(step: BorderStep): number;
   /** Applies its part of the solution, and moves its poses to match. True if that changed its matrix, so the solve assumed wrongly. */
   correct(step: BorderStep): boolean;
+  /** Its local error in the step as now solved, over its tolerance. That grows with the square of the step. */
+  error(): number;
   accept(step: BorderStep): void;
   /** Returns to the start of the step. */
   reject(): void;
 }
 
-/** What a host needs to know of the scene. `kinematic` lists the bodies that commands move. */
+/** The nominal steps that the kernel takes in one call: the index of the first in its period, and the bodies that commands move. */
+export interface Window {
+  first: number;
+  readonly kinematic: number[];
+}
+
+/** What a host needs to know of the scene. */
 export interface Surroundings {
   model: Model;
   inputs: Inputs;
-  kinematic: number[];
+  window: Window;
   border: Border | undefined;
   nodes: number;
   poses: number;
@@ -76,7 +84,7 @@ export interface Surroundings {
 
 /** The functions that `kernel/host.as.ts` declares. The kernel calls those of the border only if there is one. */
 export function hostOf(
-  { model, inputs, kinematic, border, nodes, poses }: Surroundings,
+  { model, inputs, window, border, nodes, poses }: Surroundings,
   world: World,
   kernel: () => Kernel,
 ): object {
@@ -94,18 +102,25 @@ export function hostOf(
     addBlock: (row) => kernel().addBorderBlock(address, row) >> 3,
   };
   const { clock } = inputs;
+  /** Sets the clock to so many sub-ticks into the window. */
+  const startAt = (tick: number): void => {
+    inputs.enterStep(window.first + Math.floor(tick / SUB_TICKS));
+    clock[Clock.NOW] += ((tick % SUB_TICKS) * model.dt) / (SUB_TICKS * model.substeps);
+  };
   return {
-    /** Puts every body at its pose for the end of a step that starts so many sub-ticks into the nominal one. */
-    moveBodies(subTick: number): void {
-      const now = clock[Clock.NOW];
-      clock[Clock.NOW] = now + (subTick * model.dt) / (SUB_TICKS * model.substeps);
-      border?.predict(step);
+    /** Puts the kinematic bodies at their poses for the end of a step that is shorter than the nominal one. */
+    moveBodies(tick: number): void {
+      startAt(tick);
       clock[Clock.SAMPLE] = clock[Clock.NOW] + integrator.step;
-      clock[Clock.NOW] = now;
-      if (kinematic.length > 0) inputs.sample();
-      for (const body of kinematic)
+      inputs.sample();
+      for (const body of window.kinematic)
         copyAt(step.poses, POSE_SIZE * body, inputs.bodies, Body.SIZE * body + Body.POS, POSE_SIZE);
     },
+    predictBodies(tick: number): void {
+      startAt(tick);
+      border?.predict(step);
+    },
+    bodyError: () => border?.error(),
     addBodyJacobian: (poseIndex: number, rows: number) => border?.addJacobian(step, poseIndex, rows >> 3),
     addBodyLoad: (poseIndex: number, load: number) => border?.addLoad(step, poseIndex, load >> 3),
     addBodyImpulse: (poseIndex: number, impulse: number) => border?.addImpulse(step, poseIndex, impulse >> 3),

@@ -1,6 +1,6 @@
 /**
  * The `rod_vbd` solver as an {@link Engine}: every rod that is not a chain. This side builds a world, commands it, saves
- * it and reads it. The whole step is in `kernel/`, and starts at `kernel/step.as.ts`.
+ * it and reads it. The whole step is in `kernel/`, and starts at `kernel/islands.as.ts`.
  */
 import { CachedContact, type Attachment, type State } from "../../generated/structs.ts";
 import { copyAt, POSE_SIZE } from "../../math/flat.ts";
@@ -13,6 +13,7 @@ import { Clock, type Contact, type Engine, type Inputs, type SolverStats } from 
 import { WRENCH_ROW, type Border } from "./coupling.ts";
 import { writeMaterials, type Materials } from "./materials.ts";
 import { RodReadout } from "./readout.ts";
+import { WINDOW_STEPS } from "./settings.ts";
 import { segmentAt, weldedNodes } from "./topology.ts";
 import { buildWorld, type RodScene } from "./world.ts";
 
@@ -35,8 +36,8 @@ export class RodEngine implements Engine {
   #rigid: Uint8Array;
   /** The wrenches that the kernel has. */
   #wrenches: readonly Wrench[] = [];
-  /** Once a step has moved nothing, the rest of its period is skipped unless a body moves. {@link measure} wakes the rods. */
-  #asleep = false;
+  /** Where the kernel takes the kinematic bodies' poses through a window. */
+  readonly #pathPoses: Float64Array;
 
   constructor(model: Model, plan: Plan, inputs: Inputs, border?: Border) {
     const { world, topology, attachments } = (this.scene = buildWorld(model, plan, inputs, border));
@@ -49,6 +50,7 @@ export class RodEngine implements Engine {
     this.#materials = { rods: world.rods.first(world.rodCount), nodes: world.materials.first(topology.nodes) };
     this.#params = new Float64Array(Param.SIZE * model.objects.length);
     this.#poses = state.poses.doubles(POSE_SIZE * world.bodyCount);
+    this.#pathPoses = world.pathPoses.doubles(POSE_SIZE * (WINDOW_STEPS + 1) * world.pathCount);
     this.#bodyLoads = world.bodyLoads.doubles(WRENCH_ROW * world.bodyCount);
     this.#fixedState = state.doubles((state.cache.address - state.address) / 8);
     this.#blankState = this.#fixedState.slice();
@@ -61,8 +63,8 @@ export class RodEngine implements Engine {
     this.#params.set(params);
     this.#writeMaterials();
     const friction = rods.flatMap((rod) => [
-      ...rods.map((other) => pairFriction(model, params, rod.object, other.object)),
       ...colliders.map((collider) => collider.friction(model.rods.indexOf(rod), params)),
+      ...rods.map((other) => pairFriction(model, params, rod.object, other.object)),
     ]);
     world.friction.doubles(friction.length).set(friction);
   }
@@ -139,9 +141,15 @@ export class RodEngine implements Engine {
   }
 
   step(): void {
-    if (this.scene.topology.nodes === 0 || (this.#asleep && this.#bodiesStay())) return;
+    const { kernel, world, topology, window } = this.scene;
+    const { substeps } = this.#model;
+    if (topology.nodes === 0) return;
     this.#followWrenches();
-    this.#asleep = this.scene.kernel.step(this.scene.world.address) === 1;
+    for (window.first = 0; window.first < substeps; window.first += WINDOW_STEPS) {
+      const steps = Math.min(WINDOW_STEPS, substeps - window.first);
+      if (window.kinematic.length > 0) this.#samplePaths(steps);
+      kernel.stepWindow(world.address, steps, window.first === 0);
+    }
   }
 
   count(stats: SolverStats): void {
@@ -149,7 +157,6 @@ export class RodEngine implements Engine {
   }
 
   measure(diagnostics: Float64Array): void {
-    this.#asleep = false;
     this.#readout.measure(diagnostics);
   }
 
@@ -177,19 +184,18 @@ export class RodEngine implements Engine {
     this.#border?.writePoses(poses);
   }
 
-  /** Whether commands leave every body where it is through the coming step. */
-  #bodiesStay(): boolean {
-    const { kinematic, world } = this.scene;
+  #samplePaths(steps: number): void {
+    const { first, kinematic } = this.scene.window;
     const inputs = this.#inputs;
-    if (kinematic.length === 0) return true;
-    inputs.clock[Clock.SAMPLE] = inputs.clock[Clock.NOW] + world.nominalStep;
-    inputs.sample();
-    for (const body of kinematic) {
-      for (let k = 0; k < POSE_SIZE; k++) {
-        if (inputs.bodies[Body.SIZE * body + Body.POS + k] !== this.#poses[POSE_SIZE * body + k]) return false;
+    for (let step = 1; step <= steps; step++) {
+      inputs.enterStep(first + step - 1);
+      inputs.clock[Clock.SAMPLE] = inputs.clock[Clock.NOW] + this.#model.dt / this.#model.substeps;
+      inputs.sample();
+      for (let path = 0; path < kinematic.length; path++) {
+        const at = POSE_SIZE * ((WINDOW_STEPS + 1) * path + step);
+        copyAt(this.#pathPoses, at, inputs.bodies, Body.SIZE * kinematic[path] + Body.POS, POSE_SIZE);
       }
     }
-    return true;
   }
 
   /** Takes hold of the rod at the attachment's present `at`. */

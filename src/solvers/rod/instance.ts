@@ -9,7 +9,7 @@ type Pointer = number;
 
 /** The functions that `kernel/index.as.ts` exports. */
 export interface Kernel {
-  step(world: Pointer): 0 | 1;
+  stepWindow(world: Pointer, steps: number, startsPeriod: boolean): void;
   evaluateAtRest(world: Pointer): void;
   refreshContacts(world: Pointer): void;
   attach(world: Pointer, attachment: Pointer, segment: number, fraction: number, first: number, last: number): void;

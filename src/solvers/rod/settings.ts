@@ -44,6 +44,42 @@ export const NOMINAL_GRAVITY = 9.81;
 /** Rods sleep under this speed. Thinnest radii a second, and rad/s. Faster, a faint push is lost. Test api/rod-sleep. */
 export const SLEEP_RATE = 1e-6;
 
+// ---- The length of a step: kernel/pace.as.ts, kernel/local-error.as.ts
+
+/** A step is at most 2 to this power nominal ones, which is one window. A count. Longer, islands would be foreseen badly. Test api/error-control. */
+export const MAX_DOUBLINGS = 4;
+export const WINDOW_STEPS = 1 << MAX_DOUBLINGS;
+/** A long step may miss its extrapolation by this fraction of the rod's motion. Looser, a ringing rod goes flat. Law R6. */
+export const RELATIVE_ERROR = 0.005;
+/** The rod's motion as a whole counts this much beside its change of shape. Else a rod that is carried could not ring. Test api/error-control. */
+export const TRANSLATION_WEIGHT = 0.2;
+/** It may also lose this fraction of the energy that friction takes. Else a sliding rod pays for every bump. Test api/error-control. */
+export const FRICTION_SHARE = 0.1;
+/** An error under this speed times the step is no motion to keep. m/s. Else a rod at rest would chase rounding. Test api/error-control. */
+export const NEGLIGIBLE_SPEED = 1e-5;
+/** No node may miss its extrapolation by more than this. Thinnest radii. Else a long step would blur an impact. Law R18. */
+export const MAX_NODE_ERROR = 0.1;
+/** A step is doubled under the first of these errors, and redone over the second. Tolerances. Nearer to 1, it is often redone. Test api/error-control. */
+export const DOUBLING_ERROR = 0.2;
+export const REJECTED_ERROR: number = 2;
+/** Newton iterations before a long step is given up, and the steps until the next try. Counts. Else failed tries cost more than they save. Law K1. */
+export const LONG_STEP_ITERATIONS = 6;
+export const PATIENCE = 4;
+/** The most that a commanded path's velocity may swing within a step, as (ω h)². Else a long step would miss a shake. Test api/error-control. */
+export const PATH_SWING = 0.5;
+/** A path that wavers less than this in a nominal step is smooth. Metres, or parts of a quaternion. Test api/error-control. */
+export const NEGLIGIBLE_WAVER = 1e-9;
+/** The local error that a long step may give a joint on a servo, and any other. Metres. MuJoCo's scheme is of first order. Law C1b. */
+export const SERVOED_BODY_ERROR = 5e-5;
+export const FREE_BODY_ERROR = 5e-7;
+/** A long step moves a rigid body that can collide by at most this. Metres. MuJoCo looks for contact only at its start. Test api/error-control. */
+export const MAX_BODY_TRAVEL = 2e-3;
+
+// ---- Islands: kernel/islands.as.ts
+
+/** A rod's reach in a window is this many times what its speed and gravity give. Less, islands are often formed twice. Test api/islands. */
+export const REACH_FACTOR = 1.5;
+
 // ---- Elasticity: kernel/elasticity.as.ts, materials.ts
 
 /** The least cos(φ/2) at a joint. Pure number. It keeps a joint that is folded right back finite. Law U9b. */

@@ -6,9 +6,9 @@ import type { Plan } from "../../model/plan.ts";
 import { readoutLayout } from "../../model/readout.ts";
 import { WORLD, type Model } from "../../model/types.ts";
 import type { Inputs } from "../engine.ts";
-import { hostOf, type Border } from "./coupling.ts";
+import { hostOf, type Border, type Window } from "./coupling.ts";
 import { startKernel, type Kernel, type ListLengths } from "./instance.ts";
-import { FIBRE_COUNT, MAX_FILL_BLOCKS, PRECISE_TOLERANCE } from "./settings.ts";
+import { FIBRE_COUNT, MAX_DOUBLINGS, MAX_FILL_BLOCKS, PRECISE_TOLERANCE, WINDOW_STEPS } from "./settings.ts";
 import { packShapes, type Collider } from "./shapes.ts";
 import { bodyAttachments, topologyOf, type BodyAttachment, type Topology } from "./topology.ts";
 
@@ -20,8 +20,7 @@ export interface RodScene {
   colliders: Collider[];
   /** The first of the world's attachments. Those that close rings follow them. */
   attachments: BodyAttachment[];
-  /** The bodies that commands move. */
-  kinematic: number[];
+  window: Window;
 }
 
 /** What decides the lists' lengths. `border` counts the unknowns of rigid bodies, and `points` the attached ones. */
@@ -30,6 +29,7 @@ type Counts = Record<
   | "nodes"
   | "shapes"
   | "poses"
+  | "paths"
   | "attachments"
   | "points"
   | "plasticJoints"
@@ -38,6 +38,8 @@ type Counts = Record<
   | "readout",
   number
 >;
+
+type StateList = keyof ListLengths extends infer Name ? (Name extends `state.${infer List}` ? List : never) : never;
 
 /** Room for a tight knot in segments a third of the radius long. */
 const contactCapacity = (nodes: number): number => 256 + Math.min(48 * nodes, 8 * nodes + 50_000);
@@ -51,16 +53,28 @@ function listLengths(counts: Counts): Omit<ListLengths, "shapes" | `hull${string
   const contacts = contactCapacity(nodes);
   // Each point has a spring and perhaps a spin, and each rod perhaps a seam. A contact has two blocks on each capsule.
   const constraints = 2 * points + rods + contacts;
+  const stateLists = <Prefix extends string>(prefix: Prefix): Record<`${Prefix}.${StateList}`, number> => {
+    const lengths: Record<StateList, number> = {
+      ...each(nodes, "position", "velocity", "lastVelocity", "lastDisplacement", "frames", "strains", "cacheHeads"),
+      poses,
+      attachments,
+      attachedPoints: points,
+      plasticJoints,
+      fibres: FIBRE_COUNT * plasticJoints,
+      paces: rods,
+      cache: contacts,
+    };
+    // One rod is never copied.
+    const room = (length: number): number => (prefix === "state" || rods > 1 ? length : 0);
+    return Object.fromEntries(Object.entries(lengths).map(([name, length]) => [`${prefix}.${name}`, room(length)])) as never;
+  };
   return {
-    ...each(nodes, "state.position", "state.velocity", "state.lastVelocity", "state.lastDisplacement"),
-    ...each(nodes, "state.frames", "state.strains", "state.cacheHeads"),
-    "state.poses": poses,
-    "state.attachments": attachments,
-    "state.attachedPoints": points,
-    "state.plasticJoints": plasticJoints,
-    "state.fibres": FIBRE_COUNT * plasticJoints,
-    "state.restarts": rods,
-    "state.cache": contacts,
+    ...stateLists("state"),
+    ...stateLists("copies.state"),
+    ...each(rods, "members", "copies.rods"),
+    ...each(nodes, "copies.nodes", "copies.materials", "copies.loads"),
+    paths: counts.paths,
+    pathPoses: (WINDOW_STEPS + 1) * counts.paths,
     rods,
     ...each(
       nodes,
@@ -113,7 +127,7 @@ export function buildWorld(model: Model, plan: Plan, inputs: Inputs, border?: Bo
 
   const shapes = packShapes(colliders);
   const lengths = listLengths({
-    ...{ rods: rods.length, nodes, shapes: colliders.length, poses, attachments: attachments.length + rings },
+    ...{ rods: rods.length, nodes, shapes: colliders.length, poses, paths: kinematic.length, attachments: attachments.length + rings },
     points: attachments.reduce((count, { capacity }) => count + capacity, rings),
     plasticJoints: rods.reduce((count, { plastic, builtTwist }) => count + (plastic ? builtTwist.length : 0), 0),
     ...{
@@ -122,7 +136,8 @@ export function buildWorld(model: Model, plan: Plan, inputs: Inputs, border?: Bo
       readout: readoutLayout(model).size,
     },
   });
-  const surroundings = { model, inputs, kinematic, border, nodes, poses };
+  const window = { first: 0, kinematic };
+  const surroundings = { model, inputs, window, border, nodes, poses };
   const { kernel, world } = startKernel({ ...lengths, ...shapes.lengths }, (...parts) =>
     hostOf(surroundings, ...parts),
   );
@@ -132,11 +147,21 @@ export function buildWorld(model: Model, plan: Plan, inputs: Inputs, border?: Bo
   world.tolerance = plan.precise ? PRECISE_TOLERANCE : 1;
   world.collides = colliders.length > 0 || rods.length > 1 || rods.some(({ selfContact }) => selfContact);
   world.hasBorder = border !== undefined;
-  world.hasMovingBodies = world.hasBorder || kinematic.length > 0;
+  // A chain's contacts are calibrated to the nominal step, and the "precision" profile asks for no shortcuts.
+  const controlled = model.errorControl && !plan.precise && !plan.routes.includes("chain");
+  world.maxDoublings = controlled ? Math.min(MAX_DOUBLINGS, Math.log2(model.substeps)) : 0;
+  world.frictionStride = colliders.length + rods.length;
+  world.pointCount = lengths["state.attachedPoints"];
+  world.pathCount = kinematic.length;
   world.bodyCount = poses;
   world.bodies.first(poses).forEach((body, pose) => {
     body.isDynamic = border?.isDynamic(pose) ?? false;
     body.moves = body.isDynamic || isKinematic(pose);
+    body.path = -1;
+  });
+  kinematic.forEach((poseIndex, path) => {
+    world.bodies.at(poseIndex).path = path;
+    Object.assign(world.paths.at(path), { poseIndex, poses: world.pathPoses.from((WINDOW_STEPS + 1) * path) });
   });
   world.state.poses.doubles(POSE_SIZE * poses)[POSE_SIZE * model.bodies.length + POSE_QUAT + 3] = 1;
   world.contacts.capacity = lengths["contacts.list"];
@@ -146,7 +171,7 @@ export function buildWorld(model: Model, plan: Plan, inputs: Inputs, border?: Bo
   writeRods(world, model, topology);
   writeAttachments(world, model, topology, attachments);
   if (world.plasticJointCount > 0) kernel.placeFibres(world.address);
-  return { kernel, world, topology, colliders, attachments, kinematic };
+  return { kernel, world, topology, colliders, attachments, window };
 }
 
 function writeRods(world: World, model: Model, topology: Topology): void {
@@ -163,6 +188,7 @@ function writeRods(world: World, model: Model, topology: Topology): void {
     const at = layout.rods[model.rods.indexOf(rod)];
     const places = { segmentsAt: at.segments, pointsAt: at.points, twistAt: at.twist, tensionAt: at.tension };
     Object.assign(world.rods.at(index), {
+      id: index,
       first: rodStart[index],
       last: rodStart[index + 1] - 1,
       closed,
@@ -188,8 +214,8 @@ function writeAttachments(
   let firstPoint = 0;
   const add = (rod: number, poseIndex: number, capacity: number, own: object): Attachment => {
     const attachment = Object.assign(
-      world.state.attachments.at(world.attachmentCount++),
-      { firstPoint, maxForce: Infinity },
+      world.state.attachments.at(world.attachmentCount),
+      { id: world.attachmentCount++, firstPoint, maxForce: Infinity },
       own,
     );
     attachment.onRod.node = rodStart[rod];

@@ -39,7 +39,7 @@ export function solidGeoms(system: System): number[] {
 }
 
 /** For each degree of freedom, the most that a unit of it moves any geom: 1 for a slide, and a length in m for a turn. */
-function levers({ arrays: a, nbody }: System): Float64Array {
+export function levers({ arrays: a, nbody }: System): Float64Array {
   const size = (vectors: Float64Array, index: number): number =>
     Math.hypot(...vectors.subarray(3 * index, 3 * index + 3));
   const reach = new Float64Array(nbody);

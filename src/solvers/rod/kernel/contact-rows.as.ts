@@ -61,8 +61,8 @@ function addContact(world: World, pair: Pair, point: ManifoldPoint): void {
   contact.minRadius = pair.minRadius;
   contact.rollingRadius = pair.radiusSum + point.curvatureRadius;
   contact.stiffness = stiffnessOf(world, pair, point);
-  const column = shape ? world.rodCount + ~partner : world.nodes[partner].rod;
-  contact.mu = world.friction[world.nodes[capsule].rod * (world.rodCount + world.shapeCount) + column];
+  const column = shape ? ~partner : world.shapeCount + world.rods[world.nodes[partner].rod].id;
+  contact.mu = world.friction[world.rods[world.nodes[capsule].rod].id * world.frictionStride + column];
   contact.warmFriction1 =
     contact.warmFriction2 =
     contact.normalForce =

@@ -38,7 +38,9 @@ export class WrenchRows {
   }
 }
 
-export declare function moveBodies(subTick: i32): void;
+export declare function moveBodies(tick: i32): void;
+export declare function predictBodies(tick: i32): void;
+export declare function bodyError(): f64;
 export declare function addBodyJacobian(poseIndex: i32, rows: WrenchRows): void;
 export declare function addBodyLoad(poseIndex: i32, load: PointLoad): void;
 export declare function addBodyImpulse(poseIndex: i32, impulse: PointLoad): void;

@@ -23,10 +23,10 @@ export function absorbImpacts(world: World): void {
     if (isPinched(world, contact)) restartPartner(world, contact);
     else if (contact.fresh) absorb(world, contact);
   }
-  const restarts = world.state.restarts;
   for (let index = 0; index < world.rodCount; index++) {
-    if (restarts[index] === 0) continue;
-    restarts[index]--;
+    const pace = world.state.paces[index];
+    if (pace.restarts === 0) continue;
+    pace.restarts--;
     forgetHistory(world, world.rods[index]);
   }
 }
@@ -118,7 +118,7 @@ function absorb(world: World, contact: Contact): void {
   const poseIndex = onShape ? world.shapes[~contact.key.partner].poseIndex : -1;
   const isDynamic = onShape && world.bodies[poseIndex].isDynamic;
   const rod = world.nodes[contact.key.capsule].rod;
-  if (onShape && !isDynamic && world.rods[rod].stiff && isHeadOn(world, contact)) state.restarts[rod] = 2;
+  if (onShape && !isDynamic && world.rods[rod].stiff && isHeadOn(world, contact)) state.paces[rod].restarts = 2;
 
   let inverseMass = isDynamic ? inverseMassOf(poseIndex) : 0;
   for (let i = 0; i < nodeCountOf(contact); i++) {

@@ -5,10 +5,11 @@ export { attach, teleportBodies } from "./attachments.as";
 export { collide } from "./collision/manifold.as";
 export { distanceToShape } from "./collision/shapes.as";
 export { placeSegments } from "./elasticity.as";
+export { stepWindow } from "./islands.as";
 export { solve } from "./linear/solve.as";
 export { placeFibres } from "./plasticity.as";
 export { diagnose, readRods, sumBodyLoads } from "./readout.as";
-export { assemble, evaluateAtRest, refreshContacts, step } from "./step.as";
+export { assemble, evaluateAtRest, refreshContacts } from "./step.as";
 
 /** Adds a Jacobian block of zeros for one row of the border to the newest constraint, and gives its address. */
 export function addBorderBlock(world: World, borderRow: i32): usize {

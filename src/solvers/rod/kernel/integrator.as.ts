@@ -12,41 +12,65 @@
 //
 //   m (dx - dx*) / h'² = f(x + dx)                  dx* = α dx₁ + h' (v + α (v - v₁)), where inertia alone would go
 //
+// Under error control, a step that is ω times as long as the last has α = ω² / (1 + 2ω) and h' = h (1 + ω) / (1 + 2ω).
+//
 // v and v₁ are the velocities at the step's start and one step before. `halvesOf` views a list of nodes as SIMD pairs,
 // (x, y) and (z, spin), and `both` makes a pair of one number: see simd.as.ts.
 import { BDF_EFFECTIVE_STEP, BDF_MEMORY } from "../settings";
 import { both, halvesOf, lanes } from "./simd.as";
 import { Integrator, World } from "./world.as";
 
-/** Sets the coefficients for the nominal step, halved so many times. */
+/** 2 to the power of a small whole number. */
+function powerOfTwo(exponent: i32): f64 {
+  return exponent < 0 ? 1 / f64(1 << -exponent) : f64(1 << exponent);
+}
+
+/** Sets the coefficients for the nominal step, halved so many times, after a step of the same length. */
 export function setStep(world: World, halvings: i32): void {
   const integrator = world.integrator;
-  integrator.step = world.nominalStep / f64(1 << halvings);
+  integrator.halvings = halvings;
+  integrator.growth = 1;
+  integrator.step = world.nominalStep * powerOfTwo(-halvings);
   integrator.effectiveStep = BDF_EFFECTIVE_STEP * integrator.step;
   integrator.memory = BDF_MEMORY;
 }
 
 /**
- * The formula needs two steps of equal length, so when the length changes this rewrites the last one. A shorter step
- * reads the parabola through the old history. A longer one only carries the last velocity on, since a parabola would
- * magnify an impact.
+ * Makes the step fit a history of another length. Among long steps the motion is smooth, and the coefficients change.
+ * Among short ones it is not, and coefficients for a longer step would magnify an impact, so the history changes.
  */
-export function respaceHistory(world: World, halvings: i32): void {
+export function matchHistory(world: World): void {
+  const integrator = world.integrator;
+  const last = world.state.paces[0].halvings;
+  if (last === integrator.halvings) return;
+  if (last >= 0 && integrator.halvings >= 0) {
+    for (let index = 0; index < world.rodCount; index++) respaceHistory(world, index, integrator.halvings);
+    return;
+  }
+  const growth = (integrator.growth = powerOfTwo(last - integrator.halvings));
+  integrator.memory = (growth * growth) / (1 + 2 * growth);
+  integrator.effectiveStep = (integrator.step * (1 + growth)) / (1 + 2 * growth);
+}
+
+/** Rewrites a rod's last step for another length. A shorter one reads the parabola through it, and a longer one carries its velocity on. */
+export function respaceHistory(world: World, index: i32, halvings: i32): void {
   const state = world.state;
-  if (halvings === state.halvings) return;
-  const ratio = f64(1 << state.halvings) / f64(1 << halvings);
-  state.halvings = halvings;
+  const rod = world.rods[index];
+  const ratio = powerOfTwo(state.paces[index].halvings - halvings);
+  const step = world.nominalStep * powerOfTwo(-halvings);
+  if (ratio === 1) return;
+  state.paces[index].halvings = halvings;
   const velocity = halvesOf(state.velocity);
   const lastVelocity = halvesOf(state.lastVelocity);
   const last = halvesOf(state.lastDisplacement);
-  for (let i = 0; i < 2 * world.nodeCount; i++) {
+  for (let i = 2 * rod.first; i < 2 * rod.last + 2; i++) {
     if (ratio > 1) last[i] = last[i] * ratio;
     else {
-      last[i] = (1 - ratio) * world.integrator.step * velocity[i] + ratio * ratio * last[i];
+      last[i] = (1 - ratio) * step * velocity[i] + ratio * ratio * last[i];
       lastVelocity[i] = velocity[i] - ratio * (velocity[i] - lastVelocity[i]);
     }
   }
-  for (let node = 0; node < world.nodeCount; node++) {
+  for (let node = rod.first; node <= rod.last; node++) {
     const strain = state.strains[node];
     strain.lastLength = strain.length - ratio * (strain.length - strain.lastLength);
   }
@@ -60,6 +84,7 @@ export function respaceHistory(world: World, halvings: i32): void {
 export function predict(world: World): void {
   const state = world.state;
   const step = world.integrator.step;
+  const growth = world.integrator.growth;
   const effectiveStep = both(world.integrator.effectiveStep);
   const alpha = both(world.integrator.memory);
   const velocity = halvesOf(state.velocity);
@@ -69,9 +94,9 @@ export function predict(world: World): void {
   const guess = halvesOf(world.context.displacement);
   for (let index = 0; index < world.rodCount; index++) {
     const rod = world.rods[index];
-    const ofLast = both(rod.stiff ? 1 : 0);
+    const ofLast = both(rod.stiff ? growth : 0);
     const ofVelocity = both(rod.stiff ? 0 : step);
-    const ofChange = both(rod.stiff || state.cacheCount > 0 ? 0 : step / 2);
+    const ofChange = both(rod.stiff || state.cacheCount > 0 ? 0 : (growth * step) / 2);
     for (let i = 2 * rod.first, end = 2 * rod.last + 2; i < end; i++) {
       const change = velocity[i] - lastVelocity[i];
       inertial[i] = last[i] * alpha + effectiveStep * (velocity[i] + change * alpha);
@@ -119,6 +144,7 @@ export function commitMotion(world: World): void {
     velocity[i] = (displacement[i] - last[i] * alpha) * rate;
     last[i] = displacement[i];
   }
+  for (let index = 0; index < world.rodCount; index++) state.paces[index].halvings = world.integrator.halvings;
   state.position.copyFrom(context.position, world.nodeCount);
   state.frames.copyFrom(context.frames, world.nodeCount);
   state.poses.copyFrom(context.poses, world.bodyCount);

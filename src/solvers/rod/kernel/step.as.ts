@@ -2,7 +2,7 @@
 //
 // The step is implicit (integrator.as.ts). Newton's method solves it for the displacement of every node, and of the rigid
 // bodies that rods touch (the border of its matrix), with one sparse factorisation an iteration. It has no line search. Instead a long correction
-// is scaled down, and a step that does not converge, or in which two things would cross, is redone in halves.
+// is scaled down, and a step that does not converge, or in which two things would cross, is redone in halves (pace.as.ts).
 //
 // After each iteration one number says how wrong the step still is. This residual norm is the largest of three errors,
 // each over its tolerance in settings.ts:
@@ -20,13 +20,11 @@ import {
   FLUTTER_ITERATIONS,
   LATE_TOLERANCE_FACTOR,
   LATE_TOLERANCE_FROM,
-  MAX_HALVINGS,
+  LONG_STEP_ITERATIONS,
   MAX_ITERATIONS,
   MAX_TURN,
   NEGLIGIBLE_DISPLACEMENT,
   NEGLIGIBLE_TURN,
-  SLEEP_RATE,
-  SUB_TICKS,
   TURN_TOLERANCE,
   TWIST_WEIGHT,
 } from "../settings";
@@ -40,19 +38,19 @@ import {
 import { findContacts, leftSweptBounds } from "./collision/broad-phase.as";
 import { clearContacts } from "./contact-rows.as";
 import { activateContacts, cacheContacts, lineariseContacts, updateContacts } from "./contact.as";
-import { noteCulprits } from "./culprits.as";
 import { addSeamConstraints, evaluateJoints, placeSegments, setElasticForces } from "./elasticity.as";
-import { acceptBodies, assembleBodies, correctBodies, moveBodies, rejectBodies } from "./host.as";
+import { acceptBodies, assembleBodies, correctBodies } from "./host.as";
 import { absorbImpacts } from "./impacts.as";
-import { addInertia, commitMotion, predict, respaceHistory, setStep } from "./integrator.as";
+import { addInertia, commitMotion, matchHistory, predict, setStep } from "./integrator.as";
 import { Solve, solve } from "./linear/solve.as";
 import { addLoads, bookLoads } from "./loads.as";
 import { Local, NodeVectorLanes } from "./math.as";
+import { placeBodies } from "./paths.as";
 import { commitPlasticity, startElastic, updatePlasticity } from "./plasticity.as";
 import { both, choose, firstOf, halvesOf, lanes, lanesStart, larger, secondOf, sumOf } from "./simd.as";
 import { NodeLanes, Rod, SegmentLanes, World } from "./world.as";
 
-enum Outcome {
+export enum Outcome {
   CONVERGED,
   UNCONVERGED,
   CROSSED,
@@ -78,37 +76,11 @@ enum Pending {
   LIFT_OFF = 64,
 }
 
-/** Advances by one nominal step, in as many halves as it takes. True if the rods are then at rest. */
-export function step(world: World): bool {
-  const stats = world.stats;
-  // Time within the step is counted in sub-ticks, the length of the shortest half.
-  for (let subTick = 0; subTick < SUB_TICKS && stats.nonFinite + stats.overflows === 0;) {
-    // Try twice the last length, if this is a time at which a step that long can start.
-    let halvings = world.state.halvings;
-    if (halvings > 0 && subTick % (SUB_TICKS >> (halvings - 1)) === 0) halvings--;
-    let outcome = attempt(world, subTick, halvings);
-    while (outcome !== Outcome.CONVERGED && outcome !== Outcome.OVERFLOWED && halvings < MAX_HALVINGS) {
-      if (world.hasBorder) rejectBodies();
-      stats.halvings++;
-      outcome = attempt(world, subTick, ++halvings);
-    }
-    // The shortest step is kept even if it failed, and the health checks flag it.
-    if (outcome !== Outcome.CONVERGED) noteCulprits(world);
-    if (outcome === Outcome.UNCONVERGED) stats.unconverged++;
-    if (outcome === Outcome.CROSSED) stats.tunnels++;
-    if (outcome === Outcome.UNSOLVABLE) stats.nonFinite++;
-    else if (outcome === Outcome.OVERFLOWED) stats.overflows++;
-    else commit(world);
-    subTick += SUB_TICKS >> halvings;
-  }
-  return isAtRest(world);
-}
-
-function attempt(world: World, subTick: i32, halvings: i32): Outcome {
+/** Solves for a step that starts `tick` sub-ticks into the window. The state stays as it is until `commit`. */
+export function attempt(world: World, tick: i32, halvings: i32): Outcome {
   setStep(world, halvings);
-  respaceHistory(world, halvings);
-  world.context.poses.copyFrom(world.state.poses, world.bodyCount);
-  if (world.hasMovingBodies) moveBodies(subTick);
+  matchHistory(world);
+  placeBodies(world, tick);
   predict(world);
   guideAttachedNodes(world);
   placeSegments(world);
@@ -154,7 +126,7 @@ function iterate(world: World): Outcome {
 
     // Contacts are only ever added within a step: a list that is rebuilt makes Newton's method cycle.
     // A near miss is a pair that almost crossed, and is swept once more along the final path.
-    const isLast = context.iteration === MAX_ITERATIONS;
+    const isLast = context.iteration === (world.integrator.halvings < 0 ? LONG_STEP_ITERATIONS : MAX_ITERATIONS);
     if (leftSweptBounds(world) || ((pending === 0 || isLast) && contacts.nearMisses > 0)) {
       const known = contacts.count;
       findContacts(world);
@@ -253,7 +225,7 @@ function applyCorrection(world: World, scale: f64): void {
   for (let i = 0, end = 2 * world.nodeCount; i < end; i++) displacement[i] = displacement[i] + scale * delta[i];
 }
 
-function commit(world: World): void {
+export function commit(world: World): void {
   world.stats.steps++;
   commitMotion(world);
   commitAttachments(world);
@@ -262,19 +234,6 @@ function commit(world: World): void {
   if (world.hasBorder) acceptBodies();
   absorbImpacts(world);
   cacheContacts(world);
-}
-
-/** Whether every node was at rest at both ends of the last step, so that the rods may sleep. */
-function isAtRest(world: World): bool {
-  const state = world.state;
-  if (world.hasBorder || state.halvings !== 0) return false;
-  for (let node = world.nodeCount - 1; node >= 0; node--) {
-    for (let k = 0; k < 4; k++) {
-      const limit = k === 3 ? SLEEP_RATE : SLEEP_RATE * world.minRadius;
-      if (!(abs(state.velocity[node][k]) < limit && abs(state.lastVelocity[node][k]) < limit)) return false;
-    }
-  }
-  return true;
 }
 
 /** Between steps: fills the step's context for the state as it is, as if for a step that moves nothing. */

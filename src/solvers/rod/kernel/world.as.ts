@@ -11,6 +11,8 @@ import { List, NodeVector, Pose, Quat, Symmetric3, Vec3 } from "./math.as";
 
 @unmanaged
 export class Rod {
+  /** Its place among all the scene's rods, which it keeps in an island. */
+  id: i32;
   /** Its first and last node. */
   first: i32;
   last: i32;
@@ -83,6 +85,22 @@ export class Body {
   /** Whether its pose can change within a step, and whether that is solved for together with the rods. */
   moves: bool;
   isDynamic: bool;
+  /** For a kinematic body, its index in `World.paths`. Otherwise -1. */
+  path: i32;
+}
+
+/** How commands move a kinematic body through the present window. See paths.as.ts. */
+@unmanaged
+export class Path {
+  poseIndex: i32;
+  /** The window's first nominal step in which it moves, and the fewest halvings of a step that can follow it. */
+  firstMove: i32;
+  halvings: i32;
+  /** The length of its way, in metres, and its turning in radians. */
+  travel: f64;
+  turn: f64;
+  /** Its pose at the window's start, and at the end of each nominal step. */
+  poses: List<Pose>;
 }
 
 /** What the rods put on a body: a force, and its moment about the world's origin. */
@@ -140,6 +158,8 @@ export class AttachmentEnd {
 /** Ties a rod to a body or to a rod: a clamp, a pivot, a weld, or the seam of a ring. See attachments.as.ts. */
 @unmanaged
 export class Attachment {
+  /** Its place among all the scene's attachments, which it keeps in an island. */
+  id: i32;
   active: bool;
   /** The fraction of the rod's length at which commands want it. */
   at: f64;
@@ -228,14 +248,26 @@ export class CachedContact {
   initialOverlap: f64;
 }
 
+/** How a rod has been stepping. The rods of an island all have the same pace. See pace.as.ts. */
+@unmanaged
+export class Pace {
+  /** How many times the nominal step is halved in the rod's history, and in the next step if it can be. Under 0, it is doubled. */
+  halvings: i32;
+  nextHalvings: i32;
+  /** How many more steps wait before a longer one is tried again. */
+  patience: i32;
+  /** How many more steps forget their history after an impact. */
+  restarts: i32;
+  /** Once a step has moved nothing, the rest of the period is skipped unless a body nearby moves. */
+  asleep: bool;
+}
+
 /** Its lists follow it in memory, `cache` last, so that saving a world is one copy. */
 @unmanaged
 export class State {
   /** The work done on the rods from outside since they were built, and the energy in the contacts' springs. */
   work: f64;
   contactEnergy: f64;
-  /** How many times the last step was halved, which sets the spacing of the history. */
-  halvings: i32;
   cacheCount: i32;
   position: List<NodeVector>;
   velocity: List<NodeVector>;
@@ -249,8 +281,7 @@ export class State {
   attachedPoints: List<AttachedPoint>;
   plasticJoints: List<PlasticJoint>;
   fibres: List<FibreHistory>;
-  /** For each rod, how many more steps forget their history after an impact. */
-  restarts: List<i32>;
+  paces: List<Pace>;
   /** For each capsule, its first cached contact, or -1. */
   cacheHeads: List<i32>;
   cache: List<CachedContact>;
@@ -261,6 +292,9 @@ export class State {
 /** The time integrator's coefficients. See integrator.as.ts. */
 @unmanaged
 export class Integrator {
+  /** How many times the nominal step is halved, and this step's length over that of the history. */
+  halvings: i32;
+  growth: f64;
   /** h, h' and α. */
   step: f64;
   effectiveStep: f64;
@@ -479,6 +513,29 @@ export class Diagnostics {
   depth: f64;
 }
 
+/** A rod's part in the islands of one window. See islands.as.ts. */
+@unmanaged
+export class Member {
+  /** Where it may go, and where it went. */
+  reach: Box;
+  swept: Box;
+  /** The first rod of its island, and the next, or -1. */
+  root: i32;
+  next: i32;
+  /** Where its copy starts among its island's nodes. */
+  first: i32;
+}
+
+/** Room for a copy of everything that is numbered by rod or by node, island after island. */
+@unmanaged
+export class Copies {
+  rods: List<Rod>;
+  nodes: List<Node>;
+  materials: List<Material>;
+  loads: List<SegmentLoad>;
+  state: State;
+}
+
 @unmanaged
 export class World {
   rodCount: i32;
@@ -488,6 +545,8 @@ export class World {
   attachmentCount: i32;
   plasticJointCount: i32;
   loadCount: i32;
+  pathCount: i32;
+  pointCount: i32;
   rods: List<Rod>;
   nodes: List<Node>;
   materials: List<Material>;
@@ -498,20 +557,25 @@ export class World {
   hullNeighbours: List<i32>;
   bodies: List<Body>;
   bodyLoads: List<BodyLoad>;
-  /** μ for each rod against every rod and then every shape. */
+  paths: List<Path>;
+  /** What the paths' own lists point into. */
+  pathPoses: List<Pose>;
+  /** μ for each rod against every shape and then every rod, by the rods' ids, with `frictionStride` numbers a rod. */
   friction: List<f64>;
+  frictionStride: i32;
   loads: List<SegmentLoad>;
   fibres: List<Fibre>;
   gravity: Vec3;
   nominalStep: f64;
+  /** How many times a step may be doubled. 0 without error control. */
+  maxDoublings: i32;
   /** Of the thinnest capsule, and of all rods together. */
   minRadius: f64;
   totalMass: f64;
   /** The residual norm under which a step has converged. */
   tolerance: f64;
-  /** Whether anything can touch at all, whether any body moves, and whether rigid bodies share the solve. */
+  /** Whether anything can touch at all, and whether rigid bodies share the solve. */
   collides: bool;
-  hasMovingBodies: bool;
   hasBorder: bool;
 
   integrator: Integrator;
@@ -521,5 +585,7 @@ export class World {
   stats: SolverStats;
   diagnostics: Diagnostics;
   readout: List<f64>;
+  members: List<Member>;
+  copies: Copies;
   state: State;
 }

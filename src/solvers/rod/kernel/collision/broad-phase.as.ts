@@ -39,10 +39,13 @@ export function findContacts(world: World): void {
   for (let index = 0; index < world.shapeCount; index++) {
     const shape = world.shapes[index];
     const travel = travelOf(shape, world.state.poses, world.context.poses);
+    const bounds = Local.of<Box>();
+    const reach = shape.reach + travel + 0.5 * SPECULATIVE_DISTANCE * world.minRadius;
+    boxAbout(bounds, world.state.poses[shape.poseIndex].position, reach);
     for (let i = 0; i < world.rodCount; i++) {
       const rod = world.rods[i];
       if (shape.kind === ShapeKind.PLANE) visitPlane(world, index, rod);
-      else visitShape(world, index, travel, rod.first, rod.last);
+      else if (overlap(bounds, boxOf(contacts.boxes, rod.first, rod.last))) visitShape(world, index, travel, rod.first, rod.last);
     }
   }
 }
@@ -86,7 +89,27 @@ function sidesOf(box: Box): List<Lanes> {
   return changetype<List<Lanes>>(box);
 }
 
-function overlap(first: Box, second: Box): bool {
+/** Grows `box` to hold `other`. */
+export function enclose(box: Box, other: Box): void {
+  for (let k = 0; k < 3; k++) sidesOf(box)[k] = smaller(sidesOf(box)[k], sidesOf(other)[k]);
+}
+
+/** Makes `box` the cube of half width `reach` about a point. */
+export function boxAbout(box: Box, point: Vec3, reach: f64): void {
+  sidesOf(box)[0] = lanes(point.x, point.y) - both(reach);
+  sidesOf(box)[1] = lanes(-point.x, -point.y) - both(reach);
+  sidesOf(box)[2] = lanes(point.z, -point.z) - both(reach);
+}
+
+/** Adds the path of the step just solved to where each rod has been in this window. */
+export function addSweptBoxes(world: World): void {
+  for (let index = 0; index < world.rodCount; index++) {
+    const rod = world.rods[index];
+    enclose(world.members[rod.id].swept, boxOf(world.contacts.boxes, rod.first, rod.last));
+  }
+}
+
+export function overlap(first: Box, second: Box): bool {
   const a = sidesOf(first);
   const b = sidesOf(second);
   const swapped: Lanes = v128.shuffle<f64>(b[2], b[2], 1, 0);

@@ -1,0 +1,66 @@
+// The estimate of a step's local error, which decides how long a step may be under `physics_step: "auto"`.
+//
+// It is Milne's device: the solved displacement dx is compared with the one that the last two velocities extrapolate to,
+//
+//   e = dx - h (v + ω (v - v₁) / 2)                 ω the step's length over the last one's
+//
+// Both are of second order, so e is of third, as the error is. Sizes are sums of m |.|² over a rod, and a rod's e may be
+//
+//   |e|² = (RELATIVE_ERROR |dx|)² + FRICTION_SHARE W h² + M (NEGLIGIBLE_SPEED h)²
+//
+// The first term has no unit. For a vibration at Ω, |e| / |dx| is about (Ω h)² / 2, so it keeps the period and the
+// amplitude however faint the vibration is. The second is for a rod that slides: the integrator takes about |e|² / h² of
+// energy from it, which does no harm beside the work W that friction takes. The third ends the chase at rest. M is its mass.
+import { FRICTION_SHARE, MAX_NODE_ERROR, NEGLIGIBLE_SPEED, RELATIVE_ERROR, TRANSLATION_WEIGHT } from "../settings";
+import { bodyError } from "./host.as";
+import { both, halvesOf, lanes, sumOf, firstOf, firstOnly } from "./simd.as";
+import { Rod, World } from "./world.as";
+
+/** The largest error of any rod or body in the step just solved, over its tolerance. */
+export function localError(world: World): f64 {
+  let error = world.hasBorder ? bodyError() : 0;
+  for (let index = 0; index < world.rodCount; index++) error = max(error, errorOf(world, world.rods[index]));
+  return error;
+}
+
+function errorOf(world: World, rod: Rod): f64 {
+  const step = world.integrator.step;
+  const ofChange = both((step * world.integrator.growth) / 2);
+  const displacement = halvesOf(world.context.displacement);
+  const velocity = halvesOf(world.state.velocity);
+  const lastVelocity = halvesOf(world.state.lastVelocity);
+  let error = both(0);
+  let motion = both(0);
+  let levelMomentum = both(0);
+  let uprightMomentum: f64 = 0;
+  let mass: f64 = 0;
+  let worst: f64 = 0;
+  let friction: f64 = 0;
+  for (let node = rod.first; node <= rod.last; node++) {
+    const material = world.materials[node];
+    const xy = 2 * node;
+    const zSpin = xy + 1;
+    const ofZSpin = lanes(material.mass, material.spinInertia);
+    const level = displacement[xy] - step * velocity[xy] - ofChange * (velocity[xy] - lastVelocity[xy]);
+    const upright = displacement[zSpin] - step * velocity[zSpin] - ofChange * (velocity[zSpin] - lastVelocity[zSpin]);
+    error = error + material.mass * level * level + ofZSpin * upright * upright;
+    motion = motion + material.mass * displacement[xy] * displacement[xy] + ofZSpin * displacement[zSpin] * displacement[zSpin];
+    levelMomentum = levelMomentum + material.mass * displacement[xy];
+    uprightMomentum += material.mass * firstOf(displacement[zSpin]);
+    mass += material.mass;
+    worst = max(worst, sumOf(level * level + firstOnly(upright * upright)));
+  }
+  for (let index = 0; index < world.contacts.count; index++) {
+    const contact = world.contacts.list[index];
+    if (contact.normalForce === 0 || !(holds(rod, contact.key.capsule) || holds(rod, contact.key.partner))) continue;
+    friction += contact.mu * contact.normalForce * sqrt(contact.slip1 * contact.slip1 + contact.slip2 * contact.slip2);
+  }
+  const translation = (sumOf(levelMomentum * levelMomentum) + uprightMomentum * uprightMomentum) / mass;
+  const counted = sumOf(motion) - (1 - TRANSLATION_WEIGHT * TRANSLATION_WEIGHT) * translation;
+  const allowed = RELATIVE_ERROR * RELATIVE_ERROR * counted + (FRICTION_SHARE * friction + mass * NEGLIGIBLE_SPEED * NEGLIGIBLE_SPEED) * step * step;
+  return max(sqrt(sumOf(error) / allowed), sqrt(worst) / (MAX_NODE_ERROR * world.minRadius));
+}
+
+function holds(rod: Rod, capsule: i32): bool {
+  return capsule >= rod.first && capsule <= rod.last;
+}
