@@ -2,39 +2,62 @@
  * The local error of MuJoCo's step. Its scheme is of first order, so a degree of freedom whose speed changes by Δv within
  * the step h ends up h Δv / 2 from its place. A servo takes that error back, and so may have far more of it than a body
  * that swings or falls, in which it adds up.
+ *
+ * MuJoCo looks for contact only at a step's start, so a long step must also not carry a body far towards another.
  */
 import { Target, TargetMode } from "../engine.ts";
+import { holdingControl, tiedJoints } from "../mujoco/robot/mechanism.ts";
 import { sourceOf } from "../mujoco/robot/source.ts";
 import { levers } from "../mujoco/step/look-ahead.ts";
 import type { System } from "../mujoco/system.ts";
-import { FREE_BODY_ERROR, MAX_BODY_TRAVEL, SERVOED_BODY_ERROR } from "../rod/settings.ts";
+import { GeomType } from "../mujoco/wasm/enums.ts";
+import { DOUBLING_ERROR, FREE_BODY_ERROR, MAX_BODY_TRAVEL, SERVOED_BODY_ERROR } from "../rod/settings.ts";
 import type { Trees } from "./trees.ts";
 
 /** A turn counts as moving something at least this far from its axis, in metres. */
 const SHORTEST_LEVER = 0.01;
 
+/** With more pairs of geoms than this, measuring the room between them would cost more than long steps save. */
+const MOST_PAIRS = 2000;
+
+/** The pairs of geoms in different trees that can collide, each with one that moves first. Undefined if there are too many. */
+function solidPairs({ ids, m, arrays: { geom_bodyid, geom_contype, geom_conaffinity } }: System): number[] | undefined {
+  const trees = Int32Array.from(m.body_treeid);
+  const pairs: number[] = [];
+  for (const [geom, body] of geom_bodyid.entries()) {
+    for (let other = 0; ids.lastDof[body] >= 0 && other < geom_bodyid.length; other++) {
+      const meet = (geom_contype[geom] & geom_conaffinity[other]) | (geom_contype[other] & geom_conaffinity[geom]);
+      if (meet !== 0 && trees[body] !== trees[geom_bodyid[other]] && pairs.push(geom, other) > 2 * MOST_PAIRS) return undefined;
+    }
+  }
+  return pairs;
+}
+
 export class BodyError {
   readonly #system: System;
   readonly #trees: Trees;
-  /** By degree of freedom: how far a unit of it moves anything, its speed at the step's start, and its joint if a command steers it, or -1. */
+  /** By degree of freedom: how far a unit of it moves anything, its speed at the step's start, and the model's joint if a servo steers it, or -1. */
   readonly #levers: Float64Array;
   readonly #before: Float64Array;
   readonly #steered: Int32Array;
-  readonly #collides: boolean;
+  readonly #pairs: number[] | undefined;
 
   constructor(system: System, trees: Trees) {
-    const { model, ids, arrays, nv } = system;
+    const { model, ids, nv } = system;
     this.#system = system;
     this.#trees = trees;
     this.#levers = levers(system).map((lever) => Math.max(lever, SHORTEST_LEVER));
     this.#before = new Float64Array(nv);
     this.#steered = new Int32Array(nv).fill(-1);
+    const tied = tiedJoints(system);
     for (const robot of model.robots) {
-      const own = robot.kinematic ? [...robot.joints.keys()] : sourceOf(robot).servos.map(({ joint }) => joint);
-      for (const joint of own) this.#steered[ids.jointDof[robot.firstJoint + joint]] = robot.firstJoint + joint;
+      const actuators = ids.actuator.subarray(robot.firstActuator, robot.firstActuator + robot.actuators.length);
+      const hasServo = actuators.some((id) => holdingControl(system, id) !== undefined);
+      const linkage = [...robot.joints.keys()].filter((joint) => hasServo && tied.has(ids.joint[robot.firstJoint + joint]));
+      for (const joint of [...linkage, ...sourceOf(robot).servos.map((servo) => servo.joint)])
+        this.#steered[ids.jointDof[robot.firstJoint + joint]] = robot.firstJoint + joint;
     }
-    const solid = arrays.geom_bodyid.filter((_, geom) => arrays.geom_contype[geom] !== 0);
-    this.#collides = solid.some((body) => ids.lastDof[body] >= 0);
+    this.#pairs = solidPairs(system);
   }
 
   start(): void {
@@ -46,14 +69,36 @@ export class BodyError {
     const { timeStep: h, inputs, arrays, nv } = this.#system;
     const { slotOf, posed } = this.#trees;
     let error = 0;
+    let travel = 0;
     for (let dof = 0; dof < nv; dof++) {
       const speed = arrays.qvel[dof] + (slotOf[dof] < 0 || posed[dof] ? 0 : shift[slotOf[dof]] / h);
       const joint = this.#steered[dof];
       const held = posed[dof] || (joint >= 0 && inputs.targets[Target.SIZE * joint + Target.MODE] !== TargetMode.TORQUE);
       const missed = (this.#levers[dof] * h * Math.abs(speed - this.#before[dof])) / 2;
-      const travel = this.#collides ? (this.#levers[dof] * h * speed) / MAX_BODY_TRAVEL : 0;
-      error = Math.max(error, missed / (held ? SERVOED_BODY_ERROR : FREE_BODY_ERROR), travel * travel);
+      error = Math.max(error, missed / (held ? SERVOED_BODY_ERROR : FREE_BODY_ERROR));
+      travel += this.#levers[dof] * h * Math.abs(speed);
     }
-    return error;
+    const isSlow = (travel / MAX_BODY_TRAVEL) ** 2 <= Math.max(error, DOUBLING_ERROR);
+    return isSlow ? error : Math.max(error, (travel / Math.max(MAX_BODY_TRAVEL, this.#room())) ** 2);
+  }
+
+  /** A lower bound on the distance between any such pair: from a ball about the first geom to a box about the second. */
+  #room(): number {
+    const { geom_xpos, geom_xmat, geom_rbound, geom_aabb, geom_gap, geom_type } = this.#system.arrays;
+    const pairs = this.#pairs;
+    let room = pairs ? Infinity : 0;
+    for (let i = 0; pairs && i < pairs.length; i += 2) {
+      const [ball, box] = [pairs[i], pairs[i + 1]];
+      let squared = 0;
+      for (let axis = 0; axis < 3; axis++) {
+        let along = 0;
+        for (let k = 0; k < 3; k++) along += geom_xmat[9 * box + 3 * k + axis] * (geom_xpos[3 * ball + k] - geom_xpos[3 * box + k]);
+        const isPlane = geom_type[box] === GeomType.PLANE;
+        const beyond = isPlane ? (axis === 2 ? along : 0) : Math.abs(along - geom_aabb[6 * box + axis]) - geom_aabb[6 * box + 3 + axis];
+        if (beyond > 0) squared += beyond * beyond;
+      }
+      room = Math.min(room, Math.sqrt(squared) - geom_rbound[ball] - geom_gap[box]);
+    }
+    return room;
   }
 }

@@ -63,9 +63,10 @@ export class MujocoBorder implements Border {
   #massSlots = 0;
   #loadSlots = 0;
   readonly #reached: Uint8Array;
-  /** By slot: G, dq, and the twist that the last correction gave. */
+  /** By slot: G's lower triangle within each tree, dq, the force A dq / h², and the twist that the last correction gave. */
   readonly #loadStiffness: Float64Array;
   readonly #shift: Float64Array;
+  readonly #extra: Float64Array;
   readonly #twists: Float64Array;
   /** A load's arm, and a point's velocity. */
   readonly #scratch = new Float64Array(6);
@@ -79,7 +80,7 @@ export class MujocoBorder implements Border {
     this.#trees = new Trees(system);
     this.#mass = new EffectiveMass(system, this.#trees);
     this.#error = new BodyError(system, this.#trees);
-    this.size = nv;
+    const size = (this.size = this.#trees.capacity);
     this.blocksPerConstraint =
       1 + Math.ceil(this.#trees.end.reduce((most, end, dof) => Math.max(most, end - dof), 0) / 4);
     this.colliders = this.#frames.colliders;
@@ -91,9 +92,10 @@ export class MujocoBorder implements Border {
       this.state.subarray(HEADER + part * nv, HEADER + (part + 1) * nv),
     );
     this.#reached = new Uint8Array(nv);
-    this.#loadStiffness = new Float64Array(nv * nv);
-    this.#shift = new Float64Array(nv);
-    this.#twists = new Float64Array(6 * nv);
+    this.#loadStiffness = new Float64Array(size * size);
+    this.#shift = new Float64Array(size);
+    this.#extra = new Float64Array(size);
+    this.#twists = new Float64Array(6 * size);
   }
 
   /** The work that kinematic robots have done on the rods. */
@@ -156,12 +158,13 @@ export class MujocoBorder implements Border {
     engine.checkpoint();
     this.#error.start();
     engine.applyInputs();
+    for (let slot = 0; slot < trees.size; slot++) this.#shift[slot] = 0;
     trees.clear();
     this.#mass.clear();
     this.#massSlots = this.#loadSlots = 0;
     const { qfrc_applied } = system.arrays;
     for (let dof = 0; dof < force.length; dof++) {
-      this.#shift[dof] = this.#reached[dof] = 0;
+      this.#reached[dof] = 0;
       // A tree that the rods have let go of joins once more, to be rid of its force.
       if (force[dof] !== 0) trees.join(dof);
       this.#filtered[dof] = this.#restarting
@@ -227,14 +230,14 @@ export class MujocoBorder implements Border {
       const joint = dof_jntid[dof];
       const turnsFreely = jnt_type[joint] === JointType.FREE || jnt_type[joint] === JointType.BALL;
       let other = dof;
-      while (turnsFreely && other + 1 < size && dof_jntid[other + 1] === joint) other++;
+      while (turnsFreely && other + 1 < dof_jntid.length && dof_jntid[other + 1] === joint) other++;
       for (; other >= 0; other = dof_parentid[other]) {
         const weight = dof_jntid[other] === joint ? 0.5 : 1;
         // A free joint's slides are along the world's axes, which its turns leave alone.
         const slides = dof_jntid[other] === joint && dotAt(cdof, 6 * dof, cdof, 6 * dof) === 0;
         const entry = slides ? 0 : weight * dotAt(cdof, 6 * other, scratch, 3);
-        loadStiffness[size * trees.slotOf[dof] + trees.slotOf[other]] += entry;
-        loadStiffness[size * trees.slotOf[other] + trees.slotOf[dof]] += entry;
+        const at = size * trees.slotOf[Math.max(dof, other)] + trees.slotOf[Math.min(dof, other)];
+        loadStiffness[at] += other === dof ? 2 * entry : entry;
       }
     }
   }
@@ -243,11 +246,16 @@ export class MujocoBorder implements Border {
   #clearLoadStiffness(): void {
     const { size } = this;
     const loadStiffness = this.#loadStiffness;
-    for (; this.#loadSlots < this.#trees.size; this.#loadSlots++) {
-      for (let other = 0; other <= this.#loadSlots; other++) {
-        loadStiffness[size * this.#loadSlots + other] = loadStiffness[size * other + this.#loadSlots] = 0;
-      }
+    for (let slot = this.#loadSlots; slot < this.#trees.size; slot++) {
+      for (let other = this.#treeStart(slot); other <= slot; other++) loadStiffness[size * slot + other] = 0;
     }
+    this.#loadSlots = this.#trees.size;
+  }
+
+  /** The first slot of a slot's tree. */
+  #treeStart(slot: number): number {
+    const { slotOf, dofOf, first } = this.#trees;
+    return slotOf[first[dofOf[slot & ~3]]];
   }
 
   addImpulse({ numbers }: BorderStep, frame: number, impulse: number): void {
@@ -259,6 +267,7 @@ export class MujocoBorder implements Border {
     integrator: { step },
     context: { useGeometricStiffness },
     matrix: border,
+    firstRows,
     stride,
     rhs,
   }: BorderStep): number {
@@ -274,21 +283,23 @@ export class MujocoBorder implements Border {
     const { matrix, releasedForce } = this.#mass;
     const gain = this.#restarting ? 1 : GAIN;
     const inertia = 1 / (gain * step * step);
-    const padded = 4 * ((trees.size + 3) >> 2);
-    for (let slot = 0; slot < padded; slot++) {
-      let right = slot < trees.size ? -this.force[trees.dofOf[slot]] - releasedForce[slot] / gain : 0;
-      for (let other = 0; other < padded; other++) {
-        let entry = slot === other ? 1 : 0;
-        if (slot < trees.size && other < trees.size) {
-          entry =
-            inertia * matrix[size * slot + other] + (useGeometricStiffness ? loadStiffness[size * slot + other] : 0);
-          right -= entry * shift[other];
-        }
-        border[stride * slot + other] = entry;
+    for (let slot = 0; slot < trees.size; slot++) {
+      const dof = trees.dofOf[slot];
+      const ownTree = useGeometricStiffness ? this.#treeStart(slot) : size;
+      firstRows[slot >> 2] = trees.tiedFrom[slot] >> 2;
+      let right = dof < 0 ? 0 : -this.force[dof] - releasedForce[slot] / gain;
+      for (let other = trees.tiedFrom[slot]; other <= slot; other++) {
+        let entry = inertia * matrix[size * slot + other] + (other >= ownTree ? loadStiffness[size * slot + other] : 0);
+        if (dof < 0 && other === slot) entry = 1;
+        border[stride * other + slot] = entry;
+        right -= entry * shift[other];
+        if (other === slot) continue;
+        rhs[other] -= entry * shift[slot];
+        if (other >> 2 === slot >> 2) border[stride * slot + other] = entry;
       }
       rhs[slot] = right;
     }
-    return padded / 4;
+    return trees.size >> 2;
   }
 
   correct({ context: { scale }, poses, rhs: delta }: BorderStep): boolean {
@@ -297,6 +308,7 @@ export class MujocoBorder implements Border {
     const { cdof, dof_parentid } = this.#system.arrays;
     for (let slot = 0; slot < trees.size; slot++) {
       const dof = trees.dofOf[slot];
+      if (dof < 0) continue;
       const change = scale * delta[slot];
       const above = dof_parentid[dof] < 0 ? -1 : 6 * trees.slotOf[dof_parentid[dof]];
       this.#shift[slot] += change;
@@ -323,12 +335,18 @@ export class MujocoBorder implements Border {
     const restarting = this.#restarting;
     if (restarting) this.state[UNFILTERED_STEPS]--;
     this.#wasFiltered = !restarting;
-    for (let dof = 0; dof < size; dof++) {
-      const slot = trees.slotOf[dof];
-      let extra = slot >= 0 && slot < this.#massSlots ? releasedForce[slot] : 0;
-      for (let other = 0; slot >= 0 && slot < this.#massSlots && other < this.#massSlots; other++) {
-        extra += (matrix[size * slot + other] * shift[other]) / (step * step);
+    const extras = this.#extra;
+    for (let slot = 0; slot < this.#massSlots; slot++) {
+      extras[slot] = releasedForce[slot];
+      for (let other = trees.tiedFrom[slot]; other <= slot; other++) {
+        const entry = matrix[size * slot + other] / (step * step);
+        extras[slot] += entry * shift[other];
+        if (other < slot) extras[other] += entry * shift[slot];
       }
+    }
+    for (let dof = 0; dof < force.length; dof++) {
+      const slot = trees.slotOf[dof];
+      const extra = slot >= 0 && slot < this.#massSlots ? extras[slot] : 0;
       const latest = this.#filtered[dof] + extra;
       appliedBefore[dof] = restarting ? latest : applied[dof];
       applied[dof] = latest;

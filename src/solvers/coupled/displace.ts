@@ -12,7 +12,7 @@ const [TURN, OWN] = [0, 4];
 export function displaceJoints({ arrays: a, timeStep }: System, trees: Trees, shift: Float64Array): void {
   for (let slot = 0; slot < trees.size; slot++) {
     const dof = trees.dofOf[slot];
-    if (trees.posed[dof]) continue;
+    if (dof < 0 || trees.posed[dof]) continue;
     const joint = a.dof_jntid[dof];
     const within = dof - a.jnt_dofadr[joint];
     const at = a.jnt_qposadr[joint] + within;

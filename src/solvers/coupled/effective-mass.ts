@@ -12,6 +12,7 @@
 import type { System } from "../mujoco/system.ts";
 import { ACTUATOR_PARAMS, BIAS_AFFINE } from "../mujoco/wasm/enums.ts";
 import { RELEASE_FACTOR } from "../rod/settings.ts";
+import { ConstraintRows } from "./constraint-rows.ts";
 import type { Trees } from "./trees.ts";
 
 /** `mjtConstraintState`: a spring, and a sliding contact, of which only the normal row is one. */
@@ -20,7 +21,7 @@ const [QUADRATIC, CONE] = [1, 4];
 const [FIRST_ONE_SIDED, ELLIPTIC] = [3, 7];
 
 export class EffectiveMass {
-  /** A by the trees' slots, `nv` numbers a row. */
+  /** The lower triangle of A by the trees' slots, `capacity` numbers a row. Each row holds from its `tiedFrom` on. */
   readonly matrix: Float64Array;
   /** By slot, the force of the released rows. */
   readonly releasedForce: Float64Array;
@@ -28,6 +29,7 @@ export class EffectiveMass {
   readonly #released = new Set<number>();
   readonly #system: System;
   readonly #trees: Trees;
+  readonly #rows: ConstraintRows;
   readonly #massRows: Int32Array;
   readonly #massCounts: Int32Array;
   readonly #massColumns: Int32Array;
@@ -39,8 +41,9 @@ export class EffectiveMass {
     const { m, nv } = system;
     this.#system = system;
     this.#trees = trees;
-    this.matrix = new Float64Array(nv * nv);
-    this.releasedForce = new Float64Array(nv);
+    this.#rows = new ConstraintRows(system);
+    this.matrix = new Float64Array(trees.capacity ** 2);
+    this.releasedForce = new Float64Array(trees.capacity);
     this.#massRows = (m.M_rowadr as Int32Array).slice();
     this.#massCounts = (m.M_rownnz as Int32Array).slice();
     this.#massColumns = (m.M_colind as Int32Array).slice();
@@ -51,21 +54,20 @@ export class EffectiveMass {
   /** Starts a step. */
   clear(): void {
     if (this.#released.size > 0) this.#released.clear();
+    this.#rows.forget();
   }
 
   /** Releases the rows that would have to pull for the displacement `shift`, which is by slot. True if there are any. */
   release(shift: Float64Array): boolean {
-    const { d, nv, timeStep: h } = this.#system;
-    const [trees, released, rows] = [this.#trees, this.#released, d.nefc];
-    if (rows === d.ne + d.nf) return false;
-    const [jacobian, weights, forces]: Float64Array[] = [d.efc_J, d.efc_D, d.efc_force];
-    const [types, ids]: Int32Array[] = [d.efc_type, d.efc_id];
+    const { timeStep: h } = this.#system;
+    const released = this.#released;
+    const { count, types, ids, forces, weights } = this.#rows.read();
     const known = released.size;
-    for (let index = 0, end = 1; index < rows; index = end++) {
-      while (types[index] === ELLIPTIC && types[end] === ELLIPTIC && ids[end] === ids[index]) end++;
+    for (let index = 0, end = 1; index < count; index = end++) {
+      while (types[index] === ELLIPTIC && end < count && types[end] === ELLIPTIC && ids[end] === ids[index]) end++;
       if (types[index] < FIRST_ONE_SIDED || forces[index] <= 0) continue;
       let opening = 0;
-      for (let slot = 0; slot < trees.size; slot++) opening += jacobian[nv * index + trees.dofOf[slot]] * shift[slot];
+      for (let i = 0, entries = this.#takeRow(index); i < entries; i++) opening += this.#row[1 + i] * shift[this.#slots[i]];
       if (weights[index] * opening <= RELEASE_FACTOR * forces[index] * h * h) continue;
       for (let row = index; row < end; row++) released.add(row);
     }
@@ -79,40 +81,34 @@ export class EffectiveMass {
     const { matrix } = this;
     const system = this.#system;
     const trees = this.#trees;
-    const { d, nv, timeStep: h } = system;
-    const rows = d.nefc;
-    const jacobian: Float64Array | undefined = rows > 0 ? d.efc_J : undefined;
-    if (jacobian && trees.size < nv) this.#joinIslands(jacobian, rows);
+    const { capacity } = trees;
+    const { nv, timeStep: h } = system;
+    if (this.#rows.read().count > 0 && trees.end[0] < nv) this.#joinIslands();
 
     const { M, dof_damping, jnt_stiffness, dof_jntid } = system.arrays;
     for (let slot = 0; slot < trees.size; slot++) {
-      this.releasedForce[slot] = 0;
-      for (let column = 0; column < trees.size; column++) matrix[nv * slot + column] = 0;
-    }
-    for (let slot = 0; slot < trees.size; slot++) {
       const dof = trees.dofOf[slot];
+      this.releasedForce[slot] = 0;
+      for (let column = trees.tiedFrom[slot]; column <= slot; column++) matrix[capacity * slot + column] = 0;
+      if (dof < 0) continue;
       for (let at = this.#massRows[dof], end = at + this.#massCounts[dof]; at < end; at++) {
-        const other = trees.slotOf[this.#massColumns[at]];
-        matrix[nv * slot + other] = matrix[nv * other + slot] = M[at];
+        matrix[capacity * slot + trees.slotOf[this.#massColumns[at]]] = M[at];
       }
-      matrix[nv * slot + slot] += h * dof_damping[dof] + h * h * jnt_stiffness[dof_jntid[dof]];
+      matrix[capacity * slot + slot] += h * dof_damping[dof] + h * h * jnt_stiffness[dof_jntid[dof]];
     }
     this.#addServos();
-    if (jacobian) this.#addConstraints(jacobian, rows);
+    this.#addConstraints();
   }
 
-  #joinIslands(jacobian: Float64Array, rows: number): void {
+  #joinIslands(): void {
     const trees = this.#trees;
-    const { nv } = this.#system;
-    for (let before = -1; before < trees.size;) {
+    const { count, starts, dofs } = this.#rows;
+    for (let before = -1; before < trees.size; ) {
       before = trees.size;
-      for (let row = 0; row < rows; row++) {
+      for (let row = 0; row < count; row++) {
         let tied = false;
-        for (let slot = 0; slot < trees.size && !tied; slot++) {
-          tied = jacobian[nv * row + trees.dofOf[slot]] !== 0 && !trees.posed[trees.dofOf[slot]];
-        }
-        for (let dof = 0; tied && dof < nv; dof++)
-          if (jacobian[nv * row + dof] !== 0 && !trees.posed[dof]) trees.join(dof);
+        for (let at = starts[row]; at < starts[row + 1] && !tied; at++) tied = trees.slotOf[dofs[at]] >= 0 && !trees.posed[dofs[at]];
+        for (let at = starts[row]; tied && at < starts[row + 1]; at++) if (!trees.posed[dofs[at]]) trees.join(dofs[at]);
       }
     }
   }
@@ -144,32 +140,30 @@ export class EffectiveMass {
     }
   }
 
-  #addConstraints(jacobian: Float64Array, rows: number): void {
-    const { d, nv } = this.#system;
-    const row = this.#row;
-    const slots = this.#slots;
-    const trees = this.#trees;
-    const weights: Float64Array = d.efc_D;
-    const states: Int32Array = d.efc_state;
-    const ids: Int32Array = d.efc_id;
+  /** Makes a constraint's entries in the joined trees the row being added, and gives how many there are. */
+  #takeRow(index: number): number {
+    const { starts, dofs, entries } = this.#rows;
+    const { slotOf } = this.#trees;
+    let count = 0;
+    for (let at = starts[index]; at < starts[index + 1]; at++) {
+      if (slotOf[dofs[at]] < 0) continue;
+      this.#slots[count] = slotOf[dofs[at]];
+      this.#row[++count] = entries[at];
+    }
+    return count;
+  }
+
+  #addConstraints(): void {
+    const { count: rows, states, ids, weights, forces } = this.#rows;
     for (let index = 0; index < rows; index++) {
       if (this.#released.has(index)) {
-        const force: number = d.efc_force[index];
-        for (let slot = 0; slot < trees.size; slot++)
-          this.releasedForce[slot] += force * jacobian[nv * index + trees.dofOf[slot]];
+        for (let i = 0, count = this.#takeRow(index); i < count; i++) this.releasedForce[this.#slots[i]] += forces[index] * this.#row[1 + i];
         continue;
       }
       const isNormal = index === 0 || states[index - 1] !== CONE || ids[index - 1] !== ids[index];
       if (states[index] !== QUADRATIC && !(states[index] === CONE && isNormal)) continue;
-      row[0] = weights[index];
-      let count = 0;
-      for (let slot = 0; slot < trees.size; slot++) {
-        const entry = jacobian[nv * index + trees.dofOf[slot]];
-        if (entry === 0) continue;
-        slots[count] = slot;
-        row[++count] = entry;
-      }
-      this.#addRow(count);
+      this.#row[0] = weights[index];
+      this.#addRow(this.#takeRow(index));
     }
   }
 
@@ -177,9 +171,17 @@ export class EffectiveMass {
     const { matrix } = this;
     const row = this.#row;
     const slots = this.#slots;
-    const { nv } = this.#system;
+    const { capacity, tiedFrom } = this.#trees;
+    let lowest = capacity;
+    for (let i = 0; i < count; i++) lowest = Math.min(lowest, slots[i] & ~3);
     for (let i = 0; i < count; i++) {
-      for (let j = 0; j < count; j++) matrix[nv * slots[i] + slots[j]] += row[0] * row[1 + i] * row[1 + j];
+      const line = capacity * slots[i];
+      for (let slot = slots[i] & ~3, end = slot + 4; slot < end && lowest < tiedFrom[slot]; slot++) {
+        matrix.fill(0, capacity * slot + lowest, capacity * slot + tiedFrom[slot]);
+        tiedFrom[slot] = lowest;
+      }
+      const weighted = row[0] * row[1 + i];
+      for (let j = 0; j < count; j++) if (slots[j] <= slots[i]) matrix[line + slots[j]] += weighted * row[1 + j];
     }
   }
 }

@@ -1,6 +1,6 @@
 /**
  * The bodies around the rods, as the kernel calls on them within a step. Commands move the kinematic ones. Those with
- * their own dynamics join the rods' solve as a dense border after the rods' unknowns, which keeps the coupling implicit.
+ * their own dynamics join the rods' solve as a border after the rods' unknowns, which keeps the coupling implicit.
  */
 import type { Integrator, StepContext, World } from "../../generated/structs.ts";
 import { copyAt, POSE_SIZE } from "../../math/flat.ts";
@@ -20,8 +20,12 @@ export interface BorderStep {
   readonly context: StepContext;
   /** Every pose at the step's end. */
   readonly poses: Float64Array;
-  /** Its own symmetric matrix, `stride` numbers a line, and its right side, which the solve turns into its solution. */
+  /**
+   * Its own symmetric matrix, `stride` numbers a column, and its right side, which the solve turns into its solution.
+   * Only the blocks from each row of four's `firstRows` up to the diagonal are read.
+   */
   readonly matrix: Float64Array;
+  readonly firstRows: Int32Array;
   readonly stride: number;
   readonly rhs: Float64Array;
   /** The kernel's memory, in which a call's `at` lies. */
@@ -96,6 +100,7 @@ export function hostOf(
     context,
     poses: context.poses.doubles(POSE_SIZE * poses),
     matrix: system.border.doubles(stride * stride),
+    firstRows: system.borderFirstRows.ints(stride / 4),
     stride,
     rhs: system.rhs.from(nodes).doubles(stride),
     numbers: world.heap.doubles,

@@ -56,9 +56,17 @@ export function writeMaterials(
     const curved = rod.restBend.some((bend) => bend !== 0);
     out.rods[index].anisotropic = rod.plastic !== undefined || curved || rod.EIx.some((EI, i) => EI !== rod.EIy[i]);
     out.rods[index].stiff = stiff;
+    out.rods[index].taut = axialFrequency(nodes) * step > Settings.AXIAL_RESOLUTION;
     out.rods[index].maxLastTurn = maxLastTurn(nodes, rod);
   });
   return totalMass;
+}
+
+/** A little under the frequency in rad/s at which a rod that is held by one end bounces along its length. */
+function axialFrequency(nodes: Material[]): number {
+  const mass = nodes.reduce((sum, node) => sum + node.mass, 0);
+  const compliance = nodes.slice(0, -1).reduce((sum, node) => sum + 1 / node.stretch, 0);
+  return 1 / Math.sqrt(mass * compliance);
 }
 
 /** A last correction that turns by ε leaves strains of about ε², and so the energy K ε⁴ / 2. That must be small beside m g L. */

@@ -50,13 +50,16 @@ export const SLEEP_RATE = 1e-6;
 export const MAX_DOUBLINGS = 4;
 export const WINDOW_STEPS = 1 << MAX_DOUBLINGS;
 /** A long step may miss its extrapolation by this fraction of the rod's motion. Looser, a ringing rod goes flat. Law R6. */
-export const RELATIVE_ERROR = 0.005;
+export const RELATIVE_ERROR = 0.015;
 /** The rod's motion as a whole counts this much beside its change of shape. Else a rod that is carried could not ring. Test api/error-control. */
 export const TRANSLATION_WEIGHT = 0.2;
 /** It may also lose this fraction of the energy that friction takes. Else a sliding rod pays for every bump. Test api/error-control. */
 export const FRICTION_SHARE = 0.1;
 /** An error under this speed times the step is no motion to keep. m/s. Else a rod at rest would chase rounding. Test api/error-control. */
 export const NEGLIGIBLE_SPEED = 1e-5;
+/** A bounce along a rod of over this many radians a nominal step may have this error, in thinnest radii. Else a hanging rope's quiver keeps its steps short. Test api/error-control. */
+export const AXIAL_RESOLUTION = 0.15;
+export const AXIAL_ERROR = 0.02;
 /** No node may miss its extrapolation by more than this. Thinnest radii. Else a long step would blur an impact. Law R18. */
 export const MAX_NODE_ERROR = 0.1;
 /** A step is doubled under the first of these errors, and redone over the second. Tolerances. Nearer to 1, it is often redone. Test api/error-control. */
@@ -72,7 +75,7 @@ export const NEGLIGIBLE_WAVER = 1e-9;
 /** The local error that a long step may give a joint on a servo, and any other. Metres. MuJoCo's scheme is of first order. Law C1b. */
 export const SERVOED_BODY_ERROR = 5e-5;
 export const FREE_BODY_ERROR = 5e-7;
-/** A long step moves a rigid body that can collide by at most this. Metres. MuJoCo looks for contact only at its start. Test api/error-control. */
+/** A long step moves a rigid body that is near another by at most this. Metres. MuJoCo looks for contact only at its start. Test api/error-control. */
 export const MAX_BODY_TRAVEL = 2e-3;
 
 // ---- Islands: kernel/islands.as.ts

@@ -91,8 +91,7 @@ export function composeScene(model: Model, plan: Plan): { xml: string; files: Fi
     longestTree = Math.max(longestTree, 3 * rod.segments + 3);
   });
 
-  // The coupled solver reads the rows of one dense solve.
-  const dense = parts.dofs <= DENSE_DOFS || plan.routes.some((route) => route !== "chain");
+  const dense = parts.dofs <= DENSE_DOFS;
   // An island scales its tolerance by its own inertia, which a kinematic body would swamp.
   const posed = model.bodies.some(({ kind }) => kind === "kinematic") || model.robots.some((robot) => robot.kinematic);
   // Robots by themselves run as their files do in MuJoCo.

@@ -103,13 +103,16 @@ function flexJoints({ arrays: a, m }: Instance): number[] {
   return Array.from(a.jnt_bodyid.keys()).filter((joint) => points.has(a.jnt_bodyid[joint]));
 }
 
-/**
- * The joints that a servo of their own would fight: those on a spring, a tendon, a closed loop or a flex, those that an
- * actuator moves from afar, and those that an equality holds or ties to another.
- */
+/** The joints that a servo of their own would fight: those on a spring or a flex, and the tied ones. */
 export function governedJoints(instance: Instance): Set<number> {
+  const { jnt_stiffness } = instance.arrays;
+  const sprung = Array.from(jnt_stiffness.keys()).filter((joint) => jnt_stiffness[joint] > 0);
+  return new Set([...sprung, ...flexJoints(instance), ...tiedJoints(instance)]);
+}
+
+/** The joints on a tendon or a closed loop, those that an actuator moves from afar, and those that an equality holds or ties to another. */
+export function tiedJoints(instance: Instance): Set<number> {
   const { arrays: a, m } = instance;
-  const sprung = Array.from(a.jnt_stiffness.keys()).filter((joint) => a.jnt_stiffness[joint] > 0);
   const pulled = Array.from(a.tendon_num.keys()).flatMap((tendon) => jointsOfTendon(instance, tendon));
   const looped = Array.from(a.eq_type.keys()).flatMap((id) => {
     const bodyOf = (object: number): number => (a.eq_objtype[id] === ObjectType.SITE ? m.site_bodyid[object] : object);
@@ -117,11 +120,12 @@ export function governedJoints(instance: Instance): Set<number> {
       ? jointsBetween(instance, bodyOf(a.eq_obj1id[id]), bodyOf(a.eq_obj2id[id]))
       : [];
   });
-  const actuated = Array.from(a.actuator_trntype.keys()).flatMap((id) => jointsDrivenBy(instance, id));
+  const indirect = Array.from(a.actuator_trntype.keys()).filter((id) => a.actuator_trntype[id] > Transmission.JOINT_IN_PARENT);
+  const actuated = indirect.flatMap((id) => jointsDrivenBy(instance, id));
   const locked = a.eq_obj1id.filter(
     (_, id) => a.eq_type[id] === EqualityType.JOINT && a.eq_obj2id[id] < 0 && m.eq_active0[id],
   );
-  const governed = new Set([...sprung, ...pulled, ...looped, ...actuated, ...locked, ...flexJoints(instance)]);
+  const governed = new Set([...pulled, ...looped, ...actuated, ...locked]);
   const driven = new Set(Array.from(a.jnt_type.keys()).filter((joint) => actuatorsOn(instance, joint).length > 0));
   for (const { follower, leader } of mimicsOf(instance).reverse()) {
     governed.add(follower);

@@ -79,12 +79,14 @@ export function respaceHistory(world: World, index: i32, halvings: i32): void {
 /**
  * Writes dx*, and the first guess for Newton's method. A stiff rod, whose bending outweighs its inertia within a step,
  * repeats its last displacement, because its velocity holds vibration that the step does not resolve. A soft one goes
- * on at its velocity, and while nothing in the world touches, at its acceleration too.
+ * on at its velocity, and while nothing in the world touches, at its acceleration too. So does any rod in a long step,
+ * which is only taken where that guess is good.
  */
 export function predict(world: World): void {
   const state = world.state;
   const step = world.integrator.step;
   const growth = world.integrator.growth;
+  const smooth = world.integrator.halvings < 0;
   const effectiveStep = both(world.integrator.effectiveStep);
   const alpha = both(world.integrator.memory);
   const velocity = halvesOf(state.velocity);
@@ -94,9 +96,10 @@ export function predict(world: World): void {
   const guess = halvesOf(world.context.displacement);
   for (let index = 0; index < world.rodCount; index++) {
     const rod = world.rods[index];
-    const ofLast = both(rod.stiff ? growth : 0);
-    const ofVelocity = both(rod.stiff ? 0 : step);
-    const ofChange = both(rod.stiff || state.cacheCount > 0 ? 0 : (growth * step) / 2);
+    const repeats = rod.stiff && !smooth;
+    const ofLast = both(repeats ? growth : 0);
+    const ofVelocity = both(repeats ? 0 : step);
+    const ofChange = both(repeats || (state.cacheCount > 0 && !smooth) ? 0 : (growth * step) / 2);
     for (let i = 2 * rod.first, end = 2 * rod.last + 2; i < end; i++) {
       const change = velocity[i] - lastVelocity[i];
       inertial[i] = last[i] * alpha + effectiveStep * (velocity[i] + change * alpha);

@@ -11,7 +11,7 @@
 // The first term has no unit. For a vibration at Ω, |e| / |dx| is about (Ω h)² / 2, so it keeps the period and the
 // amplitude however faint the vibration is. The second is for a rod that slides: the integrator takes about |e|² / h² of
 // energy from it, which does no harm beside the work W that friction takes. The third ends the chase at rest. M is its mass.
-import { FRICTION_SHARE, MAX_NODE_ERROR, NEGLIGIBLE_SPEED, RELATIVE_ERROR, TRANSLATION_WEIGHT } from "../settings";
+import { AXIAL_ERROR, FRICTION_SHARE, MAX_NODE_ERROR, NEGLIGIBLE_SPEED, RELATIVE_ERROR, TRANSLATION_WEIGHT } from "../settings";
 import { bodyError } from "./host.as";
 import { both, halvesOf, lanes, sumOf, firstOf, firstOnly } from "./simd.as";
 import { Rod, World } from "./world.as";
@@ -33,6 +33,7 @@ function errorOf(world: World, rod: Rod): f64 {
   let motion = both(0);
   let levelMomentum = both(0);
   let uprightMomentum: f64 = 0;
+  let axial: f64 = 0;
   let mass: f64 = 0;
   let worst: f64 = 0;
   let friction: f64 = 0;
@@ -43,6 +44,9 @@ function errorOf(world: World, rod: Rod): f64 {
     const ofZSpin = lanes(material.mass, material.spinInertia);
     const level = displacement[xy] - step * velocity[xy] - ofChange * (velocity[xy] - lastVelocity[xy]);
     const upright = displacement[zSpin] - step * velocity[zSpin] - ofChange * (velocity[zSpin] - lastVelocity[zSpin]);
+    const tangent = world.context.segments[min(node, rod.last - 1)].tangent;
+    const along = sumOf(level * lanes(tangent.x, tangent.y)) + firstOf(upright) * tangent.z;
+    axial += material.mass * along * along;
     error = error + material.mass * level * level + ofZSpin * upright * upright;
     motion = motion + material.mass * displacement[xy] * displacement[xy] + ofZSpin * displacement[zSpin] * displacement[zSpin];
     levelMomentum = levelMomentum + material.mass * displacement[xy];
@@ -58,7 +62,9 @@ function errorOf(world: World, rod: Rod): f64 {
   const translation = (sumOf(levelMomentum * levelMomentum) + uprightMomentum * uprightMomentum) / mass;
   const counted = sumOf(motion) - (1 - TRANSLATION_WEIGHT * TRANSLATION_WEIGHT) * translation;
   const allowed = RELATIVE_ERROR * RELATIVE_ERROR * counted + (FRICTION_SHARE * friction + mass * NEGLIGIBLE_SPEED * NEGLIGIBLE_SPEED) * step * step;
-  return max(sqrt(sumOf(error) / allowed), sqrt(worst) / (MAX_NODE_ERROR * world.minRadius));
+  const quiver = rod.taut ? AXIAL_ERROR * world.minRadius : 0;
+  const excused = axial * ((mass * quiver * quiver) / (mass * quiver * quiver + allowed));
+  return max(sqrt(max(0, sumOf(error) - excused) / allowed), sqrt(worst) / (MAX_NODE_ERROR * world.minRadius));
 }
 
 function holds(rod: Rod, capsule: i32): bool {

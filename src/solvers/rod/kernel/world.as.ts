@@ -21,6 +21,8 @@ export class Rod {
   anisotropic: bool;
   /** Whether bending outweighs inertia within one step. Such a rod needs a more exact solve. */
   stiff: bool;
+  /** Whether it vibrates along its length so fast that even the nominal step damps that away. */
+  taut: bool;
   airDrag: f64;
   /** The largest last correction, in radians, whose second-order error stores no energy to speak of. */
   maxLastTurn: f64;

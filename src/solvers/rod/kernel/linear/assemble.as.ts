@@ -29,7 +29,8 @@ export function addDiagonal(world: World): void {
   const matrix = world.system.skyline;
   const diagonal = world.system.diagonal;
   for (let node = 0, count = world.nodeCount; node < count; node++) {
-    const own = blockAt(matrix, node, node);
+    const row = world.system.ordering.placeOf(node);
+    const own = blockAt(matrix, row, row);
     const values = diagonal[node];
     store<f64>(entryOf(own, 0, 0), values.xyz.x);
     store<f64>(entryOf(own, 1, 1), values.xyz.y);
@@ -47,9 +48,9 @@ export function addBand(world: World, rod: Rod): void {
   let lastTurn = addressOf(Local.of<JacobianBlock>());
   const startRows = addressOf(Local.of<JacobianBlock>());
   const endRows = addressOf(Local.of<JacobianBlock>());
-  for (let node = rod.first, last = rod.last; node < last; node++) {
-    const own = blockAt(matrix, node, node);
-    const next = blockAt(matrix, node + 1, node + 1);
+  for (let node = rod.first, last = rod.last, row = world.system.ordering.placeOf(node); node < last; node++, row++) {
+    const own = blockAt(matrix, row, row);
+    const next = blockAt(matrix, row + 1, row + 1);
     writeTurnRows(turn, segments[node]);
     inline.always(multiplyRows(startRows, addressOf(joints[node].stiffness), turn));
     inline.always(multiplyRows(endRows, addressOf(joints[node + 1].stiffness), turn));
@@ -152,9 +153,12 @@ function addJoint(own: usize, next: usize, lastTurn: usize, start: usize): void 
 
 export function addBorder(system: LinearSystem, firstRow: i32): void {
   for (let row = 0; row < system.borderRows; row++) {
-    for (let column = 0; column < 4 * (row + 1); column++) {
+    // The rows that it is tied to are in its group, and so still side by side.
+    const place = system.ordering.placeOf(firstRow + row);
+    const origin = blockAt(system.skyline, place, place - row);
+    for (let column = 4 * system.borderFirstRows[row]; column < 4 * (row + 1); column++) {
       const source = addressOf(system.border) + DOUBLE * (system.borderStride * column + 4 * row);
-      addColumn(blockAt(system.skyline, firstRow + row, firstRow) + COLUMN * column, topOf(source), lowOf(source));
+      addColumn(origin + COLUMN * column, topOf(source), lowOf(source));
     }
   }
 }
@@ -176,13 +180,14 @@ export function addConstraint(system: LinearSystem, constraint: Constraint, spli
   const blockRows = system.blockRows;
   const stiffRows = addressOf(Local.of<JacobianBlock>());
   for (let i = first; i < end; i++) {
-    const row = blockRows[i];
+    const row = system.ordering.placeOf(blockRows[i]);
     const rows = addressOf(blocks[i]);
     inline.always(addWeightedRows(addressOf(system.rhs[row]), rows, addressOf(constraint.force), DOUBLE));
     inline.always(multiplyRows(stiffRows, addressOf(constraint.stiffness), rows));
     for (let j = first; j < end; j++) {
-      if (blockRows[j] > row || (split && (j - first) >> 1 !== (i - first) >> 1)) continue;
-      const block = blockAt(system.skyline, row, blockRows[j]);
+      const other = system.ordering.placeOf(blockRows[j]);
+      if (other > row || (split && (j - first) >> 1 !== (i - first) >> 1)) continue;
+      const block = blockAt(system.skyline, row, other);
       for (let column: usize = 0; column < 4; column++) {
         inline.always(
           addWeightedRows(block + COLUMN * column, stiffRows, addressOf(blocks[j]) + DOUBLE * column, COLUMN),
@@ -199,7 +204,7 @@ export function multiplyJacobian(system: LinearSystem, first: i32, end: i32, vec
   let z = both(0);
   for (let i = first; i < end; i++) {
     const rows = addressOf(system.blocks[i]);
-    const part = vector + COLUMN * system.blockRows[i];
+    const part = vector + COLUMN * system.ordering.placeOf(system.blockRows[i]);
     const top = topOf(part);
     const low = lowOf(part);
     x = x + dotColumn(rows, top, low);

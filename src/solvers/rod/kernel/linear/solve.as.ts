@@ -3,6 +3,7 @@ import { PCG_COST } from "../../settings";
 import { addressOf } from "../math.as";
 import { World } from "../world.as";
 import { addBand, addBorder, addConstraint, addDiagonal, multiplyJacobian } from "./assemble.as";
+import { reorder, restoreOrder } from "./ordering.as";
 import { pcg } from "./pcg.as";
 import { clearRows, costsMoreThan, factorAndSolve } from "./skyline.as";
 
@@ -22,12 +23,14 @@ function shapeEnvelope(world: World, split: bool): i32 {
   const system = world.system;
   const firstColumns = system.skyline.firstColumns;
   const blockRows = system.blockRows;
+  const ordering = system.ordering;
   for (let index = 0; index < world.rodCount; index++) {
-    const first = world.rods[index].first;
-    for (let node = first, last = world.rods[index].last; node <= last; node++)
-      firstColumns[node] = max(node - 2, first);
+    const first = ordering.placeOf(world.rods[index].first);
+    for (let row = first, last = ordering.placeOf(world.rods[index].last); row <= last; row++) firstColumns[row] = max(row - 2, first);
   }
-  for (let row = world.nodeCount; row < system.skyline.rowCount; row++) firstColumns[row] = world.nodeCount;
+  for (let row = 0; row < system.borderRows; row++) {
+    firstColumns[ordering.placeOf(world.nodeCount + row)] = ordering.placeOf(world.nodeCount + system.borderFirstRows[row]);
+  }
   let splittable = 0;
   for (let index = 0; index < system.constraintCount; index++) {
     const constraint = system.constraints[index];
@@ -35,9 +38,10 @@ function shapeEnvelope(world: World, split: bool): i32 {
     if (constraint.offPreconditioner) splittable++;
     if (split && constraint.offPreconditioner) continue;
     let lowest = i32.MAX_VALUE;
-    for (let i = constraint.firstBlock; i < constraint.endBlock; i++) lowest = min(lowest, blockRows[i]);
+    for (let i = constraint.firstBlock; i < constraint.endBlock; i++) lowest = min(lowest, ordering.placeOf(blockRows[i]));
     for (let i = constraint.firstBlock; i < constraint.endBlock; i++) {
-      firstColumns[blockRows[i]] = min(firstColumns[blockRows[i]], lowest);
+      const row = ordering.placeOf(blockRows[i]);
+      firstColumns[row] = min(firstColumns[row], lowest);
     }
   }
   return splittable;
@@ -48,6 +52,7 @@ export function solve(world: World, negligible: f64): Solve {
   const system = world.system;
   const matrix = system.skyline;
   matrix.rowCount = world.nodeCount + system.borderRows;
+  reorder(world);
   const splittable = shapeEnvelope(world, false);
   const split = splittable > 0 && costsMoreThan(matrix, PCG_COST * (matrix.rowCount + splittable));
   if (split) shapeEnvelope(world, true);
@@ -66,5 +71,6 @@ export function solve(world: World, negligible: f64): Solve {
     const constraint = system.constraints[index];
     multiplyJacobian(system, constraint.firstBlock, constraint.endBlock, addressOf(system.delta), constraint.motion);
   }
+  restoreOrder(world);
   return exact ? Solve.EXACT : Solve.INEXACT;
 }

@@ -1,7 +1,7 @@
 // One Newton system, H delta = rhs. Its unknowns come in rows of four: a node's displacement and spin, and after the
 // nodes a border of the rigid bodies' degrees of freedom, four at a time.
 //
-// H is the sum of a diagonal (inertia and drag), the rods' band (elasticity), the border's dense matrix, and the
+// H is the sum of a diagonal (inertia and drag), the rods' band (elasticity), the border's own matrix, and the
 // constraints. A constraint ties any rows together through three equations u = J delta, and adds J' K J to H and J' f to
 // the right side. Contacts and attachments are constraints, whether their partner is a rod or a body.
 import { List, NodeVector, Symmetric3, Vec3 } from "../math.as";
@@ -65,6 +65,23 @@ export class PcgVectors {
   product: List<NodeVector>;
 }
 
+/** The order in which the rows are factored. See ordering.as.ts. */
+@unmanaged
+export class Ordering {
+  /** Each row's place. */
+  places: List<i32>;
+  /** For each rod, and then each row of the border: an earlier one of its group, and where that group's next row goes. */
+  roots: List<i32>;
+  starts: List<i32>;
+  spare: List<NodeVector>;
+  /** Whether any row is out of its own place. */
+  moved: bool;
+
+  @inline placeOf(row: i32): i32 {
+    return this.moved ? this.places[row] : row;
+  }
+}
+
 @unmanaged
 export class LinearSystem {
   rhs: List<NodeVector>;
@@ -79,6 +96,9 @@ export class LinearSystem {
   border: List<f64>;
   borderStride: i32;
   borderRows: i32;
+  /** For each of those rows, the first one that its matrix ties it to. */
+  borderFirstRows: List<i32>;
+  ordering: Ordering;
   skyline: Skyline;
   pcg: PcgVectors;
 
