@@ -2,7 +2,7 @@ import { expect, test } from "vitest";
 import { build } from "../../src/index.ts";
 
 async function dropped(route, options = {}) {
-  const sim = await build({ threads: 1, ...options });
+  const sim = await build({ threads: 1, physics_step: 1 / 800, ...options });
   sim.add_ground();
   sim.add_rod("cable", { length: 0.3, radius: 0.003, pos: [0, 0, 0.03], direction: [1, 0, 0.3], route });
   await sim.run(0.2);

@@ -81,15 +81,18 @@ function eliminate(H, x) {
 
 /** Lets `count` cables fall on each other, and solves for random loads. Gives the error's energy over the solution's. */
 async function errorInPile(count) {
-  const { engine, kernel, world } = await kernelOf((scene) => {
-    scene.add_ground();
-    for (let i = 0; i < count; i++) {
-      const [across, along] = [0.012 * ((i >> 1) - count / 4), -0.06];
-      const place = i % 2 ? { pos: [across, along, 0.01], direction: [0, 1, 0] } : { pos: [along, across, 0.003] };
-      scene.add_rod(`cable${i}`, { ...CABLE, length: 0.12, segments: 9, ...place, clamp: i ? undefined : "start" });
-    }
-  });
-  for (let step = 0; step < 40; step++) engine.step();
+  const { engine, kernel, world } = await kernelOf(
+    (scene) => {
+      scene.add_ground();
+      for (let i = 0; i < count; i++) {
+        const [across, along] = [0.012 * ((i >> 1) - count / 4), -0.06];
+        const place = i % 2 ? { pos: [across, along, 0.01], direction: [0, 1, 0] } : { pos: [along, across, 0.003] };
+        scene.add_rod(`cable${i}`, { ...CABLE, length: 0.12, segments: 9, ...place, clamp: i ? undefined : "start" });
+      }
+    },
+    { physics_step: 1 / 800 },
+  );
+  for (let step = 0; step < 5; step++) engine.step();
   kernel.assemble(world.address);
   const [delta, random] = [world.system.rhs.doubles(4 * world.nodeCount), noise(2)];
   delta.forEach((_, i) => (delta[i] += (i % 4 === 3 ? 0.003 : 1) * random()));

@@ -91,7 +91,10 @@ export const commandSchema = z
     cinch: cinch.optional(),
     dt: positive("the control period in seconds, for example 0.016666666666666666", 0.05).default(1 / 60),
     physics_step: positive("the solver's step in seconds, which divides dt", 0.05).default(1 / 960),
-    error_control: z.boolean().describe("whether steps are as long as their error allows, while physics_step is the nominal one").optional(),
+    error_control: z
+      .boolean()
+      .describe("whether steps are as long as their error allows, while physics_step is the nominal one")
+      .optional(),
     arm: arm.default("none"),
     mount: vector("the position of the arm's base in metres, above the ground").default([0.3, -0.2, 1.3]),
     ik: ik.prefault({}),

@@ -17,6 +17,9 @@ import type { Trees } from "./trees.ts";
 /** A turn counts as moving something at least this far from its axis, in metres. */
 const SHORTEST_LEVER = 0.01;
 
+/** A free body that moves is taken to swing at this many rad/s. */
+const FASTEST_SWING = 100;
+
 /** With more pairs of geoms than this, measuring the room between them would cost more than long steps save. */
 const MOST_PAIRS = 2000;
 
@@ -27,7 +30,8 @@ function solidPairs({ ids, m, arrays: { geom_bodyid, geom_contype, geom_conaffin
   for (const [geom, body] of geom_bodyid.entries()) {
     for (let other = 0; ids.lastDof[body] >= 0 && other < geom_bodyid.length; other++) {
       const meet = (geom_contype[geom] & geom_conaffinity[other]) | (geom_contype[other] & geom_conaffinity[geom]);
-      if (meet !== 0 && trees[body] !== trees[geom_bodyid[other]] && pairs.push(geom, other) > 2 * MOST_PAIRS) return undefined;
+      if (meet !== 0 && trees[body] !== trees[geom_bodyid[other]] && pairs.push(geom, other) > 2 * MOST_PAIRS)
+        return undefined;
     }
   }
   return pairs;
@@ -53,7 +57,9 @@ export class BodyError {
     for (const robot of model.robots) {
       const actuators = ids.actuator.subarray(robot.firstActuator, robot.firstActuator + robot.actuators.length);
       const hasServo = actuators.some((id) => holdingControl(system, id) !== undefined);
-      const linkage = [...robot.joints.keys()].filter((joint) => hasServo && tied.has(ids.joint[robot.firstJoint + joint]));
+      const linkage = [...robot.joints.keys()].filter(
+        (joint) => hasServo && tied.has(ids.joint[robot.firstJoint + joint]),
+      );
       for (const joint of [...linkage, ...sourceOf(robot).servos.map((servo) => servo.joint)])
         this.#steered[ids.jointDof[robot.firstJoint + joint]] = robot.firstJoint + joint;
     }
@@ -73,8 +79,11 @@ export class BodyError {
     for (let dof = 0; dof < nv; dof++) {
       const speed = arrays.qvel[dof] + (slotOf[dof] < 0 || posed[dof] ? 0 : shift[slotOf[dof]] / h);
       const joint = this.#steered[dof];
-      const held = posed[dof] || (joint >= 0 && inputs.targets[Target.SIZE * joint + Target.MODE] !== TargetMode.TORQUE);
-      const missed = (this.#levers[dof] * h * Math.abs(speed - this.#before[dof])) / 2;
+      const held =
+        posed[dof] || (joint >= 0 && inputs.targets[Target.SIZE * joint + Target.MODE] !== TargetMode.TORQUE);
+      // A swinging body is not accelerated as it passes the bottom, and a step that changed there would feed the swing.
+      const change = Math.max(Math.abs(speed - this.#before[dof]), held ? 0 : FASTEST_SWING * h * Math.abs(speed));
+      const missed = (this.#levers[dof] * h * change) / 2;
       error = Math.max(error, missed / (held ? SERVOED_BODY_ERROR : FREE_BODY_ERROR));
       travel += this.#levers[dof] * h * Math.abs(speed);
     }
@@ -92,9 +101,14 @@ export class BodyError {
       let squared = 0;
       for (let axis = 0; axis < 3; axis++) {
         let along = 0;
-        for (let k = 0; k < 3; k++) along += geom_xmat[9 * box + 3 * k + axis] * (geom_xpos[3 * ball + k] - geom_xpos[3 * box + k]);
+        for (let k = 0; k < 3; k++)
+          along += geom_xmat[9 * box + 3 * k + axis] * (geom_xpos[3 * ball + k] - geom_xpos[3 * box + k]);
         const isPlane = geom_type[box] === GeomType.PLANE;
-        const beyond = isPlane ? (axis === 2 ? along : 0) : Math.abs(along - geom_aabb[6 * box + axis]) - geom_aabb[6 * box + 3 + axis];
+        const beyond = isPlane
+          ? axis === 2
+            ? along
+            : 0
+          : Math.abs(along - geom_aabb[6 * box + axis]) - geom_aabb[6 * box + 3 + axis];
         if (beyond > 0) squared += beyond * beyond;
       }
       room = Math.min(room, Math.sqrt(squared) - geom_rbound[ball] - geom_gap[box]);

@@ -67,7 +67,8 @@ export class EffectiveMass {
       while (types[index] === ELLIPTIC && end < count && types[end] === ELLIPTIC && ids[end] === ids[index]) end++;
       if (types[index] < FIRST_ONE_SIDED || forces[index] <= 0) continue;
       let opening = 0;
-      for (let i = 0, entries = this.#takeRow(index); i < entries; i++) opening += this.#row[1 + i] * shift[this.#slots[i]];
+      for (let i = 0, entries = this.#takeRow(index); i < entries; i++)
+        opening += this.#row[1 + i] * shift[this.#slots[i]];
       if (weights[index] * opening <= RELEASE_FACTOR * forces[index] * h * h) continue;
       for (let row = index; row < end; row++) released.add(row);
     }
@@ -103,11 +104,12 @@ export class EffectiveMass {
   #joinIslands(): void {
     const trees = this.#trees;
     const { count, starts, dofs } = this.#rows;
-    for (let before = -1; before < trees.size; ) {
+    for (let before = -1; before < trees.size;) {
       before = trees.size;
       for (let row = 0; row < count; row++) {
         let tied = false;
-        for (let at = starts[row]; at < starts[row + 1] && !tied; at++) tied = trees.slotOf[dofs[at]] >= 0 && !trees.posed[dofs[at]];
+        for (let at = starts[row]; at < starts[row + 1] && !tied; at++)
+          tied = trees.slotOf[dofs[at]] >= 0 && !trees.posed[dofs[at]];
         for (let at = starts[row]; tied && at < starts[row + 1]; at++) if (!trees.posed[dofs[at]]) trees.join(dofs[at]);
       }
     }
@@ -157,7 +159,8 @@ export class EffectiveMass {
     const { count: rows, states, ids, weights, forces } = this.#rows;
     for (let index = 0; index < rows; index++) {
       if (this.#released.has(index)) {
-        for (let i = 0, count = this.#takeRow(index); i < count; i++) this.releasedForce[this.#slots[i]] += forces[index] * this.#row[1 + i];
+        for (let i = 0, count = this.#takeRow(index); i < count; i++)
+          this.releasedForce[this.#slots[i]] += forces[index] * this.#row[1 + i];
         continue;
       }
       const isNormal = index === 0 || states[index - 1] !== CONE || ids[index - 1] !== ids[index];

@@ -66,7 +66,9 @@ function listLengths(counts: Counts): Omit<ListLengths, "shapes" | `hull${string
     };
     // One rod is never copied.
     const room = (length: number): number => (prefix === "state" || rods > 1 ? length : 0);
-    return Object.fromEntries(Object.entries(lengths).map(([name, length]) => [`${prefix}.${name}`, room(length)])) as never;
+    return Object.fromEntries(
+      Object.entries(lengths).map(([name, length]) => [`${prefix}.${name}`, room(length)]),
+    ) as never;
   };
   return {
     ...stateLists("state"),
@@ -130,7 +132,14 @@ export function buildWorld(model: Model, plan: Plan, inputs: Inputs, border?: Bo
 
   const shapes = packShapes(colliders);
   const lengths = listLengths({
-    ...{ rods: rods.length, nodes, shapes: colliders.length, poses, paths: kinematic.length, attachments: attachments.length + rings },
+    ...{
+      rods: rods.length,
+      nodes,
+      shapes: colliders.length,
+      poses,
+      paths: kinematic.length,
+      attachments: attachments.length + rings,
+    },
     points: attachments.reduce((count, { capacity }) => count + capacity, rings),
     plasticJoints: rods.reduce((count, { plastic, builtTwist }) => count + (plastic ? builtTwist.length : 0), 0),
     ...{

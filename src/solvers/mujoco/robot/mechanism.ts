@@ -120,7 +120,9 @@ export function tiedJoints(instance: Instance): Set<number> {
       ? jointsBetween(instance, bodyOf(a.eq_obj1id[id]), bodyOf(a.eq_obj2id[id]))
       : [];
   });
-  const indirect = Array.from(a.actuator_trntype.keys()).filter((id) => a.actuator_trntype[id] > Transmission.JOINT_IN_PARENT);
+  const indirect = Array.from(a.actuator_trntype.keys()).filter(
+    (id) => a.actuator_trntype[id] > Transmission.JOINT_IN_PARENT,
+  );
   const actuated = indirect.flatMap((id) => jointsDrivenBy(instance, id));
   const locked = a.eq_obj1id.filter(
     (_, id) => a.eq_type[id] === EqualityType.JOINT && a.eq_obj2id[id] < 0 && m.eq_active0[id],

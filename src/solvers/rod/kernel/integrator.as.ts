@@ -12,7 +12,7 @@
 //
 //   m (dx - dx*) / h'² = f(x + dx)                  dx* = α dx₁ + h' (v + α (v - v₁)), where inertia alone would go
 //
-// Under error control, a step that is ω times as long as the last has α = ω² / (1 + 2ω) and h' = h (1 + ω) / (1 + 2ω).
+// Under error control, a step that is ω = 2 times as long as the last has α = ω² / (1 + 2ω) and h' = h (1 + ω) / (1 + 2ω).
 //
 // v and v₁ are the velocities at the step's start and one step before. `halvesOf` views a list of nodes as SIMD pairs,
 // (x, y) and (z, spin), and `both` makes a pair of one number: see simd.as.ts.
@@ -36,14 +36,14 @@ export function setStep(world: World, halvings: i32): void {
 }
 
 /**
- * Makes the step fit a history of another length. Among long steps the motion is smooth, and the coefficients change.
- * Among short ones it is not, and coefficients for a longer step would magnify an impact, so the history changes.
+ * Makes the step fit a history of another length. A step grows past the nominal one only where the motion is smooth, and
+ * then the coefficients change. Otherwise the history does, so that a sudden force meets the same formula as at a fixed step.
  */
 export function matchHistory(world: World): void {
   const integrator = world.integrator;
   const last = world.state.paces[0].halvings;
   if (last === integrator.halvings) return;
-  if (last >= 0 && integrator.halvings >= 0) {
+  if (integrator.halvings >= 0 || integrator.halvings > last) {
     for (let index = 0; index < world.rodCount; index++) respaceHistory(world, index, integrator.halvings);
     return;
   }

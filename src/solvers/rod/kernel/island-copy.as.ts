@@ -161,7 +161,11 @@ function copyParts(island: World, whole: World, root: i32): void {
     if (!isIn(whole, key.capsule, root) || state.cacheCount === island.contacts.capacity) continue;
     const cached = state.cache[state.cacheCount];
     cached.copy(whole.state.cache[index]);
-    cached.key.set(inIsland(whole, key.capsule), key.partner < 0 ? key.partner : inIsland(whole, key.partner), key.feature);
+    cached.key.set(
+      inIsland(whole, key.capsule),
+      key.partner < 0 ? key.partner : inIsland(whole, key.partner),
+      key.feature,
+    );
     linkContact(state, cached);
   }
 }

@@ -9,7 +9,7 @@ import { boxAbout, enclose, overlap } from "./collision/broad-phase.as";
 import { respaceHistory } from "./integrator.as";
 import { beginCopies, enterIsland, keepCopies, leaveIsland } from "./island-copy.as";
 import { Local, Vec3 } from "./math.as";
-import { stepIsland } from "./pace.as";
+import { noteLoads, stepIsland } from "./pace.as";
 import { copyPathPoses, readPaths } from "./paths.as";
 import { Box, Member, Rod, SolverStats, World } from "./world.as";
 
@@ -18,6 +18,7 @@ export function stepWindow(world: World, steps: i32, startsPeriod: bool): void {
   readPaths(world, steps);
   for (let index = 0; index < world.rodCount; index++) {
     if (startsPeriod) world.state.paces[index].asleep = false;
+    noteLoads(world, world.rods[index]);
     foreseeReach(world, world.rods[index], f64(steps) * world.nominalStep, world.members[index]);
   }
   while (!world.hasBorder && formIslands(world) > 1) if (stepApart(world, steps)) return;
@@ -76,6 +77,7 @@ function stepTogether(world: World, steps: i32): void {
     enclose(reach, world.members[world.rods[index].id].reach);
     halvings = max(halvings, paces[index].halvings);
     paces[0].nextHalvings = max(paces[0].nextHalvings, paces[index].nextHalvings);
+    paces[0].patience = max(paces[0].patience, paces[index].patience);
     paces[0].asleep = paces[0].asleep && paces[index].asleep;
   }
   for (let index = 0; index < world.rodCount; index++) respaceHistory(world, index, halvings);

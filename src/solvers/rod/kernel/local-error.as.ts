@@ -11,16 +11,38 @@
 // The first term has no unit. For a vibration at Ω, |e| / |dx| is about (Ω h)² / 2, so it keeps the period and the
 // amplitude however faint the vibration is. The second is for a rod that slides: the integrator takes about |e|² / h² of
 // energy from it, which does no harm beside the work W that friction takes. The third ends the chase at rest. M is its mass.
-import { AXIAL_ERROR, FRICTION_SHARE, MAX_NODE_ERROR, NEGLIGIBLE_SPEED, RELATIVE_ERROR, TRANSLATION_WEIGHT } from "../settings";
+import {
+  AXIAL_ERROR,
+  FRICTION_SHARE,
+  MAX_CONTACT_LOAD,
+  MAX_NODE_ERROR,
+  NEGLIGIBLE_SPEED,
+  RELATIVE_ERROR,
+  TRANSLATION_WEIGHT,
+} from "../settings";
 import { bodyError } from "./host.as";
 import { both, halvesOf, lanes, sumOf, firstOf, firstOnly } from "./simd.as";
 import { Rod, World } from "./world.as";
 
 /** The largest error of any rod or body in the step just solved, over its tolerance. */
 export function localError(world: World): f64 {
-  let error = world.hasBorder ? bodyError() : 0;
+  let error = max(world.hasBorder ? bodyError() : 0, contactLoad(world));
   for (let index = 0; index < world.rodCount; index++) error = max(error, errorOf(world, world.rods[index]));
   return error;
+}
+
+/**
+ * A contact's normal is frozen for the step, so the turning of its force N is explicit. Between two rods it acts like a
+ * spring N / r on the node's mass m, which shakes a tight knot unless N h² / (m r) is bounded.
+ */
+function contactLoad(world: World): f64 {
+  let rate: f64 = 0;
+  for (let index = 0; index < world.contacts.count; index++) {
+    const contact = world.contacts.list[index];
+    if (contact.key.partner >= 0)
+      rate = max(rate, contact.normalForce / (world.materials[contact.key.capsule].mass * contact.minRadius));
+  }
+  return (rate * world.integrator.step * world.integrator.step) / MAX_CONTACT_LOAD;
 }
 
 function errorOf(world: World, rod: Rod): f64 {
@@ -48,7 +70,10 @@ function errorOf(world: World, rod: Rod): f64 {
     const along = sumOf(level * lanes(tangent.x, tangent.y)) + firstOf(upright) * tangent.z;
     axial += material.mass * along * along;
     error = error + material.mass * level * level + ofZSpin * upright * upright;
-    motion = motion + material.mass * displacement[xy] * displacement[xy] + ofZSpin * displacement[zSpin] * displacement[zSpin];
+    motion =
+      motion +
+      material.mass * displacement[xy] * displacement[xy] +
+      ofZSpin * displacement[zSpin] * displacement[zSpin];
     levelMomentum = levelMomentum + material.mass * displacement[xy];
     uprightMomentum += material.mass * firstOf(displacement[zSpin]);
     mass += material.mass;
@@ -56,12 +81,15 @@ function errorOf(world: World, rod: Rod): f64 {
   }
   for (let index = 0; index < world.contacts.count; index++) {
     const contact = world.contacts.list[index];
-    if (contact.normalForce === 0 || !(holds(rod, contact.key.capsule) || holds(rod, contact.key.partner))) continue;
+    const slides = contact.normalForce > 0 && contact.dual1 * contact.dual1 + contact.dual2 * contact.dual2 > 1 - 1e-9;
+    if (!slides || !(holds(rod, contact.key.capsule) || holds(rod, contact.key.partner))) continue;
     friction += contact.mu * contact.normalForce * sqrt(contact.slip1 * contact.slip1 + contact.slip2 * contact.slip2);
   }
   const translation = (sumOf(levelMomentum * levelMomentum) + uprightMomentum * uprightMomentum) / mass;
   const counted = sumOf(motion) - (1 - TRANSLATION_WEIGHT * TRANSLATION_WEIGHT) * translation;
-  const allowed = RELATIVE_ERROR * RELATIVE_ERROR * counted + (FRICTION_SHARE * friction + mass * NEGLIGIBLE_SPEED * NEGLIGIBLE_SPEED) * step * step;
+  const allowed =
+    RELATIVE_ERROR * RELATIVE_ERROR * counted +
+    (FRICTION_SHARE * friction + mass * NEGLIGIBLE_SPEED * NEGLIGIBLE_SPEED) * step * step;
   const quiver = rod.taut ? AXIAL_ERROR * world.minRadius : 0;
   const excused = axial * ((mass * quiver * quiver) / (mass * quiver * quiver + allowed));
   return max(sqrt(max(0, sumOf(error) - excused) / allowed), sqrt(worst) / (MAX_NODE_ERROR * world.minRadius));

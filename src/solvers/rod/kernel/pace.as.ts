@@ -10,14 +10,31 @@ import { addSweptBoxes } from "./collision/broad-phase.as";
 import { noteCulprits } from "./culprits.as";
 import { rejectBodies } from "./host.as";
 import { localError } from "./local-error.as";
-import { Local } from "./math.as";
+import { Local, Vec3 } from "./math.as";
 import { copyPathPoses, findLimits } from "./paths.as";
 import { attempt, commit, Outcome } from "./step.as";
-import { Box, Pace, Path, World } from "./world.as";
+import { Box, Pace, Path, Rod, World } from "./world.as";
 
 /** Time within a window is counted in sub-ticks, the length of the shortest half. */
 function ticksOf(halvings: i32): i32 {
   return halvings < 0 ? SUB_TICKS << -halvings : SUB_TICKS >> halvings;
+}
+
+/**
+ * The integrator takes some steps to absorb a sudden force, and keeps its impulse only if they are of one length. So a
+ * rod whose wrenches have changed goes back to the nominal step for a while.
+ */
+export function noteLoads(world: World, rod: Rod): void {
+  const pace = world.state.paces[rod.id];
+  let mark: f64 = 0;
+  for (let index = 0; index < world.loadCount; index++) {
+    const load = world.loads[index];
+    if (load.segment < rod.first || load.segment > rod.last) continue;
+    const mixed = load.onHead.plusTimes(load.onTail, Math.SQRT2).plusTimes(load.torque, Math.PI);
+    mark += f64(1 + load.segment) * mixed.dot(Vec3.of(1, Math.E, Math.LN2));
+  }
+  if (mark !== pace.loadMark) pace.expectJolt();
+  pace.loadMark = mark;
 }
 
 /** Advances by so many nominal steps. The island is expected to stay in `reach`. */
@@ -26,7 +43,7 @@ export function stepIsland(world: World, steps: i32, reach: Box): void {
   const pace = world.state.paces[0];
   const limits = Local.of<Path>();
   findLimits(world, reach, steps, limits);
-  for (let tick = 0; tick < steps * SUB_TICKS && stats.nonFinite + stats.overflows === 0; ) {
+  for (let tick = 0; tick < steps * SUB_TICKS && stats.nonFinite + stats.overflows === 0;) {
     if (pace.asleep && tick < limits.firstMove * SUB_TICKS) {
       tick = limits.firstMove * SUB_TICKS;
       copyPathPoses(world, limits.firstMove, world.state.poses);

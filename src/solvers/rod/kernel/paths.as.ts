@@ -34,7 +34,9 @@ function difference(poses: List<Pose>, at: i32, order: i32, from: i32, to: i32):
   let squared: f64 = 0;
   for (let k = from; k < to; k++) {
     const part =
-      order === 1 ? numbers[k + next] - numbers[k] : numbers[k + 3 * next] - numbers[k] - 3 * (numbers[k + 2 * next] - numbers[k + next]);
+      order === 1
+        ? numbers[k + next] - numbers[k]
+        : numbers[k + 3 * next] - numbers[k] - 3 * (numbers[k + 2 * next] - numbers[k + next]);
     squared += part * part;
   }
   return sqrt(squared);
@@ -48,7 +50,8 @@ function limitStep(path: Path, steps: i32, from: i32, to: i32): void {
     first = max(first, difference(path.poses, step, 1, from, to));
     if (step + 3 <= steps) third = max(third, difference(path.poses, step, 3, from, to));
   }
-  while (path.halvings < 0 && (third - NEGLIGIBLE_WAVER) * f64(1 << (-2 * path.halvings)) > PATH_SWING * first) path.halvings++;
+  while (path.halvings < 0 && (third - NEGLIGIBLE_WAVER) * f64(1 << (-2 * path.halvings)) > PATH_SWING * first)
+    path.halvings++;
 }
 
 /** Gives `limits` the earliest move and the most halvings of any path that can reach the rods, which stay in `box`. */
@@ -68,7 +71,8 @@ export function findLimits(world: World, box: Box, steps: i32, limits: Path): vo
     const path = world.paths[world.bodies[shape.poseIndex].path];
     const distance = leastDistance(shape, path.poses[0].toLocal(low + half));
     // A rigid body may be pushed, or carried, anywhere.
-    if (world.hasBorder || distance < half.norm() + path.travel + shape.reach * path.turn) addLimit(world, shape.poseIndex, limits);
+    if (world.hasBorder || distance < half.norm() + path.travel + shape.reach * path.turn)
+      addLimit(world, shape.poseIndex, limits);
   }
 }
 
@@ -81,7 +85,8 @@ function addLimit(world: World, poseIndex: i32, limits: Path): void {
 
 /** Writes the kinematic bodies' poses after so many nominal steps of the window. */
 export function copyPathPoses(world: World, steps: i32, poses: List<Pose>): void {
-  for (let index = 0; index < world.pathCount; index++) poses[world.paths[index].poseIndex] = world.paths[index].poses[steps];
+  for (let index = 0; index < world.pathCount; index++)
+    poses[world.paths[index].poseIndex] = world.paths[index].poses[steps];
 }
 
 /** Puts every body at its pose for the end of the step that starts `tick` sub-ticks into the window. */

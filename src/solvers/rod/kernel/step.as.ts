@@ -255,4 +255,5 @@ export function refreshContacts(world: World): void {
   findContacts(world);
   cacheContacts(world);
   world.contacts.depenetrating = false;
+  for (let index = 0; index < world.rodCount; index++) world.state.paces[index].expectJolt();
 }

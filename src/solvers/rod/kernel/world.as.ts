@@ -3,6 +3,7 @@
 // All rods' nodes are numbered in one list. Node i also stands for the segment that starts there, for the joint that
 // lies there, and for the capsule about that segment. A rod's last node has no segment: its capsule is the tip ball,
 // if there is one, and in a ring it holds the joint that closes the ring. Units are SI.
+import { JOLT_STEPS } from "../settings";
 import { HullEdge, HullFace, Shape } from "./collision/shapes.as";
 import { LinearSystem } from "./linear/system.as";
 import { List, NodeVector, Pose, Quat, Symmetric3, Vec3 } from "./math.as";
@@ -260,8 +261,15 @@ export class Pace {
   patience: i32;
   /** How many more steps forget their history after an impact. */
   restarts: i32;
+  /** A number that changes whenever the wrenches on the rod do. */
+  loadMark: f64;
   /** Once a step has moved nothing, the rest of the period is skipped unless a body nearby moves. */
   asleep: bool;
+
+  expectJolt(): void {
+    this.nextHalvings = max(this.nextHalvings, 0);
+    this.patience = JOLT_STEPS;
+  }
 }
 
 /** Its lists follow it in memory, `cache` last, so that saving a world is one copy. */

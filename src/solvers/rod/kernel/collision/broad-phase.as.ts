@@ -45,7 +45,8 @@ export function findContacts(world: World): void {
     for (let i = 0; i < world.rodCount; i++) {
       const rod = world.rods[i];
       if (shape.kind === ShapeKind.PLANE) visitPlane(world, index, rod);
-      else if (overlap(bounds, boxOf(contacts.boxes, rod.first, rod.last))) visitShape(world, index, travel, rod.first, rod.last);
+      else if (overlap(bounds, boxOf(contacts.boxes, rod.first, rod.last)))
+        visitShape(world, index, travel, rod.first, rod.last);
     }
   }
 }

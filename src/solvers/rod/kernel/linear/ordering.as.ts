@@ -37,7 +37,8 @@ export function reorder(world: World): void {
     ordering.starts[part] = 0;
   }
   for (let row = 0; row < system.borderRows; row++) {
-    for (let other = system.borderFirstRows[row]; other < row; other++) unite(ordering, world.rodCount + other, world.rodCount + row);
+    for (let other = system.borderFirstRows[row]; other < row; other++)
+      unite(ordering, world.rodCount + other, world.rodCount + row);
   }
   for (let index = 0; index < system.constraintCount; index++) {
     const constraint = system.constraints[index];

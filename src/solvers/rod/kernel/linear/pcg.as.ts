@@ -36,7 +36,12 @@ function addLeftOut(
     const force = constraint.stiffness * motion;
     for (let i = first + 2 - side; i < first + 4 - side; i++) {
       inline.always(
-        addWeightedRows(addressOf(out[system.ordering.placeOf(system.blockRows[i])]), addressOf(system.blocks[i]), addressOf(force), DOUBLE),
+        addWeightedRows(
+          addressOf(out[system.ordering.placeOf(system.blockRows[i])]),
+          addressOf(system.blocks[i]),
+          addressOf(force),
+          DOUBLE,
+        ),
       );
     }
   }

@@ -26,10 +26,13 @@ function shapeEnvelope(world: World, split: bool): i32 {
   const ordering = system.ordering;
   for (let index = 0; index < world.rodCount; index++) {
     const first = ordering.placeOf(world.rods[index].first);
-    for (let row = first, last = ordering.placeOf(world.rods[index].last); row <= last; row++) firstColumns[row] = max(row - 2, first);
+    for (let row = first, last = ordering.placeOf(world.rods[index].last); row <= last; row++)
+      firstColumns[row] = max(row - 2, first);
   }
   for (let row = 0; row < system.borderRows; row++) {
-    firstColumns[ordering.placeOf(world.nodeCount + row)] = ordering.placeOf(world.nodeCount + system.borderFirstRows[row]);
+    firstColumns[ordering.placeOf(world.nodeCount + row)] = ordering.placeOf(
+      world.nodeCount + system.borderFirstRows[row],
+    );
   }
   let splittable = 0;
   for (let index = 0; index < system.constraintCount; index++) {
@@ -38,7 +41,8 @@ function shapeEnvelope(world: World, split: bool): i32 {
     if (constraint.offPreconditioner) splittable++;
     if (split && constraint.offPreconditioner) continue;
     let lowest = i32.MAX_VALUE;
-    for (let i = constraint.firstBlock; i < constraint.endBlock; i++) lowest = min(lowest, ordering.placeOf(blockRows[i]));
+    for (let i = constraint.firstBlock; i < constraint.endBlock; i++)
+      lowest = min(lowest, ordering.placeOf(blockRows[i]));
     for (let i = constraint.firstBlock; i < constraint.endBlock; i++) {
       const row = ordering.placeOf(blockRows[i]);
       firstColumns[row] = min(firstColumns[row], lowest);
