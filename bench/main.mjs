@@ -17,6 +17,7 @@ const SECTIONS = [
   "pile",
   "coupled",
   "rapier",
+  "jolt",
   "threads",
   "memory",
   "startup",
