@@ -4,10 +4,10 @@ import { exactFrames, FRAME, JOLT, runJolt } from "../peers/jolt.mjs";
 
 export const title = "Jolt's rods at equal error: a rope that swings for 2 s, and a cantilever that settles for 0.4 s";
 
-/** Jolt's ladder. Its cost grows with the iterations alone, so each rung may take its best rotary inertia. */
-const ITERATIONS = [8, 12, 16, 24, 32, 48, 64, 96, 128, 192, 256, 384, 512, 768, 1024];
+/** Jolt's ladder, from 8 to 1024. Its cost grows with the iterations alone, so each rung takes its best inertia. */
+const ITERATIONS = Array.from({ length: 29 }, (_, rung) => Math.round(8 * 2 ** (rung / 4)));
 const INERTIA_FACTORS = [1, 4, 16, 32, 64, 128, 256, 512, 1024, 2048];
-/** Halving this step moves our rope by about 0.01 mm. */
+/** In seconds. A quarter of this step moves our rope by 0.02 mm. */
 const CONVERGED_STEP = FRAME / 256;
 /** Our rods sleep when no node moves by this many radii a second. */
 const SLEEP_RATE = 1e-6;
@@ -36,7 +36,7 @@ function rodOf(material, shape) {
 function ourScene({ material, length, radius, segments, pitch, damping_ratio }, physics_step) {
   const scene = new Scene({ dt: FRAME, physics_step });
   const direction = [Math.cos(pitch), 0, Math.sin(pitch)];
-  const shape = { length, radius, direction, segments: Array(segments).fill(1) };
+  const shape = { length, radius, direction, segments };
   scene.add_rod("rod", { material, ...shape, damping_ratio, clamp: "start", route: "rod_vbd" });
   return scene;
 }
@@ -62,7 +62,7 @@ async function swingingRope() {
     scene: "rope",
     rod,
     seconds,
-    heading: "error in shape (mm)",
+    measured: "shape (mm)",
     ourError: (frames) => millimetresBetween(frames, converged),
     joltError: (frames) => millimetresBetween(frames, exact),
   };
@@ -80,7 +80,7 @@ function cantilever() {
     scene: "cantilever",
     rod,
     seconds: 0.4,
-    heading: "error in sag (%)",
+    measured: "sag (%)",
     ourError: (frames) => sagError(frames, elasticaSag),
     joltError: (frames) => sagError(frames, chainSag),
   };
@@ -109,7 +109,7 @@ function checkAwake({ scene, rod }, frames) {
 }
 
 async function compare(trial) {
-  const { scene, rod, seconds, heading } = trial;
+  const { scene, rod, seconds, measured } = trial;
   const sim = await buildOnOneCore(ourScene(rod));
   const frames = await ourFrames(sim, seconds);
   checkAwake(trial, frames);
@@ -122,14 +122,15 @@ async function compare(trial) {
   // The climb has warmed Jolt up.
   await warmMedian(timers.ours);
   const costs = await medians(timers, 31);
-  const ours = { scene, name: OURS, step: sim.physics_step, cost: costs.ours, [heading]: error };
+  const ours = { scene, name: OURS, step: sim.physics_step, cost: costs.ours, error, of: measured };
   sim.close();
   const jolt = {
     scene,
     name: JOLT,
     step: FRAME / best.iterations,
     cost: costs.jolt,
-    [heading]: best.error,
+    error: best.error,
+    of: measured,
     "cost over ours": costs.jolt / costs.ours,
     iterations: String(best.iterations),
     "inertia factor": String(best.inertiaFactor),
