@@ -106,6 +106,32 @@ function untilAborted<Result>(work: Promise<Result>, signal?: AbortSignal): Prom
   });
 }
 
+/** The most jobs of one search that wait or run at a time. Redis holds no more, however large a sweep is. */
+const JOB_WINDOW = 1000;
+
+/** Runs a job for each batch, the next whenever one ends. It starts none after a failure or an abort. */
+async function inWindow(
+  batches: Candidate[][],
+  job: (batch: Candidate[]) => Promise<Outcome[]>,
+  signal?: AbortSignal,
+): Promise<Outcome[][]> {
+  const outcomes = new Array<Outcome[]>(batches.length);
+  let next = 0;
+  async function lane(): Promise<void> {
+    try {
+      while (next < batches.length) {
+        signal?.throwIfAborted();
+        const index = next++;
+        outcomes[index] = await job(batches[index]);
+      }
+    } finally {
+      next = batches.length;
+    }
+  }
+  await Promise.all(Array.from({ length: Math.min(JOB_WINDOW, batches.length) }, lane));
+  return outcomes;
+}
+
 /** Opens an executor for a task, lends it to `use`, and closes it. */
 export async function withExecutor<Result>(
   loaded: LoadedTask,
@@ -129,8 +155,8 @@ export async function withExecutor<Result>(
       return outcomes;
     };
     if ("run" in where) {
-      const jobs = batches.map((batch) => where.run(address as TaskAddress, batch).then(counted));
-      return (await untilAborted(Promise.all(jobs), signal)).flat();
+      const job = (batch: Candidate[]): Promise<Outcome[]> => where.run(address as TaskAddress, batch).then(counted);
+      return (await untilAborted(inWindow(batches, job, signal), signal)).flat();
     }
     const outcomes: Outcome[][] = [];
     for (const batch of batches) outcomes.push(counted(await evaluateAll(task, batch, { ...where, signal })));

@@ -13,6 +13,8 @@ const WATCH_INTERVAL = 1000;
 const KEPT_SECONDS = 600;
 
 interface Pending {
+  /** Settles once Redis has taken the job, or refused it. */
+  sent: Promise<unknown>;
   resolve(reply: string): void;
   reject(error: Error): void;
 }
@@ -65,11 +67,11 @@ export async function openQueue(options: RedisExecutor & { queue: string }, task
       const job = { schema: JOB_FORMAT, task: name, data, fingerprint: fingerprintOf(task), candidates };
       const kept = { age: KEPT_SECONDS };
       const reply = await new Promise<string>((resolve, reject) => {
-        pending.set(jobId, { resolve, reject });
-        queue.add(name, job, { jobId, removeOnComplete: kept, removeOnFail: kept }).then(
+        const sent = queue.add(name, job, { jobId, removeOnComplete: kept, removeOnFail: kept }).then(
           () => pending.has(jobId) && added.add(jobId),
           (cause: Error) => reject(unreachable(server, cause.message)),
         );
+        pending.set(jobId, { sent, resolve, reject });
       });
       pending.delete(jobId);
       added.delete(jobId);
@@ -78,7 +80,7 @@ export async function openQueue(options: RedisExecutor & { queue: string }, task
     },
     async close() {
       clearInterval(watcher);
-      const removals = [...pending.keys()].map((id) => queue.remove(id));
+      const removals = [...pending].map(([id, { sent }]) => sent.then(() => queue.remove(id)));
       const tidied = Promise.allSettled([...removals, client.ping(), events.close()]).then(() => queue.close());
       await Promise.race([tidied.catch(() => undefined), sleep(lost ? 0 : PATIENCE, undefined, { ref: false })]);
       client.disconnect();
