@@ -17,6 +17,7 @@ const SECTIONS = [
   "pile",
   "coupled",
   "rapier",
+  "loop",
   "threads",
   "memory",
   "startup",

@@ -6,6 +6,7 @@ import type { SceneSpec } from "../model/spec/spec.ts";
 import type { ResolvedFlags } from "../routes/flags.ts";
 import { routeScene, type RouteReport } from "../routes/router.ts";
 import type { Backend, WorldsCommand } from "../solvers/backend.ts";
+import { forWorlds } from "../solvers/command-rows.ts";
 import { CallQueue } from "./call-queue.ts";
 import type { Request } from "./commands/arguments.ts";
 import { Journal, type Entry } from "./commands/journal.ts";
@@ -248,8 +249,8 @@ export class Runtime {
   #give(entry: Entry, only?: Set<number>): void {
     const wanted = (world: number): boolean => this.#journal.holdsIn(entry, world) && (only?.has(world) ?? true);
     try {
-      for (const { worlds, command } of this.resolve(entry.request)) {
-        if (worlds.some(wanted)) this.enqueue([{ worlds: worlds.filter(wanted), command }]);
+      for (const command of this.resolve(entry.request)) {
+        if (command.worlds.some(wanted)) this.enqueue([forWorlds(command, wanted)]);
       }
     } catch (error) {
       this.#lateRefusal ??= error;

@@ -28,8 +28,22 @@ export interface Assets {
   meshes: ReadonlyMap<string, Mesh>;
 }
 
+/** For each model, its first `count` bodies by name. */
+const bodyIndices = new WeakMap<Model, { byName: Map<string, number>; count: number }>();
+
+/** The index of the first body called `name`, or -1. The model may still be growing. */
+export function findBody(model: Model, name: string): number {
+  const known = bodyIndices.get(model) ?? { byName: new Map<string, number>(), count: 0 };
+  bodyIndices.set(model, known);
+  for (; known.count < model.bodies.length; known.count++) {
+    const own = model.bodies[known.count].name;
+    if (!known.byName.has(own)) known.byName.set(own, known.count);
+  }
+  return known.byName.get(name) ?? -1;
+}
+
 function bodyIndex(model: Model, name: string, subject: string, field: string): number {
-  const index = model.bodies.findIndex((body) => body.name === name);
+  const index = findBody(model, name);
   if (index >= 0) return index;
   const names = model.bodies.map((body) => body.name);
   throw new UnknownNameError(`${subject}: ${field} is "${name}", but the robot has no such link or site.`, {

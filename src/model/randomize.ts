@@ -5,11 +5,13 @@ import { rotate } from "../math/quat.ts";
 import { seededRandom } from "../math/random.ts";
 import { add, subtract, vec3At } from "../math/vec3.ts";
 import { isShifted } from "./built.ts";
+import { findBody } from "./compile.ts";
 import { FILE_FRICTION, Param } from "./params.ts";
 import { rodProperties } from "./rod/rod.ts";
 import { volumeOf } from "./shape/shapes.ts";
 import { materialOf } from "./spec/materials.ts";
 import type { ParamField } from "./spec/options.ts";
+import { objectIndex } from "./spec/roster.ts";
 import {
   isShape,
   labelOf,
@@ -20,7 +22,7 @@ import {
   type RodSpec,
   type SceneSpec,
 } from "./spec/spec.ts";
-import type { Model } from "./types.ts";
+import type { Model, ShapeModel } from "./types.ts";
 
 /** Offsets into an object's public values. */
 const Field: Record<ParamField, number> = {
@@ -98,8 +100,7 @@ export function areLinked(object: ObjectSpec, a: ParamField, b: ParamField): boo
   return linkedFields(object, a).includes(b) || linkedFields(object, b).includes(a);
 }
 
-function nominalValues(spec: SceneSpec, model: Model, index: number): number[] {
-  const object = spec.objects[index];
+function nominalValues(spec: SceneSpec, object: ObjectSpec, shape: ShapeModel | undefined): number[] {
   const [x, y, z] = positionOf(object);
   const values = { x, y, z, density: 1, friction: 1, youngs: 1, mass: 1, tip_mass: 0, EI: 1, GJ: 1, EA: 1 };
   values.friction = object.add === "robot" ? FILE_FRICTION : (object.friction ?? materialOf(spec, object).friction);
@@ -111,7 +112,6 @@ function nominalValues(spec: SceneSpec, model: Model, index: number): number[] {
     const stiffnesses = { EI: EI || 1, GJ: GJ || 1, EA };
     Object.assign(values, { density, youngs: material.youngs, mass, tip_mass: object.tip?.mass ?? 0, ...stiffnesses });
   }
-  const shape = model.shapes.find((candidate) => candidate.object === index);
   if (shape && isShape(object)) {
     const given = object.density ?? materialOf(spec, object).density;
     values.density = object.mass === undefined ? given : object.mass / volumeOf(shape.geometry);
@@ -146,7 +146,8 @@ export class WorldParams {
     this.#spec = spec;
     this.#model = model;
     this.#seed = seed;
-    this.#nominal = Float64Array.from(spec.objects.flatMap((_, index) => nominalValues(spec, model, index)));
+    const shapes = new Map(model.shapes.map((shape) => [shape.object, shape]));
+    this.#nominal = Float64Array.from(spec.objects.flatMap((object, i) => nominalValues(spec, object, shapes.get(i))));
     this.values = new Float64Array(spec.worlds * this.#nominal.length);
     for (let world = 0; world < spec.worlds; world++) {
       this.values.set(this.#nominal, world * this.#nominal.length);
@@ -218,7 +219,7 @@ export class WorldParams {
       const block = blocks.subarray(index * Param.SIZE);
       let shift = subtract(vec3At(own, Field.x), vec3At(nominal, Field.x));
       const parentName = parentOf(object);
-      const on = parentName === undefined ? -1 : this.#model.bodies.findIndex((body) => body.name === parentName);
+      const on = parentName === undefined ? -1 : findBody(this.#model, parentName);
       const parent = this.#model.bodies[on];
       if (parent?.kind === "child") {
         shift = rotate(parent.localQuat, shift);
@@ -245,6 +246,6 @@ export class WorldParams {
   #locate(name: string, field: string): number {
     const object = objectNamed(this.#spec, name, "parameters", "name");
     checkParamField(object, field);
-    return this.#spec.objects.indexOf(object);
+    return objectIndex(this.#spec, name);
   }
 }

@@ -25,6 +25,8 @@ export type Command = EngineCommand | InputCommand | ResetCommand;
 export interface WorldsCommand {
   worlds: readonly number[];
   command: Command;
+  /** If its numbers differ between worlds, a row of them for each of `worlds` (see `command-rows.ts`). */
+  rows?: Float64Array;
 }
 
 /** The frames that a job is to record. */

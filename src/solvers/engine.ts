@@ -86,7 +86,7 @@ export interface SolverStats {
 }
 
 export interface Engine {
-  /** Takes one world's parameters (see `model/params.ts`). Cheap enough to call at every change of world. */
+  /** Takes one world's parameters (see `model/params.ts`). It is called at every change of world, and the array never changes. */
   configure(params: Float64Array): void;
   /** Puts the world in its built state. `Inputs` has been reset and sampled. */
   initialise(): void;

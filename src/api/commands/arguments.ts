@@ -91,11 +91,25 @@ function fits(given: readonly number[], wanted: readonly number[]): boolean {
 }
 
 function flattenInto(out: number[], value: unknown, shape: number[], axis = 0): boolean {
-  if (axis < shape.length) {
-    const whole = Array.isArray(value) && value.length === shape[axis];
-    return whole && value.every((item) => flattenInto(out, item, shape, axis + 1));
+  if (axis === shape.length) return typeof value === "number" && Math.abs(value) <= LARGEST && out.push(value) > 0;
+  if (!Array.isArray(value) || value.length !== shape[axis]) return false;
+  for (let i = 0; i < value.length; i++) if (!flattenInto(out, value[i], shape, axis + 1)) return false;
+  return true;
+}
+
+/** The numbers of `parts` for `count` worlds, world by world. A part that is not given takes no room. */
+function rowsOf(parts: Varying<number | Vec3 | undefined>[], count: number): Float64Array {
+  let width = 0;
+  for (const first of parts.map((part) => part(0))) width += typeof first === "number" ? 1 : (first?.length ?? 0);
+  const rows = new Float64Array(count * width);
+  for (let slot = 0, at = 0; slot < count; slot++) {
+    for (const part of parts) {
+      const value = part(slot);
+      if (typeof value === "number") rows[at++] = value;
+      else if (value) for (let k = 0; k < 3; k++) rows[at++] = value[k];
+    }
   }
-  return typeof value === "number" && Math.abs(value) <= LARGEST && out.push(value) > 0;
+  return rows;
 }
 
 function describeShape(shape: readonly number[]): string {
@@ -122,15 +136,24 @@ export class Arguments {
 
   /** Numbers of this shape: the same for all, one set for each of `worlds`, or one for each of the sim's worlds. */
   numbers(field: string, value: unknown, shape: readonly number[]): Varying<number[]> {
+    const { flat, size, start } = this.#read(field, value, shape);
+    return flat.length === size ? () => flat : (slot) => flat.slice(start(slot), start(slot) + size);
+  }
+
+  /** Checks {@link numbers}. It gives them in one list, how many a world has, and where those start. */
+  #read(
+    field: string,
+    value: unknown,
+    shape: readonly number[],
+  ): { flat: number[]; size: number; start: Varying<number> } {
     const given = shapeOf(value);
     const flat: number[] = [];
     if (flattenInto(flat, value, given)) {
-      if (fits(given, shape)) return () => flat;
       const size = shape.reduce((a, b) => a * b, 1);
+      if (fits(given, shape)) return { flat, size, start: () => 0 };
       const rows = [this.worlds.length, this.#total].findIndex((count) => fits(given, [count, ...shape]));
       this.#varies = true;
-      const row = (index: number): number[] => flat.slice(index * size, (index + 1) * size);
-      if (rows >= 0) return (slot) => row(rows === 0 ? slot : this.worlds[slot]);
+      if (rows >= 0) return { flat, size, start: (slot) => size * (rows === 0 ? slot : this.worlds[slot]) };
     }
     const each = this.#total > 1 ? `, or that for each of the ${this.worlds.length} worlds` : "";
     const wanted = `${describeShape(shape)}${each}`;
@@ -139,8 +162,8 @@ export class Arguments {
 
   /** `accepts` is a further test, and `wanted` says what it accepts. */
   scalar(field: string, value: unknown, wanted = "", accepts?: (value: number) => boolean): Varying<number> {
-    const numbers = this.numbers(field, value, []);
-    const scalar = (slot: number): number => numbers(slot)[0];
+    const { flat, start } = this.#read(field, value, []);
+    const scalar = (slot: number): number => flat[start(slot)];
     const refused = accepts && this.#each(scalar).find((number) => !accepts(number));
     if (refused === undefined) return scalar;
     throw this.refuse(field, `must be ${wanted}, got ${refused}`, `give ${field} as ${wanted}.`);
@@ -155,8 +178,8 @@ export class Arguments {
   }
 
   vector(field: string, value: unknown): Varying<Vec3> {
-    const numbers = this.numbers(field, value, [3]);
-    return (slot) => vec3At(numbers(slot));
+    const { flat, start } = this.#read(field, value, [3]);
+    return (slot) => vec3At(flat, start(slot));
   }
 
   flag(field: string, value: unknown): Varying<boolean> {
@@ -232,6 +255,13 @@ export class Arguments {
       return worlds.flatMap((world, slot) => commandsFor(slot).map((command) => ({ worlds: [world], command })));
     };
     return { worlds, commands };
+  }
+
+  /** As {@link request} for one command that has rows. `row` lists their parts, as `solvers/command-rows.ts` has them. */
+  rowsRequest(row: Varying<number | Vec3 | undefined>[], resolve: (names: Names) => Varying<Command>): Request {
+    const { worlds } = this;
+    const rows = this.#varies && worlds.length > 1 ? rowsOf(row, worlds.length) : undefined;
+    return { worlds, commands: (names) => [{ worlds, command: resolve(names)(0), rows }] };
   }
 
   #each<Value>(value: Varying<Value>): Value[] {

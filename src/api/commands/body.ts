@@ -102,18 +102,16 @@ export function wrenchRequest(all: readonly number[], name: string, options: unk
   const force = args.vector("force", given.force ?? ZERO);
   const torque = args.vector("torque", given.torque ?? ZERO);
   const at = args.fraction("at", given.at ?? "end");
-  return args.request((names) => {
+  return args.rowsRequest([force, torque, optional(given.at, () => at)], (names) => {
     const rod = names.findRod(name);
     const place = rod === undefined ? wrenchPlace(names, name, args) : undefined;
     if (place && given.at !== undefined) throw args.refuse("at", "is only for a whole rod", "leave out at.");
-    return (slot) => [
-      {
+    return (slot) => ({
         kind: "wrench",
         ...(place ?? { on: "rod", index: rod ?? 0, at: at(slot) }),
         force: force(slot),
         torque: torque(slot),
-      },
-    ];
+      });
   });
 }
 
@@ -123,18 +121,16 @@ export function driveRequest(all: readonly number[], name: string, options: unkn
   const spin = args.vector("angular_velocity", given.angular_velocity ?? ZERO);
   const pivot = optional(given.pivot, () => args.vector("pivot", given.pivot));
   const duration = args.limit("duration", given.duration ?? Infinity);
-  return args.request((names) => {
+  return args.rowsRequest([velocity, spin, duration, pivot], (names) => {
     const body = bodyOfKind(names, name, args, ["kinematic"]);
-    return (slot) => [
-      {
+    return (slot) => ({
         kind: "drive",
         body,
         velocity: velocity(slot),
         angularVelocity: spin(slot),
         pivot: pivot(slot),
         duration: duration(slot),
-      },
-    ];
+      });
   });
 }
 

@@ -4,7 +4,7 @@ import { parseOptions, show } from "../../base/validate.ts";
 import { withFollowers } from "../../model/robot/mimic.ts";
 import type { Command } from "../../solvers/backend.ts";
 import type { Names } from "../state/names.ts";
-import { Arguments, commandOptions, perWorld, type Request } from "./arguments.ts";
+import { Arguments, commandOptions, perWorld, type Request, type Varying } from "./arguments.ts";
 import { readCommand } from "./body.ts";
 
 export const byName = z
@@ -14,24 +14,25 @@ const targetOptions = commandOptions.extend({ kind: z.enum(["position", "velocit
 const trackOptions = commandOptions.extend({ times: perWorld, q: byName });
 const rampOptions = z.strictObject({ from: perWorld, to: perWorld });
 
-/** A command that takes one number for each of some names. */
+/** A command that takes one number for each of some names. `inRows` is false if `command` works out more numbers. */
 function valuesRequest(
   args: Arguments,
   values: unknown,
   lookUp: (names: Names, name: string) => number,
   command: (indices: number[], values: number[], names: Names) => Command,
+  inRows = true,
 ): Request {
   const entries = Object.entries(parseOptions(byName, values, args.subject));
   const scalars = entries.map(([name, value]) => args.scalar(name, value));
-  return args.request((names) => {
+  const resolve = (names: Names): Varying<Command> => {
     const indices = entries.map(([name]) => lookUp(names, name));
-    return (slot) => [
-      command(
-        indices,
-        scalars.map((scalar) => scalar(slot)),
-        names,
-      ),
-    ];
+    const valuesAt = (slot: number): number[] => scalars.map((scalar) => scalar(slot));
+    return (slot) => command(indices, valuesAt(slot), names);
+  };
+  if (inRows) return args.rowsRequest(scalars, resolve);
+  return args.request((names) => {
+    const commandFor = resolve(names);
+    return (slot) => [commandFor(slot)];
   });
 }
 
@@ -60,6 +61,7 @@ export function jointsRequest(all: readonly number[], values: unknown, options: 
     values,
     (names, name) => names.part("joint", name),
     (joints, values, { model }) => ({ kind: "joints", ...withFollowers(model, joints, values) }),
+    false,
   );
 }
 

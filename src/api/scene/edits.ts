@@ -6,6 +6,7 @@ import { mayBeCable } from "../../model/robot/cable.ts";
 import { rodProperties } from "../../model/rod/rod.ts";
 import { MAX_OBJECTS, MAX_PARTS, MAX_SUBSTEPS } from "../../model/spec/limits.ts";
 import { deriveMaterial, takenMaterialNames } from "../../model/spec/materials.ts";
+import { appendObject, objectCount, objectIndex } from "../../model/spec/roster.ts";
 import { labelOf, objectNamed, ownerName, substepsOf } from "../../model/spec/spec.ts";
 import type { AttachmentSpec, ObjectSpec, RodSpec, SceneSpec } from "../../model/spec/spec.ts";
 import { checkAskedChain } from "../../routes/rods.ts";
@@ -14,7 +15,7 @@ import { filesAsBytes, filesAsText } from "./schemas.ts";
 import * as schemas from "./schemas.ts";
 import { checkStarts, splitStarts } from "./starts.ts";
 
-function checkName(kind: string, name: unknown, taken: string[]): asserts name is string {
+function checkName(kind: string, name: unknown, isTaken: (name: string) => boolean): asserts name is string {
   const refuse = (problem: string, fix: string): never => {
     throw new SceneError(`${kind} ${show(name)}: ${problem}.`, { field: "name", fix });
   };
@@ -27,7 +28,7 @@ function checkName(kind: string, name: unknown, taken: string[]): asserts name i
     refuse('a name holds no ".", "/" or control character', `use ${show(name.replace(/[./\p{Cc}]/gu, "_"))}.`);
   } else if (name === "world") {
     refuse('the name "world" is reserved', "choose another name.");
-  } else if (taken.includes(name)) {
+  } else if (isTaken(name)) {
     refuse(
       "the name is taken",
       kind === "material" ? `choose another name, with like: "${name}".` : "choose another name.",
@@ -36,24 +37,30 @@ function checkName(kind: string, name: unknown, taken: string[]): asserts name i
 }
 
 /** Objects and attachments share their names, since both start state keys. */
-function takenNames(spec: SceneSpec): string[] {
-  return [...spec.objects, ...spec.attachments].map(({ name }) => name);
+function takenIn(spec: SceneSpec): (name: string) => boolean {
+  return (name) => objectIndex(spec, name) >= 0 || spec.attachments.some((attachment) => attachment.name === name);
 }
 
-const partCounts = new WeakMap<ObjectSpec, number>();
+/** The segments and bodies of an object, or of one world of a spec. */
+const partCounts = new WeakMap<ObjectSpec | SceneSpec, number>();
 
-function checkSize(spec: SceneSpec, subject: string): SceneSpec {
-  if (spec.objects.length > MAX_OBJECTS) {
+function partsOf(spec: SceneSpec, object: ObjectSpec): number {
+  const count = partCounts.get(object) ?? (object.add === "rod" ? rodProperties(spec, object).nodes.length - 1 : 1);
+  partCounts.set(object, count);
+  return count;
+}
+
+function partsIn(spec: SceneSpec): number {
+  return partCounts.get(spec) ?? spec.objects.reduce((sum, object) => sum + partsOf(spec, object), 0);
+}
+
+function checkSize(spec: SceneSpec, subject: string, parts = partsIn(spec)): SceneSpec {
+  if (objectCount(spec) > MAX_OBJECTS) {
     throw new SceneError(`${subject}: a scene holds at most ${MAX_OBJECTS} objects.`, {
       fix: "use worlds for copies of a scene, and a few meshes for many small shapes.",
     });
   }
-  let parts = 0;
-  for (const object of spec.objects) {
-    const count = partCounts.get(object) ?? (object.add === "rod" ? rodProperties(spec, object).nodes.length - 1 : 1);
-    partCounts.set(object, count);
-    parts += count;
-  }
+  partCounts.set(spec, parts);
   if (parts * spec.worlds <= MAX_PARTS) return spec;
   throw new SceneError(
     `${subject}: ${spec.worlds} worlds of ${parts} segments and bodies are over the limit of ${MAX_PARTS} in all.`,
@@ -83,7 +90,7 @@ export function withSceneOptions(spec: SceneSpec, options: unknown, subject = "s
 }
 
 export function withObject(spec: SceneSpec, add: ObjectSpec["add"], name: unknown, options: unknown = {}): SceneSpec {
-  checkName(add, name, takenNames(spec));
+  checkName(add, name, takenIn(spec));
   const subject = `${add} "${name}"`;
   const [single, starts] = splitStarts(options, subject);
   const given = parseOptions(schemas.objectOptions[add], add === "robot" ? filesAsText(single) : single, subject);
@@ -95,7 +102,7 @@ export function withObject(spec: SceneSpec, add: ObjectSpec["add"], name: unknow
   } as ObjectSpec;
   checkStarts(spec, object);
   checkObject(spec, object);
-  const next = checkSize({ ...spec, objects: [...spec.objects, object] }, subject);
+  const next = checkSize(appendObject(spec, object), subject, partsIn(spec) + partsOf(spec, object));
   if (object.add === "rod") checkAskedChain(next, object);
   return next;
 }
@@ -118,7 +125,7 @@ function checkHold(spec: SceneSpec, rod: RodSpec, { joint, length }: AttachmentS
 }
 
 export function withAttachment(spec: SceneSpec, name: unknown, options: unknown = {}): SceneSpec {
-  checkName("attachment", name, takenNames(spec));
+  checkName("attachment", name, takenIn(spec));
   const subject = `attachment "${name}"`;
   const attachment = { name, ...parseOptions(schemas.attachOptions, options, subject) } as AttachmentSpec;
   if (mayBeCable(spec, attachment.rod)) {
@@ -140,7 +147,7 @@ export function withAttachment(spec: SceneSpec, name: unknown, options: unknown 
 }
 
 export function withMaterial(spec: SceneSpec, name: unknown, options: unknown = {}): SceneSpec {
-  checkName("material", name, takenMaterialNames(spec));
+  checkName("material", name, (name) => takenMaterialNames(spec).includes(name));
   const material = { name, ...parseOptions(schemas.materialOptions, options, `material "${name}"`) };
   deriveMaterial(spec, material);
   return { ...spec, materials: [...spec.materials, material] };

@@ -61,7 +61,7 @@ export class Keys {
     if (selection === "all") this.#names.assertLoaded();
     const keys = (selection === "all" ? this.#owners() : selection).flatMap((name) => {
       const own = selection === "all" || !this.#find(name) ? this.#keysOf(name) : [name];
-      if (own.length > 0 || this.#names.model.objects.includes(name)) return own;
+      if (own.length > 0 || this.#names.isObject(name)) return own;
       if (name.includes(".")) return [name];
       this.#names.assertCableLoaded(name);
       throw unknownName(
@@ -116,7 +116,7 @@ export class Keys {
     if (names.findAttachment(name) !== undefined) return [`${name}.force`];
     const body = names.findSegment(name) ? undefined : names.findBody(name);
     const isJoint =
-      !names.model.objects.includes(name) && !names.findSegment(name) && names.findPart("joint", name) !== undefined;
+      !names.isObject(name) && !names.findSegment(name) && names.findPart("joint", name) !== undefined;
     const isBody = names.findSegment(name) !== undefined || (body !== undefined && !(bodies[body].site && isJoint));
     const parts = (all: string[]): string[] => all.filter((part) => part.startsWith(`${name}/`));
     return [

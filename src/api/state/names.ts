@@ -52,6 +52,7 @@ export class Names {
   /** Set once the GPU has taken the scene. */
   onGpu = false;
   readonly #unloaded: readonly string[];
+  readonly #objects: Set<string>;
   readonly #rods: Map<string, number>;
   readonly #bodies: Map<string, number>;
   readonly #parts: Record<PartKind, Map<string, number[]>>;
@@ -61,6 +62,7 @@ export class Names {
   constructor(model: Model, unloaded: readonly string[]) {
     this.model = model;
     this.#unloaded = unloaded;
+    this.#objects = new Set(model.objects);
     this.#rods = new Map(model.rods.map(({ name }, index) => [name, index]));
     this.#bodies = new Map(model.bodies.map(({ name }, index) => [name, index]));
     const sensors = model.sensors.map(({ name }) => name);
@@ -110,12 +112,17 @@ export class Names {
   /** Refuses a name or a state key that may belong to a cable in a file that has not been read. */
   assertCableLoaded(key: string): void {
     const [name] = key.split(/[./]/);
-    if (!this.model.objects.includes(name)) this.assertLoaded(name);
+    if (!this.isObject(name)) this.assertLoaded(name);
   }
 
   segmentsOf(rod: number): string[] {
     const { name, segments } = this.model.rods[rod];
     return Array.from({ length: segments }, (_, i) => `${name}/${i}`);
+  }
+
+  /** Whether a rod, a shape or a robot has this name. */
+  isObject(name: string): boolean {
+    return this.#objects.has(name);
   }
 
   findRod(name: string): number | undefined {

@@ -1,6 +1,7 @@
 /** A cable of an MJCF file as plain data. The scene gets a rod for it once the file has been read. */
 import type { Vec3 } from "../../math/vec3.ts";
 import type { RodSpec, SceneSpec } from "../spec/spec.ts";
+import { findObject } from "../spec/roster.ts";
 import type { Frame } from "./kinematics.ts";
 
 /** The joint of a cable's first link, or an equality constraint on one of its links. */
@@ -39,9 +40,9 @@ export interface CableDescription {
 }
 
 /** The robots whose files may hold a cable of this name, which nothing else in the scene has. */
-export function possibleOwners({ objects }: SceneSpec, name: string): string[] {
-  if (/[./]/.test(name) || objects.some((object) => object.name === name)) return [];
-  return objects
+export function possibleOwners(spec: SceneSpec, name: string): string[] {
+  if (/[./]/.test(name) || findObject(spec, name)) return [];
+  return spec.objects
     .filter((object) => object.add === "robot" && name.startsWith(`${object.name}_`) && (object.path ?? object.mjcf))
     .map((robot) => robot.name);
 }

@@ -8,6 +8,7 @@ import { fromRpy, fromWxyz, IDENTITY, normalizeQuat, quatAt, type Quat } from ".
 import type { Vec3 } from "../../math/vec3.ts";
 import type { BodyKind } from "../types.ts";
 import type * as Options from "./options.ts";
+import { findObject } from "./roster.ts";
 
 /** `Base` with the members of `Narrowed` in place of its own. */
 type With<Base, Narrowed> = Omit<Base, keyof Narrowed> & Narrowed;
@@ -114,7 +115,7 @@ export function rodsOf(spec: SceneSpec): RodSpec[] {
 
 /** The object called `name`. An error says that `subject` gave that name as its `field`. */
 export function objectNamed(spec: SceneSpec, name: string, subject: string, field: string): ObjectSpec {
-  const object = spec.objects.find((candidate) => candidate.name === name);
+  const object = findObject(spec, name);
   if (object) return object;
   const names = spec.objects.map((candidate) => candidate.name);
   throw new UnknownNameError(`${subject}: ${field} is "${name}", but the scene has nothing of that name.`, {
@@ -130,8 +131,7 @@ export function ownerName(body: string): string {
 
 /** The robot, or the shape without a parent, that the named body moves with. Nothing for `"world"`. */
 export function carrierOf(spec: SceneSpec, body: string): ObjectSpec | undefined {
-  const name = ownerName(body);
-  const object = spec.objects.find((candidate) => candidate.name === name);
+  const object = findObject(spec, ownerName(body));
   return object && isShape(object) && object.parent !== undefined ? carrierOf(spec, object.parent) : object;
 }
 

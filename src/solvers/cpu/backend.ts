@@ -2,6 +2,7 @@
 import { HealthRecord } from "../../health/monitor.ts";
 import { readColumns } from "../../model/readout.ts";
 import type { Backend, FrameRequest, Job, Outcome, SavedWorld, Setup, WorldEvent, WorldsCommand } from "../backend.ts";
+import { deal } from "../command-rows.ts";
 import type { Contact, SolverStats } from "../engine.ts";
 import { createEngine } from "./engines.ts";
 import { WorldInputs } from "./inputs.ts";
@@ -51,7 +52,7 @@ export class CpuBackend implements Backend {
   }
 
   command(commands: readonly WorldsCommand[]): void {
-    for (const { worlds, command } of commands) for (const world of worlds) this.#queues[world].push(command);
+    deal(commands, this.#queues);
   }
 
   /** Takes each world through the whole job before the next, so that each is loaded once. */
@@ -68,9 +69,9 @@ export class CpuBackend implements Backend {
       const readout = this.#views[index];
       const slot = slots.get(index) ?? -1;
       this.#world = index;
-      if (this.#queues[index].length > 0) {
-        for (const command of this.#queues[index].splice(0)) stepper.command(world, command);
-      }
+      const queue = this.#queues[index];
+      if (queue.length > 0) this.#queues[index] = [];
+      for (const command of queue) stepper.command(world, command);
       for (let period = 0, frame = 0; period <= periods; period++) {
         this.#period = period;
         if (period > 0) this.#stepWorld(world);

@@ -183,7 +183,8 @@ export class WorldInputs implements Inputs {
     const present = (joint: number): number =>
       this.targets[joint * Target.SIZE + Target.MODE] === TargetMode.POSITION ? this.#target(joint) : measured(joint);
     if (command.kind === "targets") {
-      for (const [i, joint] of command.joints.entries()) {
+      for (let i = 0; i < command.joints.length; i++) {
+        const joint = command.joints[i];
         references[joint] =
           command.mode === "position"
             ? reference("position", { from: command.values[i] })

@@ -9,7 +9,7 @@ import {
   TIME_TOLERANCE,
   type Spline,
 } from "../../math/spline.ts";
-import { subtract, vec3At } from "../../math/vec3.ts";
+import { vec3At } from "../../math/vec3.ts";
 import { Body } from "../../model/readout.ts";
 import type { Frame } from "../../model/robot/kinematics.ts";
 import type { InputCommand } from "../commands.ts";
@@ -41,8 +41,16 @@ type CommandOf<Kind> = Extract<InputCommand, { kind: Kind }>;
 
 export function driveFrom(from: Frame, command: CommandOf<"drive">): Float64Array {
   const { velocity, angularVelocity, pivot = from.pos, duration } = command;
-  const arm = subtract(from.pos, pivot);
-  return Float64Array.of(...pivot, ...arm, ...from.quat, ...velocity, ...angularVelocity, duration);
+  const drive = new Float64Array(Drive.DURATION + 1);
+  for (let k = 0; k < 3; k++) {
+    drive[Drive.PIVOT + k] = pivot[k];
+    drive[Drive.ARM + k] = from.pos[k] - pivot[k];
+    drive[Drive.VEL + k] = velocity[k];
+    drive[Drive.ANGVEL + k] = angularVelocity[k];
+  }
+  for (let k = 0; k < 4; k++) drive[Drive.QUAT + k] = from.quat[k];
+  drive[Drive.DURATION] = duration;
+  return drive;
 }
 
 /** Paths that start at once, by their command: the worlds that follow one share it. */

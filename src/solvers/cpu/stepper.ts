@@ -43,7 +43,9 @@ export function copyWorld(world: World): World {
 }
 
 export function sameNumbers(a: Float64Array, b: Float64Array | undefined): boolean {
-  return a === b || (b !== undefined && a.every((value, i) => value === b[i]));
+  if (a === b || b === undefined) return a === b;
+  for (let i = 0; i < a.length; i++) if (a[i] !== b[i]) return false;
+  return true;
 }
 
 /** When a world's state outgrows its array, the new one is this many times the size needed. */

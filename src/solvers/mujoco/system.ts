@@ -14,7 +14,7 @@ export class System extends Instance {
   readonly ids: Ids;
   readonly hasFlex: boolean;
   /** The loaded world's parameters (see `model/params.ts`). */
-  params = new Float64Array(0);
+  params: Float64Array = new Float64Array(0);
   /** The length of the next step in seconds. */
   timeStep: number;
 

@@ -14,6 +14,7 @@ import { WRENCH_ROW, type Border } from "./coupling.ts";
 import { writeMaterials, type Materials } from "./materials.ts";
 import { RodReadout } from "./readout.ts";
 import { segmentAt, weldedNodes } from "./topology.ts";
+import { MaterialVariants } from "./variants.ts";
 import { buildWorld, type RodScene } from "./world.ts";
 
 export class RodEngine implements Engine {
@@ -25,6 +26,7 @@ export class RodEngine implements Engine {
   readonly #state: State;
   readonly #attachments: Attachment[];
   readonly #materials: Materials;
+  #variants: MaterialVariants | undefined;
   readonly #params: Float64Array;
   readonly #poses: Float64Array;
   readonly #bodyLoads: Float64Array;
@@ -59,12 +61,14 @@ export class RodEngine implements Engine {
     const { world, topology, colliders } = this.scene;
     const [model, { rods }] = [this.#model, topology];
     this.#params.set(params);
+    if ((this.#variants ??= new MaterialVariants(this.scene)).recall(params, this.#rigid)) return;
     this.#writeMaterials();
     const friction = rods.flatMap((rod) => [
       ...rods.map((other) => pairFriction(model, params, rod.object, other.object)),
       ...colliders.map((collider) => collider.friction(model.rods.indexOf(rod), params)),
     ]);
     world.friction.doubles(friction.length).set(friction);
+    this.#variants.keep(params, this.#rigid);
   }
 
   initialise(): void {

@@ -12,10 +12,11 @@ export class Heap {
   }
 }
 
+/** Its fields are only declared: V8 is slow to define a field on instances of so many subclasses. */
 export class Struct {
-  readonly heap: Heap;
+  declare readonly heap: Heap;
   /** In bytes. */
-  readonly address: number;
+  declare readonly address: number;
 
   constructor(heap: Heap, address: number) {
     this.heap = heap;

@@ -1,6 +1,7 @@
 /** The back end whose worlds are spread over workers, an equal range of them to each. */
 import { SimulationError } from "../../base/errors.ts";
 import type { Backend, FrameRequest, Job, Outcome, SavedWorld, Setup, WorldsCommand } from "../backend.ts";
+import { forWorlds } from "../command-rows.ts";
 import type { Contact, SolverStats } from "../engine.ts";
 import type { Reply } from "./service.ts";
 import type { Spawn } from "./thread.ts";
@@ -30,8 +31,10 @@ export class PoolBackend implements Backend {
     const { recording } = job;
     const commands = this.#commands.splice(0);
     const replies = await this.#each((shard) => {
-      const own = commands.map(({ worlds, command }) => ({ worlds: shard.own(worlds), command }));
-      const wanted = own.filter((entry) => entry.worlds.length > 0);
+      const wanted = commands.flatMap((entry) => {
+        const own = forWorlds(entry, (world) => shard.has(world));
+        return own.worlds.length > 0 ? { ...own, worlds: shard.own(own.worlds) } : [];
+      });
       const part = { ...job, recording: recording && { ...recording, worlds: shard.own(recording.worlds) } };
       return shard.call((service) => service.advance(wanted, part));
     });

@@ -13,6 +13,7 @@ import type {
   WorldEvent,
   WorldsCommand,
 } from "../backend.ts";
+import { deal } from "../command-rows.ts";
 import type { Contact } from "../engine.ts";
 import { GpuBuffers } from "./buffers.ts";
 import { CommandWriter, copyWorldState, type World } from "./command-writer.ts";
@@ -55,7 +56,7 @@ export class GpuBackend implements Backend {
   }
 
   command(commands: readonly WorldsCommand[]): void {
-    for (const { worlds, command } of commands) for (const world of worlds) this.#queues[world].push(command);
+    deal(commands, this.#queues);
     this.#inputsChanged ||= commands.length > 0;
   }
 

@@ -27,9 +27,20 @@ export function shapeAsset({ geometry, body }: ShapeModel): string {
   return tag("mesh", { name: shapeName(body), vertex: geometry.vertices, face: geometry.faces, inertia: "exact" });
 }
 
+/** For each model, the shapes on each of its bodies. */
+const loads = new WeakMap<Model, ShapeModel[][]>();
+
 /** The shapes that are fixed to a body. */
-export function carriedBy(model: Model, carrier: number): ShapeModel[] {
-  return model.shapes.filter(({ body }) => body !== carrier && model.bodies[body].carrier === carrier);
+export function carriedBy(model: Model, carrier: number): readonly ShapeModel[] {
+  let carried = loads.get(model);
+  if (!carried) {
+    loads.set(model, (carried = model.bodies.map(() => [])));
+    for (const shape of model.shapes) {
+      const on = model.bodies[shape.body].carrier;
+      if (on !== shape.body) carried[on].push(shape);
+    }
+  }
+  return carried[carrier] ?? [];
 }
 
 /** A shape's body, with the `mounts` of the robots on it. A kinematic one has a free joint, so that its velocity reaches its contacts. */

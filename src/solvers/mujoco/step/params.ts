@@ -5,6 +5,7 @@ import { GLIDE_MARGIN } from "../compose/softness.ts";
 import type { System } from "../system.ts";
 import { ACTUATOR_PARAMS, BIAS_AFFINE, GAIN_FIXED, JointType } from "../wasm/enums.ts";
 import { guarded } from "../wasm/module.ts";
+import { ModelVariants } from "./variants.ts";
 
 /** How deep a shape or a chain's link may land, as a fraction of its half thickness. */
 const FORESEEN_DEPTH = 0.4;
@@ -23,11 +24,12 @@ const VARIED = [
   "actuator_biasprm",
 ] as const;
 
-/** The arrays that parameters change, as they were compiled. */
-export type Nominal = Record<(typeof VARIED)[number], Float64Array>;
+/** The arrays that parameters change, as they were compiled, and what each world has made of them. */
+export type Nominal = Record<(typeof VARIED)[number], Float64Array> & { variants: ModelVariants };
 
-export function copyNominal({ arrays }: System): Nominal {
-  return Object.fromEntries(VARIED.map((name) => [name, arrays[name].slice()])) as Nominal;
+export function copyNominal(system: System): Nominal {
+  const compiled = Object.fromEntries(VARIED.map((name) => [name, system.arrays[name].slice()]));
+  return { ...compiled, variants: new ModelVariants(system) } as Nominal;
 }
 
 function scaleAndShiftBodies({ arrays: a, ids, params, nbody }: System): void {
@@ -116,16 +118,33 @@ function foreseeSlowerImpacts({ arrays: { geom_aabb, geom_gap, geom_bodyid, body
 
 /** The result depends on `params` alone, not on the world that was loaded before. */
 export function applyParams(system: System, nominal: Nominal, params: Float64Array): void {
+  system.params = params;
+  for (const name of VARIED) system.arrays[name].set(nominal[name]);
+  if (!nominal.variants.recall(params)) nominal.variants.learn(params, () => deriveModel(system, nominal));
+}
+
+/**
+ * Whether the constants that MuJoCo's compiler derived still hold: the scene has only shapes that are static or free,
+ * with their own masses and places. Deriving them takes a time that grows as the square of the number of bodies.
+ */
+function isAsCompiled({ arrays, ids, model }: System, nominal: Nominal): boolean {
+  if (!nominal.variants.untouched || model.robots.length + ids.chains.length > 0 || ids.posed.includes(1)) return false;
+  return (["body_pos", "body_mass", "body_inertia"] as const).every((name) =>
+    arrays[name].every((value, i) => value === nominal[name][i]),
+  );
+}
+
+function deriveModel(system: System, nominal: Nominal): void {
   const { mj, m, d, arrays } = system;
-  system.params = params.slice();
-  for (const name of VARIED) arrays[name].set(nominal[name]);
   scaleAndShiftBodies(system);
   scaleChains(system);
   scaleServos(system);
   setFriction(system);
-  const qpos = arrays.qpos.slice();
-  guarded(mj, () => mj.mj_setConst(m, d));
-  system.arrays.qpos.set(qpos);
+  if (!isAsCompiled(system, nominal)) {
+    const qpos = arrays.qpos.slice();
+    guarded(mj, () => mj.mj_setConst(m, d));
+    system.arrays.qpos.set(qpos);
+  }
   m.opt.tolerance = toleranceOf(system);
   // These replace what mj_setConst derives.
   m.flg_surfacevel ||= system.plan.anchor !== undefined;
