@@ -29,28 +29,30 @@ export interface Path {
 
 /** `start` is the world's clock when it began. */
 export type Motion =
-  { start: number; drive: Float64Array; path?: never } | { start: number; path: Path; drive?: never };
+  { start: number; drive: number[]; path?: never } | { start: number; path: Path; drive?: never };
 
-/** Scratch space: a rotation vector, its rate, its quaternion, and a rotated vector. */
+/** Scratch space: a rotation vector, its rate, its quaternion, a rotated vector, and what is rotated. */
 const vector = new Float64Array(3);
 const rate = new Float64Array(3);
 const rotation = new Float64Array(4);
 const arm = new Float64Array(3);
+const orientation = new Float64Array(4);
 
 type CommandOf<Kind> = Extract<InputCommand, { kind: Kind }>;
 
-export function driveFrom(from: Frame, command: CommandOf<"drive">): Float64Array {
+/** A control loop makes one for each world and period, and a plain array is far cheaper to make than a typed one. */
+export function driveFrom(from: Frame, command: CommandOf<"drive">): number[] {
   const { velocity, angularVelocity, pivot = from.pos, duration } = command;
-  const drive = new Float64Array(Drive.DURATION + 1);
-  for (let k = 0; k < 3; k++) {
-    drive[Drive.PIVOT + k] = pivot[k];
-    drive[Drive.ARM + k] = from.pos[k] - pivot[k];
-    drive[Drive.VEL + k] = velocity[k];
-    drive[Drive.ANGVEL + k] = angularVelocity[k];
-  }
-  for (let k = 0; k < 4; k++) drive[Drive.QUAT + k] = from.quat[k];
-  drive[Drive.DURATION] = duration;
-  return drive;
+  const { pos, quat } = from;
+  // prettier-ignore
+  return [
+    pivot[0], pivot[1], pivot[2],
+    pos[0] - pivot[0], pos[1] - pivot[1], pos[2] - pivot[2],
+    quat[0], quat[1], quat[2], quat[3],
+    velocity[0], velocity[1], velocity[2],
+    angularVelocity[0], angularVelocity[1], angularVelocity[2],
+    duration,
+  ];
 }
 
 /** Paths that start at once, by their command: the worlds that follow one share it. */
@@ -127,13 +129,15 @@ export function sampleMotion(motion: Motion, io: Float64Array, bodies: Float64Ar
 }
 
 /** The pivot travels at the drive's velocity, and the body turns about it. */
-function sampleDrive(drive: Float64Array, io: Float64Array, bodies: Float64Array, at: number): void {
+function sampleDrive(drive: number[], io: Float64Array, bodies: Float64Array, at: number): void {
   const moving = io[Sample.TIME] < drive[Drive.DURATION] - TIME_TOLERANCE;
   const time = moving ? io[Sample.TIME] : drive[Drive.DURATION];
   for (let k = 0; k < 3; k++) vector[k] = drive[Drive.ANGVEL + k] * time;
   exponentiate();
-  productInto(bodies, at + Body.QUAT, rotation, 0, drive, Drive.QUAT, 1);
-  rotateInto(arm, 0, rotation, 0, drive, Drive.ARM, 1);
+  for (let k = 0; k < 3; k++) vector[k] = drive[Drive.ARM + k];
+  for (let k = 0; k < 4; k++) orientation[k] = drive[Drive.QUAT + k];
+  productInto(bodies, at + Body.QUAT, rotation, 0, orientation, 0, 1);
+  rotateInto(arm, 0, rotation, 0, vector, 0, 1);
   for (let k = 0; k < 3; k++) {
     bodies[at + Body.POS + k] = drive[Drive.PIVOT + k] + drive[Drive.VEL + k] * time + arm[k];
     bodies[at + Body.VEL + k] = moving ? drive[Drive.VEL + k] : 0;
