@@ -247,7 +247,7 @@ export class MujocoEngine implements Engine {
     this.#tunnels?.forget();
     this.#posesStale = true;
     let at = offset;
-    for (const part of this.#stateParts()) part.set(state.subarray(at, (at += part.length)));
+    for (const part of this.#stateParts()) for (let k = 0; k < part.length; k++) part[k] = state[at++];
     for (const holder of [this.#forces, this.#anchor?.pairs]) {
       const length = state[at++];
       if (holder) holder.records = state.subarray(at, (at += length));

@@ -145,6 +145,7 @@ export class RodEngine implements Engine {
   step(): void {
     if (this.scene.topology.nodes === 0 || (this.#asleep && this.#bodiesStay())) return;
     this.#followWrenches();
+    this.#readout.measured = false;
     this.#asleep = this.scene.kernel.step(this.scene.world.address) === 1;
   }
 

@@ -11,6 +11,8 @@ import { capsuleName } from "./topology.ts";
 import type { RodScene } from "./world.ts";
 
 export class RodReadout {
+  /** Whether nothing has changed since {@link measure}, which leaves the rods evaluated as {@link read} needs them. */
+  measured = false;
   readonly #scene: RodScene;
   readonly #objects: string[];
   readonly #stats: KernelStats;
@@ -34,6 +36,7 @@ export class RodReadout {
   }
 
   read(readout: Float64Array): void {
+    if (!this.measured) this.#scene.kernel.evaluateAtRest(this.#scene.world.address);
     this.#scene.kernel.readRods(this.#scene.world.address);
     for (const { start, numbers } of this.#parts) readout.set(numbers, start);
   }
@@ -41,6 +44,7 @@ export class RodReadout {
   clearStats(): void {
     const { heap, address } = this.#stats;
     heap.bytes.fill(0, address, address + KernelStats.SIZE);
+    this.measured = false;
   }
 
   count(stats: SolverStats): void {
@@ -80,6 +84,7 @@ export class RodReadout {
     out[Diagnostic.UNCONVERGED] += stats.unconverged;
     out[Diagnostic.CONTACT_OVERFLOW] += stats.overflows;
     this.clearStats();
+    this.measured = true;
   }
 
   contacts(): Contact[] {

@@ -19,10 +19,9 @@ function readoutAt<T>(world: World, offset: i32): List<T> {
   return changetype<List<T>>(changetype<usize>(world.readout) + sizeof<f64>() * <usize>offset);
 }
 
-/** Fills `world.readout`. */
+/** Fills `world.readout`, after `evaluateAtRest` or `diagnose`. */
 export function readRods(world: World): void {
   const state = world.state;
-  evaluateAtRest(world);
   for (let index = 0; index < world.rodCount; index++) readRod(world, world.rods[index]);
   for (let index = 0; index < world.plasticJointCount; index++) {
     const joint = state.plasticJoints[index];
