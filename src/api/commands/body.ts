@@ -107,11 +107,11 @@ export function wrenchRequest(all: readonly number[], name: string, options: unk
     const place = rod === undefined ? wrenchPlace(names, name, args) : undefined;
     if (place && given.at !== undefined) throw args.refuse("at", "is only for a whole rod", "leave out at.");
     return (slot) => ({
-        kind: "wrench",
-        ...(place ?? { on: "rod", index: rod ?? 0, at: at(slot) }),
-        force: force(slot),
-        torque: torque(slot),
-      });
+      kind: "wrench",
+      ...(place ?? { on: "rod", index: rod ?? 0, at: at(slot) }),
+      force: force(slot),
+      torque: torque(slot),
+    });
   });
 }
 
@@ -124,13 +124,13 @@ export function driveRequest(all: readonly number[], name: string, options: unkn
   return args.rowsRequest([velocity, spin, duration, pivot], (names) => {
     const body = bodyOfKind(names, name, args, ["kinematic"]);
     return (slot) => ({
-        kind: "drive",
-        body,
-        velocity: velocity(slot),
-        angularVelocity: spin(slot),
-        pivot: pivot(slot),
-        duration: duration(slot),
-      });
+      kind: "drive",
+      body,
+      velocity: velocity(slot),
+      angularVelocity: spin(slot),
+      pivot: pivot(slot),
+      duration: duration(slot),
+    });
   });
 }
 

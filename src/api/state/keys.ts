@@ -115,8 +115,7 @@ export class Keys {
     }
     if (names.findAttachment(name) !== undefined) return [`${name}.force`];
     const body = names.findSegment(name) ? undefined : names.findBody(name);
-    const isJoint =
-      !names.isObject(name) && !names.findSegment(name) && names.findPart("joint", name) !== undefined;
+    const isJoint = !names.isObject(name) && !names.findSegment(name) && names.findPart("joint", name) !== undefined;
     const isBody = names.findSegment(name) !== undefined || (body !== undefined && !(bodies[body].site && isJoint));
     const parts = (all: string[]): string[] => all.filter((part) => part.startsWith(`${name}/`));
     return [

@@ -28,8 +28,7 @@ export interface Path {
 }
 
 /** `start` is the world's clock when it began. */
-export type Motion =
-  { start: number; drive: number[]; path?: never } | { start: number; path: Path; drive?: never };
+export type Motion = { start: number; drive: number[]; path?: never } | { start: number; path: Path; drive?: never };
 
 /** Scratch space: a rotation vector, its rate, its quaternion, a rotated vector, and what is rotated. */
 const vector = new Float64Array(3);
