@@ -55,6 +55,7 @@ export class Names {
   readonly #objects: Set<string>;
   readonly #rods: Map<string, number>;
   readonly #bodies: Map<string, number>;
+  readonly #joints: JointDescription[];
   readonly #parts: Record<PartKind, Map<string, number[]>>;
   readonly #partNames: Record<PartKind, string[]>;
 
@@ -65,6 +66,7 @@ export class Names {
     this.#objects = new Set(model.objects);
     this.#rods = new Map(model.rods.map(({ name }, index) => [name, index]));
     this.#bodies = new Map(model.bodies.map(({ name }, index) => [name, index]));
+    this.#joints = model.robots.flatMap((robot) => robot.joints);
     const sensors = model.sensors.map(({ name }) => name);
     this.#partNames = { joint: model.joints, actuator: model.actuators, sensor: sensors };
     this.#parts = {
@@ -171,8 +173,7 @@ export class Names {
   /** A joint that targets reach. */
   servo(name: string): number {
     const index = this.part("joint", name);
-    const joints: JointDescription[] = this.model.robots.flatMap((robot) => robot.joints);
-    if (joints[index].servo) return index;
+    if (this.#joints[index].servo) return index;
     throw new SceneError(`joint "${this.model.joints[index]}" has no servo, so it takes no target.`, {
       field: name,
       fix: 'give it one with add_robot\'s servos, drive its actuator with set_controls, or use kind: "torque".',

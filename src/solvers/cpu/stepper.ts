@@ -218,7 +218,8 @@ export class Stepper {
 
   #reset(world: World, params: Float64Array): void {
     const { resetState } = world;
-    world.params = params;
+    // Engines remember what they made of an array, so it stays while its numbers do.
+    if (!sameNumbers(params, world.params)) world.params = params;
     world.inputs = resetState ? copyInputs(resetState.inputs) : builtInputs(this.model, params);
     world.stats = { ...NO_STATS };
     world.period = world.origin = resetState?.period ?? 0;

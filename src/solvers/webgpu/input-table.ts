@@ -13,7 +13,7 @@ import { Slots } from "./slots.ts";
 import { NONE } from "./tree.ts";
 
 /** A path, a drive's numbers, or a joint's track. */
-type Curve = Path | Float64Array | Spline;
+type Curve = Path | number[] | Spline;
 
 export interface WorldInput {
   inputs: InputState;
@@ -76,7 +76,7 @@ function packPath({ pos, turns }: Path, step: number): Slots {
 }
 
 /** One piece that moves, and one that stands where it ends. */
-function packDrive(drive: Float64Array, step: number): Slots {
+function packDrive(drive: number[], step: number): Slots {
   const [pivot, arm, velocity, spin] = [Drive.PIVOT, Drive.ARM, Drive.VEL, Drive.ANGVEL].map((at) => vec3At(drive, at));
   const duration = Math.min(drive[Drive.DURATION], LAST_STEP * step);
   const turn = fromRotationVector(scale(spin, duration));
