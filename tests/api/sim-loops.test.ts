@@ -81,3 +81,22 @@ test("randomized worlds take the same steps in a loop as each does in a sim that
     expect(batch.state({ world })).toEqual(alone.state({ world: 0 }));
   }
 });
+
+test.each([
+  ["its own mass", undefined],
+  ["a drawn mass", 20],
+])("a free body with %s lands the same whether or not MuJoCo has derived its constants again", async (_, mass) => {
+  const landing = async (worlds) => {
+    const sim = await build({ worlds, threads: 1 });
+    onTestFinished(() => sim.close());
+    sim.add_ground();
+    sim.add_box("block", { size: [0.05, 0.1, 0.05], pos: [0, 0, 0.08], rpy: [0.3, 0.2, 0] });
+    if (mass) sim.randomize("block", "mass", mass, mass);
+    await sim.ready();
+    if (worlds > 1) sim.set_params("block", { mass: 3 }, { world: 1 });
+    // After the first call the engine holds the last world, so it derives the first one again.
+    for (const periods of [1, 29]) await sim.step(periods);
+    return sim.state({ world: 0 });
+  };
+  expect(await landing(1)).toEqual(await landing(2));
+});
