@@ -96,6 +96,7 @@ test.each([
     if (worlds > 1) sim.set_params("block", { mass: 3 }, { world: 1 });
     // After the first call the engine holds the last world, so it derives the first one again.
     for (const periods of [1, 29]) await sim.step(periods);
+    expect(sim.check().ok).toBe(true);
     return sim.state({ world: 0 });
   };
   expect(await landing(1)).toEqual(await landing(2));
