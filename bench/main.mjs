@@ -18,6 +18,7 @@ const SECTIONS = [
   "coupled",
   "rapier",
   "jolt",
+  "loop",
   "threads",
   "memory",
   "startup",

@@ -52,8 +52,10 @@ export class Names {
   /** Set once the GPU has taken the scene. */
   onGpu = false;
   readonly #unloaded: readonly string[];
+  readonly #objects: Set<string>;
   readonly #rods: Map<string, number>;
   readonly #bodies: Map<string, number>;
+  readonly #joints: JointDescription[];
   readonly #parts: Record<PartKind, Map<string, number[]>>;
   readonly #partNames: Record<PartKind, string[]>;
 
@@ -61,8 +63,10 @@ export class Names {
   constructor(model: Model, unloaded: readonly string[]) {
     this.model = model;
     this.#unloaded = unloaded;
+    this.#objects = new Set(model.objects);
     this.#rods = new Map(model.rods.map(({ name }, index) => [name, index]));
     this.#bodies = new Map(model.bodies.map(({ name }, index) => [name, index]));
+    this.#joints = model.robots.flatMap((robot) => robot.joints);
     const sensors = model.sensors.map(({ name }) => name);
     this.#partNames = { joint: model.joints, actuator: model.actuators, sensor: sensors };
     this.#parts = {
@@ -110,12 +114,17 @@ export class Names {
   /** Refuses a name or a state key that may belong to a cable in a file that has not been read. */
   assertCableLoaded(key: string): void {
     const [name] = key.split(/[./]/);
-    if (!this.model.objects.includes(name)) this.assertLoaded(name);
+    if (!this.isObject(name)) this.assertLoaded(name);
   }
 
   segmentsOf(rod: number): string[] {
     const { name, segments } = this.model.rods[rod];
     return Array.from({ length: segments }, (_, i) => `${name}/${i}`);
+  }
+
+  /** Whether a rod, a shape or a robot has this name. */
+  isObject(name: string): boolean {
+    return this.#objects.has(name);
   }
 
   findRod(name: string): number | undefined {
@@ -164,8 +173,7 @@ export class Names {
   /** A joint that targets reach. */
   servo(name: string): number {
     const index = this.part("joint", name);
-    const joints: JointDescription[] = this.model.robots.flatMap((robot) => robot.joints);
-    if (joints[index].servo) return index;
+    if (this.#joints[index].servo) return index;
     throw new SceneError(`joint "${this.model.joints[index]}" has no servo, so it takes no target.`, {
       field: name,
       fix: 'give it one with add_robot\'s servos, drive its actuator with set_controls, or use kind: "torque".',

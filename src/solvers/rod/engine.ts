@@ -15,6 +15,7 @@ import { writeMaterials, type Materials } from "./materials.ts";
 import { RodReadout } from "./readout.ts";
 import { WINDOW_STEPS } from "./settings.ts";
 import { segmentAt, weldedNodes } from "./topology.ts";
+import { MaterialVariants } from "./variants.ts";
 import { buildWorld, type RodScene } from "./world.ts";
 
 export class RodEngine implements Engine {
@@ -26,6 +27,7 @@ export class RodEngine implements Engine {
   readonly #state: State;
   readonly #attachments: Attachment[];
   readonly #materials: Materials;
+  #variants: MaterialVariants | undefined;
   readonly #params: Float64Array;
   readonly #poses: Float64Array;
   readonly #bodyLoads: Float64Array;
@@ -61,12 +63,14 @@ export class RodEngine implements Engine {
     const { world, topology, colliders } = this.scene;
     const [model, { rods }] = [this.#model, topology];
     this.#params.set(params);
+    if ((this.#variants ??= new MaterialVariants(this.scene)).recall(params, this.#rigid)) return;
     this.#writeMaterials();
     const friction = rods.flatMap((rod) => [
       ...colliders.map((collider) => collider.friction(model.rods.indexOf(rod), params)),
       ...rods.map((other) => pairFriction(model, params, rod.object, other.object)),
     ]);
     world.friction.doubles(friction.length).set(friction);
+    this.#variants.keep(params, this.#rigid);
   }
 
   initialise(): void {
@@ -145,6 +149,7 @@ export class RodEngine implements Engine {
     const { substeps } = this.#model;
     if (topology.nodes === 0) return;
     this.#followWrenches();
+    this.#readout.measured = false;
     for (window.first = 0; window.first < substeps; window.first += WINDOW_STEPS) {
       const steps = Math.min(WINDOW_STEPS, substeps - window.first);
       if (window.kinematic.length > 0) this.#samplePaths(steps);
