@@ -22,11 +22,12 @@ import {
 } from "../settings";
 import { bodyError } from "./host.as";
 import { both, halvesOf, lanes, sumOf, firstOf, firstOnly } from "./simd.as";
-import { Rod, World } from "./world.as";
+import { Member, Rod, World } from "./world.as";
 
 /** The largest error of any rod or body in the step just solved, over its tolerance. */
 export function localError(world: World): f64 {
   let error = max(world.hasBorder ? bodyError() : 0, contactLoad(world));
+  sumFrictionWork(world);
   for (let index = 0; index < world.rodCount; index++) error = max(error, errorOf(world, world.rods[index]));
   return error;
 }
@@ -58,7 +59,7 @@ function errorOf(world: World, rod: Rod): f64 {
   let axial: f64 = 0;
   let mass: f64 = 0;
   let worst: f64 = 0;
-  let friction: f64 = 0;
+  const friction = world.members[rod.id].frictionWork;
   for (let node = rod.first; node <= rod.last; node++) {
     const material = world.materials[node];
     const xy = 2 * node;
@@ -79,12 +80,6 @@ function errorOf(world: World, rod: Rod): f64 {
     mass += material.mass;
     worst = max(worst, sumOf(level * level + firstOnly(upright * upright)));
   }
-  for (let index = 0; index < world.contacts.count; index++) {
-    const contact = world.contacts.list[index];
-    const slides = contact.normalForce > 0 && contact.dual1 * contact.dual1 + contact.dual2 * contact.dual2 > 1 - 1e-9;
-    if (!slides || !(holds(rod, contact.key.capsule) || holds(rod, contact.key.partner))) continue;
-    friction += contact.mu * contact.normalForce * sqrt(contact.slip1 * contact.slip1 + contact.slip2 * contact.slip2);
-  }
   const translation = (sumOf(levelMomentum * levelMomentum) + uprightMomentum * uprightMomentum) / mass;
   const counted = sumOf(motion) - (1 - TRANSLATION_WEIGHT * TRANSLATION_WEIGHT) * translation;
   const allowed =
@@ -95,6 +90,18 @@ function errorOf(world: World, rod: Rod): f64 {
   return max(sqrt(max(0, sumOf(error) - excused) / allowed), sqrt(worst) / (MAX_NODE_ERROR * world.minRadius));
 }
 
-function holds(rod: Rod, capsule: i32): bool {
-  return capsule >= rod.first && capsule <= rod.last;
+/** Notes for each rod the work that friction took at its sliding contacts. */
+function sumFrictionWork(world: World): void {
+  for (let index = 0; index < world.rodCount; index++) world.members[world.rods[index].id].frictionWork = 0;
+  for (let index = 0; index < world.contacts.count; index++) {
+    const contact = world.contacts.list[index];
+    if (contact.normalForce === 0 || contact.dual1 * contact.dual1 + contact.dual2 * contact.dual2 < 1 - 1e-9) continue;
+    const work = contact.mu * contact.normalForce * sqrt(contact.slip1 * contact.slip1 + contact.slip2 * contact.slip2);
+    memberAt(world, contact.key.capsule).frictionWork += work;
+    if (contact.key.partner >= 0) memberAt(world, contact.key.partner).frictionWork += work;
+  }
+}
+
+function memberAt(world: World, node: i32): Member {
+  return world.members[world.rods[world.nodes[node].rod].id];
 }

@@ -532,6 +532,8 @@ export class Member {
   /** The first rod of its island, and the next, or -1. */
   root: i32;
   next: i32;
+  /** What friction took from it in the last step, in joules. */
+  frictionWork: f64;
   /** Where its copy starts among its island's nodes. */
   first: i32;
 }

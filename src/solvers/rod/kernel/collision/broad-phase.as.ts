@@ -11,7 +11,7 @@ import { any, both, firstOf, firstOnly, halvesOf, Lanes, lanes, larger, smaller,
 import { Box, Rod, World } from "../world.as";
 import { narrowPhase } from "./continuous.as";
 import { Axis, collide, Manifold, Pair } from "./manifold.as";
-import { leastDistance, Shape, ShapeKind } from "./shapes.as";
+import { keepsClear, leastDistance, Shape, ShapeKind } from "./shapes.as";
 
 /** A run of this many capsules is not worth halving. */
 const SHORT_RUN = 3;
@@ -269,7 +269,11 @@ function visitShape(world: World, index: i32, travel: f64, first: i32, last: i32
   } else if (!isEmbedded(world, first, shape.group)) {
     const pair = Local.of<Pair>();
     placeInShape(world, first, index, pair);
-    narrowPhase(world, pair);
+    // In the shape's frame, a rod that it carries hardly moves, however fast the two go.
+    const axis = pair.a;
+    const range = pair.radiusSum + SPECULATIVE_DISTANCE * world.minRadius;
+    if (!keepsClear(shape, axis.startHead, axis.startTail, axis.startHead + axis.headMotion, axis.startTail + axis.tailMotion, range))
+      narrowPhase(world, pair);
   }
 }
 

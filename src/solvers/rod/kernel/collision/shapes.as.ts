@@ -54,6 +54,8 @@ export class Shape {
   faceCount: i32;
   /** Where the next walk over a hull starts, or -1. A run of queries resets it first, so that no run depends on another. */
   lastFace: i32;
+  /** The face that last kept something clear of a hull. It is tried first, which changes no result. */
+  clearingFace: i32;
 }
 
 /** The surface's nearest point to some point. */
@@ -85,6 +87,24 @@ export function leastDistance(shape: Shape, point: Vec3): f64 {
   if (shape.kind === ShapeKind.HULL) distanceToBounds(shape, point, nearest);
   else distanceToShape(shape, point, nearest);
   return nearest.distance;
+}
+
+/** Whether one side of a box, or one face of a hull, has all four points beyond it by more than `range`. */
+export function keepsClear(shape: Shape, a: Vec3, b: Vec3, c: Vec3, d: Vec3, range: f64): bool {
+  for (let k = 0; k < 3; k++) {
+    const reach = shape.halfExtents[k] + range;
+    if (min(min(a[k], b[k]), min(c[k], d[k])) - shape.centre[k] > reach) return true;
+    if (shape.centre[k] - max(max(a[k], b[k]), max(c[k], d[k])) > reach) return true;
+  }
+  for (let tried = 0, index = shape.clearingFace; tried < shape.faceCount; tried++) {
+    const face = shape.faces[index];
+    if (face.heightOf(a) > range && face.heightOf(b) > range && face.heightOf(c) > range && face.heightOf(d) > range) {
+      shape.clearingFace = index;
+      return true;
+    }
+    if (++index === shape.faceCount) index = 0;
+  }
+  return false;
 }
 
 function beyondSide(coordinate: f64, beyond: f64): f64 {
