@@ -8,7 +8,7 @@
 import { Target, TargetMode } from "../engine.ts";
 import { holdingControl, tiedJoints } from "../mujoco/robot/mechanism.ts";
 import { sourceOf } from "../mujoco/robot/source.ts";
-import { levers } from "../mujoco/step/look-ahead.ts";
+import { levers, measureTravel } from "../mujoco/step/look-ahead.ts";
 import type { System } from "../mujoco/system.ts";
 import { GeomType } from "../mujoco/wasm/enums.ts";
 import { DOUBLING_ERROR, FREE_BODY_ERROR, MAX_BODY_TRAVEL, SERVOED_BODY_ERROR } from "../rod/settings.ts";
@@ -45,6 +45,8 @@ export class BodyError {
   readonly #before: Float64Array;
   readonly #steered: Int32Array;
   readonly #pairs: number[] | undefined;
+  /** By geom, in metres. */
+  readonly #travels: Float64Array;
 
   constructor(system: System, trees: Trees) {
     const { model, ids, nv } = system;
@@ -63,6 +65,7 @@ export class BodyError {
       for (const joint of [...linkage, ...sourceOf(robot).servos.map((servo) => servo.joint)])
         this.#steered[ids.jointDof[robot.firstJoint + joint]] = robot.firstJoint + joint;
     }
+    this.#travels = new Float64Array(ids.geomObject.length);
     this.#pairs = solidPairs(system);
   }
 
@@ -87,16 +90,17 @@ export class BodyError {
       error = Math.max(error, missed / (held ? SERVOED_BODY_ERROR : FREE_BODY_ERROR));
       travel += this.#levers[dof] * h * Math.abs(speed);
     }
-    const isSlow = (travel / MAX_BODY_TRAVEL) ** 2 <= Math.max(error, DOUBLING_ERROR);
-    return isSlow ? error : Math.max(error, (travel / Math.max(MAX_BODY_TRAVEL, this.#room())) ** 2);
+    const bound = (travel / MAX_BODY_TRAVEL) ** 2;
+    return bound <= Math.max(error, DOUBLING_ERROR) ? error : Math.max(error, this.#pairs ? this.#approach(this.#pairs) ** 2 : bound);
   }
 
-  /** A lower bound on the distance between any such pair: from a ball about the first geom to a box about the second. */
-  #room(): number {
+  /** The most that any pair moves, over the room that it has. That is measured from a ball about one geom to a box about the other. */
+  #approach(pairs: number[]): number {
     const { geom_xpos, geom_xmat, geom_rbound, geom_aabb, geom_gap, geom_type } = this.#system.arrays;
-    const pairs = this.#pairs;
-    let room = pairs ? Infinity : 0;
-    for (let i = 0; pairs && i < pairs.length; i += 2) {
+    const travels = this.#travels;
+    for (let geom = 0; pairs.length > 0 && geom < travels.length; geom++) measureTravel(this.#system, geom, travels);
+    let most = 0;
+    for (let i = 0; i < pairs.length; i += 2) {
       const [ball, box] = [pairs[i], pairs[i + 1]];
       let squared = 0;
       for (let axis = 0; axis < 3; axis++) {
@@ -111,8 +115,9 @@ export class BodyError {
           : Math.abs(along - geom_aabb[6 * box + axis]) - geom_aabb[6 * box + 3 + axis];
         if (beyond > 0) squared += beyond * beyond;
       }
-      room = Math.min(room, Math.sqrt(squared) - geom_rbound[ball] - geom_gap[box]);
+      const room = Math.sqrt(squared) - geom_rbound[ball] - geom_gap[box];
+      most = Math.max(most, (travels[ball] + travels[box]) / Math.max(room, MAX_BODY_TRAVEL));
     }
-    return room;
+    return most;
   }
 }

@@ -104,11 +104,11 @@ export class LookAhead {
     this.calm = false;
     let fastest = 0;
     for (const geom of this.#movers) {
-      this.#measureTravel(geom);
+      measureTravel(this.#system, geom, this.#travel);
       fastest = Math.max(fastest, this.#travel[geom]);
     }
     for (const geom of this.#links) {
-      this.#measureTravel(geom);
+      measureTravel(this.#system, geom, this.#travel);
       const travel = this.#travel[geom] + fastest;
       const margin = travel > this.#harmless ? Math.min(SPEED_ALLOWANCE * travel, this.#widest[geom]) : 0;
       this.#keptMargins[geom] = body_margin[geom_bodyid[geom]];
@@ -126,10 +126,10 @@ export class LookAhead {
       body_margin[geom_bodyid[geom]] = this.#keptMargins[geom];
     }
   }
+}
 
-  /** Bounds how far a geom's surface moves in the step. A capsule's spin about its own axis moves none of it. */
-  #measureTravel(geom: number): void {
-    const { timeStep, arrays } = this.#system;
+  /** Writes to `travels` a bound on how far a geom's surface moves in the step. A capsule's spin about its own axis moves none of it. */
+  export function measureTravel({ timeStep, arrays }: System, geom: number, travels: Float64Array): void {
     const { cvel, geom_xpos, geom_xmat, geom_type, geom_rbound, geom_bodyid, body_rootid, subtree_com } = arrays;
     const spin = 6 * geom_bodyid[geom];
     const centre = 3 * body_rootid[geom_bodyid[geom]];
@@ -147,6 +147,5 @@ export class LookAhead {
       axial += cvel[spin + k] * geom_xmat[9 * geom + 3 * k + 2];
     }
     if (geom_type[geom] === GeomType.CAPSULE) turn = Math.max(0, turn - axial ** 2);
-    this.#travel[geom] = timeStep * (Math.sqrt(speed) + Math.sqrt(turn) * geom_rbound[geom]);
+    travels[geom] = timeStep * (Math.sqrt(speed) + Math.sqrt(turn) * geom_rbound[geom]);
   }
-}
