@@ -16,6 +16,7 @@ const SECTIONS = [
   "scaling",
   "pile",
   "coupled",
+  "steps",
   "rapier",
   "jolt",
   "loop",

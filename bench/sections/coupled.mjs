@@ -28,7 +28,7 @@ export async function measure(peers) {
     rows: [elastic, chain, { name: "dynamic arm", step, cost, knot }],
     targets: [
       { what: "grip rig: cost on chain over cost on rod_vbd", value: chain.cost / elastic.cost, at_least: 4 },
-      { what: "Newton's knot without an arm over ours with one", value: newton?.cost / cost, at_least: 15 },
+      { what: "Newton's knot without an arm over ours with one", value: newton?.cost / cost, at_least: 60 },
     ],
   };
 }

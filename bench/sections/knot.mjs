@@ -16,7 +16,7 @@ export async function knotRow(command) {
     const { sim, seconds } = await flying_knot({ command, device: "cpu", threads: 1 });
     const once = await timeRollout(sim, () => sim.run(seconds));
     const end = { points: sim.get("rope.points"), peak_overlap: sim.health().worlds[0].peak_penetration_m };
-    row = { step: sim.physics_step, cost: once, throw: command, ...columns(end) };
+    row = { step: sim.physics_step, steps: (await sim.stats()).steps, cost: once, throw: command, ...columns(end) };
     sim.close();
     return once;
   });
@@ -31,6 +31,6 @@ export async function measure(peers) {
   const ratio = peers.run("newton", "knot")?.cost / Math.max(...ours.map(({ cost }) => cost));
   return {
     rows: [...ours, ...theirs],
-    targets: [{ what: "flying knot: Newton's cost over ours", value: ratio, at_least: 60 }],
+    targets: [{ what: "flying knot: Newton's cost over ours", value: ratio, at_least: 150 }],
   };
 }

@@ -32,6 +32,13 @@ export async function measure(peers) {
   ]);
   return {
     rows,
-    targets: [{ what: "cost of a pile of 50 rods over 5", value: ours[1].cost / ours[0].cost, at_most: 15 }],
+    targets: [
+      { what: "cost of a pile of 50 rods over 5", value: ours[1].cost / ours[0].cost, at_most: 15 },
+      {
+        what: "pile of 50: Newton's cost over ours",
+        value: peers.run("newton", "pile", "--rods", 50)?.cost / ours[1].cost,
+        at_least: 30,
+      },
+    ],
   };
 }

@@ -13,6 +13,7 @@ const LONGEST_SHOWN = 60;
 
 /** Words from other simulators, and what this one calls them. */
 const SYNONYMS: Record<string, string[]> = {
+  kv: ["kd", "damping"],
   pos: ["position", "origin", "xyz", "center", "centre", "start", "translation"],
   direction: ["dir", "axis"],
   radius: ["r", "diameter", "thickness"],

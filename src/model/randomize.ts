@@ -68,6 +68,7 @@ export function checkParamField(object: ObjectSpec, field: string): asserts fiel
   const known = Object.hasOwn(Field, field);
   const near = known ? [] : nearNames(field, fields);
   let fix = near.length > 0 ? `did you mean ${quotedList(near)}?` : `use ${quotedList(fields)}.`;
+  if (object.add === "robot" && field === "kv_scale") fix = 'use "kd_scale".';
   if (object.add === "rod" && field === "tip_mass") fix = "give the rod a tip, for example tip: { mass: 0.02 }.";
   if (object.add === "rod" && field === "youngs") fix = 'its EI, GJ and EA are all given: vary "EI", "GJ" or "EA".';
   if (object.add === "rod" && isLimp(object, field)) fix = `its ${field} is 0: build it with one above 0 all along.`;

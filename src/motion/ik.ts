@@ -3,7 +3,7 @@ import * as z from "zod";
 import { SceneError } from "../base/errors.ts";
 import { parseOptions } from "../base/validate.ts";
 import type { Kinematics } from "../index.ts";
-import { fromRotationVector, fromWxyz, multiply, normalizeQuat } from "../math/quat.ts";
+import { fromRotationVector, fromWxyz, multiply, normalizeQuat, quatAt } from "../math/quat.ts";
 import { seededRandom } from "../math/random.ts";
 import { cross, distance, dot, lerp, norm, normalize, scale, vec3At, type Vec3 } from "../math/vec3.ts";
 import { solveStep, toolPose, turnBetween, type IkProblem, type ToolPose } from "./ik-step.ts";
@@ -41,6 +41,8 @@ export interface IkOptions extends IkSettings {
   axis?: ArrayLike<number>;
   /** The link's whole orientation, with w first, in place of `axis`. */
   quat_wxyz?: ArrayLike<number>;
+  /** The same, with w last. */
+  quat_xyzw?: ArrayLike<number>;
 }
 
 /** Options of {@link solve_ik_path}. */
@@ -51,6 +53,8 @@ export interface IkPathOptions extends IkSettings {
   axes?: Rows;
   /** The link's whole orientation at each sample, with w first, in place of `axes`. */
   quats_wxyz?: Rows;
+  /** The same, with w last. */
+  quats_xyzw?: Rows;
 }
 
 /** The nearest that the robot comes to a target. An unreachable target is no error: look at `position_error`. */
@@ -87,19 +91,33 @@ const quaternion = z
   .array(z.number())
   .length(4)
   .refine((values) => Math.hypot(...values) > 0, "a quaternion that is not zero")
-  .describe("a quaternion with w first, for example [0, 1, 0, 0]");
+  .describe("a quaternion, for example [0, 1, 0, 0]");
 const poseOptions = settings
-  .extend({ position: vector, axis: direction.optional(), quat_wxyz: quaternion.optional() })
-  .refine(({ axis, quat_wxyz }) => !(axis && quat_wxyz), { path: ["axis"], message: "left out beside quat_wxyz" });
+  .extend({
+    position: vector,
+    axis: direction.optional(),
+    quat_wxyz: quaternion.optional(),
+    quat_xyzw: quaternion.optional(),
+  })
+  .refine(({ axis, quat_wxyz }) => !(axis && quat_wxyz), { path: ["axis"], message: "left out beside quat_wxyz" })
+  .refine(({ axis, quat_wxyz, quat_xyzw }) => !(quat_xyzw && (axis || quat_wxyz)), {
+    path: ["quat_xyzw"],
+    message: "left out beside axis or quat_wxyz",
+  });
 const matchedPath = settings
   .extend({
     positions: z.array(vector).min(1),
     axes: z.array(direction).optional(),
     quats_wxyz: z.array(quaternion).optional(),
+    quats_xyzw: z.array(quaternion).optional(),
   })
   .refine(({ axes, quats_wxyz }) => !(axes && quats_wxyz), { path: ["axes"], message: "left out beside quats_wxyz" })
+  .refine(({ axes, quats_wxyz, quats_xyzw }) => !(quats_xyzw && (axes || quats_wxyz)), {
+    path: ["quats_xyzw"],
+    message: "left out beside axes or quats_wxyz",
+  })
   .superRefine((given, context) => {
-    for (const field of ["axes", "quats_wxyz"] as const) {
+    for (const field of ["axes", "quats_wxyz", "quats_xyzw"] as const) {
       if ((given[field] ?? given.positions).length === given.positions.length) continue;
       context.addIssue({ code: "custom", path: [field], message: "as many as the positions", input: given[field] });
     }
@@ -186,17 +204,17 @@ function withGoodStart<Given extends z.output<typeof settings>>(
   return best.given;
 }
 
-const targetAt = (position: number[], axis?: number[], wxyz?: number[]): ToolPose => ({
+const targetAt = (position: number[], axis?: number[], wxyz?: number[], xyzw?: number[]): ToolPose => ({
   position: vec3At(position),
   axis: axis && normalize(vec3At(axis)),
-  quat: wxyz && normalizeQuat(fromWxyz(wxyz)),
+  quat: wxyz ? normalizeQuat(fromWxyz(wxyz)) : xyzw && normalizeQuat(quatAt(xyzw)),
 });
 
 /** Joint values that bring a tool to a position, and optionally to a direction or an orientation, on the branch of `start`. */
 export function solve_ik(kinematics: Kinematics, options: IkOptions): IkSolution {
   const given = parseOptions(poseOptions, options, "solve_ik");
   checkRobot(kinematics, given, "solve_ik");
-  const target = targetAt(given.position, given.axis, given.quat_wxyz);
+  const target = targetAt(given.position, given.axis, given.quat_wxyz, given.quat_xyzw);
   return followTargets(kinematics, withGoodStart(kinematics, given, target), [target])[0];
 }
 
@@ -204,6 +222,8 @@ export function solve_ik(kinematics: Kinematics, options: IkOptions): IkSolution
 export function solve_ik_path(kinematics: Kinematics, options: IkPathOptions): IkSolution[] {
   const given = parseOptions(matchedPath, options, "solve_ik_path");
   checkRobot(kinematics, given, "solve_ik_path");
-  const targets = given.positions.map((position, i) => targetAt(position, given.axes?.[i], given.quats_wxyz?.[i]));
+  const targets = given.positions.map((position, i) =>
+    targetAt(position, given.axes?.[i], given.quats_wxyz?.[i], given.quats_xyzw?.[i]),
+  );
   return followTargets(kinematics, withGoodStart(kinematics, given, targets[0]), targets);
 }

@@ -90,7 +90,10 @@ function hasMover(spec: SceneSpec): boolean {
 }
 
 function yieldPhrase({ material }: RodProperties): string | undefined {
-  return material.plastic && `${material.name} yields at ${figure(material.plastic.yieldStress / 1e6)} MPa`;
+  return (
+    material.plastic &&
+    `${material.name} yields at ${figure(material.plastic.yieldStress / 1e6)} MPa in bending and twist`
+  );
 }
 
 /** The reason, if a curve takes more default segments than a chain can have. */

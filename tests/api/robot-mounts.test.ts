@@ -217,7 +217,7 @@ test("inverse kinematics reaches whole poses with a mounted tool's site, alone a
   const poses = sample(8, (s) => arm.pose([s, -0.4, 0.5 - s, 1 + s, 0.7, 1 - s, 2 * s], "tool/tip"));
   const [positions, quats_wxyz] = [poses.map(({ pos }) => pos), poses.map(({ quat_wxyz }) => quat_wxyz)];
   const solutions = [
-    ...poses.map((_, i) => solve_ik(arm, { link: "tool/tip", position: positions[i], quat_wxyz: quats_wxyz[i] })),
+    ...poses.map((_, i) => solve_ik(arm, { link: "tool/tip", position: positions[i], quat_xyzw: poses[i].quat_xyzw })),
     ...solve_ik_path(arm, { link: "tool/tip", positions, quats_wxyz }),
   ];
   solutions.forEach(({ q }, i) => {
@@ -226,4 +226,19 @@ test("inverse kinematics reaches whole poses with a mounted tool's site, alone a
     expectClose(reached.pos, wanted.pos, 1e-3);
     expectClose(2 * Math.acos(Math.min(1, Math.abs(cosine))), 0, 3e-3);
   });
+});
+
+test("a newcomer's near misses are pointed to the right name", async () => {
+  const sim = await boomWithTool({
+    mjcf: BOOM.replace("</mujoco>", '<actuator><motor name="drive" joint="pivot"/></actuator>$&'),
+  });
+  const misses = [
+    [() => sim.add_robot("more", { mjcf: PLUNGER, parent: "flange" }), '"arm/flange"'],
+    [() => sim.add_robot("more", { mjcf: PLUNGER, parent: "arm.flange" }), '"arm/flange"'],
+    [() => sim.get("arm/flange.wrench"), '"arm/lever.wrench"'],
+    [() => sim.get("pivot.torque"), '"arm/pivot.load"'],
+    [() => sim.set_targets({ drive: 1 }), "set_controls"],
+    [() => sim.set_params("arm", { kv_scale: 2 }), '"kd_scale"'],
+  ];
+  for (const [call, fix] of misses) expect((await refusal(call, UnknownNameError)).fix).toContain(fix);
 });

@@ -17,6 +17,7 @@ import {
   shippedLaws,
   spread,
   sum,
+  usb,
   watch,
 } from "../support/index.ts";
 
@@ -83,3 +84,17 @@ law(
     trial.above("deepest point of the weight", largest(later.map(({ z }) => -z)), 0.9 * length, "m");
   },
 );
+
+law("a straight cable that is pushed along a floor buckles, and keeps its length", async (trial) => {
+  const { radius, options, EI } = usb();
+  const sim = await trial.build();
+  sim.add_ground();
+  sim.add_rod("rod", { ...options, length: 0.3, pos: [0, 0, radius], clamp: "start" });
+  sim.add_sphere("hand", { radius: 0.005, pos: [0.3, 0, radius], kinematic: true, collide: false });
+  sim.attach("grip", { rod: "rod", at: "end", to: "hand", joint: "weld" });
+  sim.drive("hand", { velocity: [-0.1, 0, 0], duration: 1 });
+  await sim.run(2);
+  const points = sim.get("rod.points");
+  trial.above("bow", Math.max(...points.map(([, y, z]) => Math.hypot(y, z))), 0.08, "m");
+  trial.below("push over Euler's load", -sim.get("grip.force")[0] / ((4 * Math.PI ** 2 * EI) / 0.3 ** 2), 2);
+});

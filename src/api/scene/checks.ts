@@ -1,11 +1,13 @@
 /** What a schema cannot see: options that exclude each other, names of other objects, and degenerate geometry. */
-import { FeatureUnavailableError, SceneError } from "../../base/errors.ts";
+import { FeatureUnavailableError, SceneError, UnknownNameError } from "../../base/errors.ts";
+import { suggestNames } from "../../base/suggest.ts";
 import { show } from "../../base/validate.ts";
 import { distance, type Vec3 } from "../../math/vec3.ts";
 import { compileRod } from "../../model/rod/rod.ts";
 import { firstTetrahedron } from "../../model/shape/tetrahedron.ts";
 import { materialOf } from "../../model/spec/materials.ts";
-import { carrierOf, isRigid, labelOf, objectNamed, ownerName } from "../../model/spec/spec.ts";
+import { findObject } from "../../model/spec/roster.ts";
+import { carrierOf, isRigid, isShape, labelOf, objectNamed, ownerName } from "../../model/spec/spec.ts";
 import type { MeshSpec, ObjectSpec, RobotSpec, RodSpec, SceneSpec, ShapeSpec } from "../../model/spec/spec.ts";
 
 type Key<Spec> = Spec extends unknown ? keyof Spec & string : never;
@@ -35,6 +37,15 @@ function exactlyOne<Spec extends ObjectSpec>(object: Spec, keys: Key<Spec>[], ex
 
 /** Refuses a name that is not a shape or a link. Whether a robot has the link shows only once its file is read. */
 export function checkBody(spec: SceneSpec, body: string, subject: string, field: string): void {
+  const robot = findObject(spec, ownerName(body)) ? undefined : spec.objects.find(({ add }) => add === "robot");
+  if (robot) {
+    const shapes = spec.objects.filter(isShape).map(({ name }) => name);
+    const part = body.startsWith(`${robot.name}.`) ? body.slice(robot.name.length + 1) : body.replace(/.*\//, "");
+    throw new UnknownNameError(`${subject}: ${field} is "${body}", but the scene has nothing of that name.`, {
+      field,
+      fix: `${suggestNames(body, shapes, "add it first.")} A robot's link or site has its robot's name before it, as "${robot.name}/${part}".`,
+    });
+  }
   const owner = objectNamed(spec, ownerName(body), subject, field);
   if (owner.add === "rod") {
     throw new FeatureUnavailableError(`${subject}: ${field} is "${body}", but nothing can be fixed to a rod.`, {

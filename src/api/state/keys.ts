@@ -2,6 +2,7 @@
 import { unknownName } from "../../base/suggest.ts";
 import { Body, Header, Joint, writheColumn, type ReadoutLayout } from "../../model/readout.ts";
 import { checkName } from "../commands/arguments.ts";
+import { ownerName } from "../../model/spec/spec.ts";
 import type { Names } from "./names.ts";
 
 export interface StateKey {
@@ -53,7 +54,11 @@ export class Keys {
     const named = this.#owners().flatMap((owner) => this.#loadedKeysOf(owner));
     const all = [...WORLD_KEYS.keys(), ...writhes, ...named, ...this.#robotExtras()];
     const own = all.filter((other) => other.startsWith(`${key}.`));
-    throw unknownName("state key", key, own.length > 0 ? own : all, "key");
+    const [name, suffix] = [key.replace(/\.[^.]*$/, ""), key.replace(/.*\./, "")];
+    const ofName = all.filter((other) => other.startsWith(`${name}.`) || other.includes(`/${name}.`));
+    const alike = all.filter((other) => other.startsWith(`${ownerName(name)}/`) && other.endsWith(`.${suffix}`));
+    const nearest = [own, alike, ofName].find(({ length }) => length > 0);
+    throw unknownName("state key", key, nearest ?? all, "key");
   }
 
   /** `t`, and the keys for a list of names and keys. A name stands for all that it and its parts have, but writhe and a robot's extras. */

@@ -172,6 +172,12 @@ export class Names {
 
   /** A joint that targets reach. */
   servo(name: string): number {
+    if (this.findPart("joint", name) === undefined && this.findPart("actuator", name) !== undefined) {
+      throw new UnknownNameError(`"${name}" is an actuator, and targets are for joints.`, {
+        field: name,
+        fix: `use set_controls({ "${name}": value }).`,
+      });
+    }
     const index = this.part("joint", name);
     if (this.#joints[index].servo) return index;
     throw new SceneError(`joint "${this.model.joints[index]}" has no servo, so it takes no target.`, {

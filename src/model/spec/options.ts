@@ -14,7 +14,8 @@ export interface SceneOptions {
   gravity?: ArrayLike<number>;
   /**
    * The solver's step in seconds, which must divide `dt`. Raising it is faster and less accurate.
-   * @defaultValue "auto", the largest `dt / 2^j` not above 1/600 s
+   * `"auto"` takes the largest `dt / 2^j` not above 1/600 s, and longer steps wherever their error allows.
+   * @defaultValue "auto"
    */
   physics_step?: number | "auto";
 }

@@ -91,7 +91,9 @@ export class BodyError {
       travel += this.#levers[dof] * h * Math.abs(speed);
     }
     const bound = (travel / MAX_BODY_TRAVEL) ** 2;
-    return bound <= Math.max(error, DOUBLING_ERROR) ? error : Math.max(error, this.#pairs ? this.#approach(this.#pairs) ** 2 : bound);
+    return bound <= Math.max(error, DOUBLING_ERROR)
+      ? error
+      : Math.max(error, this.#pairs ? this.#approach(this.#pairs) ** 2 : bound);
   }
 
   /** The most that any pair moves, over the room that it has. That is measured from a ball about one geom to a box about the other. */

@@ -112,8 +112,10 @@ export const FIBRE_SPOKES = 3;
 export const FIBRE_SPOKES_ADDED = 5;
 export const FIBRE_COUNT = FIBRE_BANDS * (2 * FIBRE_SPOKES + FIBRE_SPOKES_ADDED * (FIBRE_BANDS - 1));
 
-// ---- Drag: kernel/loads.as.ts
+// ---- Loads: kernel/loads.as.ts
 
+/** The kink that a hard push finds in each joint. Radians. Without it a straight cable on a floor never buckles. Test api/rod-stability. */
+export const IMPERFECTION = 1e-3;
 /** Air at 20 °C and sea level in kg/m³, and a smooth sphere's drag coefficient. Test api/rod-drag. */
 export const AIR_DENSITY = 1.204;
 export const SPHERE_DRAG = 0.47;

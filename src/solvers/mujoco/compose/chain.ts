@@ -50,7 +50,7 @@ function solid(rod: RodModel, i: number): string[] {
   const [length, radius] = [rod.restLength[i], rod.radius[i]];
   const mass = rod.massPerLength[i] * length;
   const across = (mass * (3 * radius ** 2 + length ** 2)) / 12;
-  const inset = (isEnd: boolean): number => (isEnd ? Math.min(radius, length / 2 - 1e-6) : 0);
+  const inset = (isEnd: boolean): number => (isEnd ? Math.min(radius, 0.99 * length) : 0);
   const [head, tail] = [inset(i === 0), inset(i === rod.segments - 1)];
   const capsule = { type: "capsule", size: [radius, (length - head - tail) / 2], pos: [0, 0, (head - tail) / 2] };
   return [

@@ -14,12 +14,9 @@
  */
 import type { AnchorSettings } from "../../../model/plan.ts";
 import type { System } from "../system.ts";
-import { Raw, RawInt } from "../wasm/contact.ts";
+import { Gain, Raw, RawInt } from "../wasm/contact.ts";
 import { insideCone } from "./contacts.ts";
 import { GripPairs, Pair } from "./grip-pairs.ts";
-
-/** Offsets into each row's four gains in `efc_KBIP`. */
-const Gain = { STIFFNESS: 0, DAMPING: 1, IMPEDANCE: 2, SIZE: 4 } as const;
 
 /**
  * Offsets into a sliding row's scratch record: the indices of its tangent and of its conveyor-belt term in the contact

@@ -128,24 +128,24 @@ export class LookAhead {
   }
 }
 
-  /** Writes to `travels` a bound on how far a geom's surface moves in the step. A capsule's spin about its own axis moves none of it. */
-  export function measureTravel({ timeStep, arrays }: System, geom: number, travels: Float64Array): void {
-    const { cvel, geom_xpos, geom_xmat, geom_type, geom_rbound, geom_bodyid, body_rootid, subtree_com } = arrays;
-    const spin = 6 * geom_bodyid[geom];
-    const centre = 3 * body_rootid[geom_bodyid[geom]];
-    let speed = 0;
-    let turn = 0;
-    let axial = 0;
-    for (let k = 0; k < 3; k++) {
-      const i = (k + 1) % 3;
-      const j = (k + 2) % 3;
-      const swept =
-        cvel[spin + i] * (geom_xpos[3 * geom + j] - subtree_com[centre + j]) -
-        cvel[spin + j] * (geom_xpos[3 * geom + i] - subtree_com[centre + i]);
-      speed += (cvel[spin + 3 + k] + swept) ** 2;
-      turn += cvel[spin + k] ** 2;
-      axial += cvel[spin + k] * geom_xmat[9 * geom + 3 * k + 2];
-    }
-    if (geom_type[geom] === GeomType.CAPSULE) turn = Math.max(0, turn - axial ** 2);
-    travels[geom] = timeStep * (Math.sqrt(speed) + Math.sqrt(turn) * geom_rbound[geom]);
+/** Writes to `travels` a bound on how far a geom's surface moves in the step. A capsule's spin about its own axis moves none of it. */
+export function measureTravel({ timeStep, arrays }: System, geom: number, travels: Float64Array): void {
+  const { cvel, geom_xpos, geom_xmat, geom_type, geom_rbound, geom_bodyid, body_rootid, subtree_com } = arrays;
+  const spin = 6 * geom_bodyid[geom];
+  const centre = 3 * body_rootid[geom_bodyid[geom]];
+  let speed = 0;
+  let turn = 0;
+  let axial = 0;
+  for (let k = 0; k < 3; k++) {
+    const i = (k + 1) % 3;
+    const j = (k + 2) % 3;
+    const swept =
+      cvel[spin + i] * (geom_xpos[3 * geom + j] - subtree_com[centre + j]) -
+      cvel[spin + j] * (geom_xpos[3 * geom + i] - subtree_com[centre + i]);
+    speed += (cvel[spin + 3 + k] + swept) ** 2;
+    turn += cvel[spin + k] ** 2;
+    axial += cvel[spin + k] * geom_xmat[9 * geom + 3 * k + 2];
   }
+  if (geom_type[geom] === GeomType.CAPSULE) turn = Math.max(0, turn - axial ** 2);
+  travels[geom] = timeStep * (Math.sqrt(speed) + Math.sqrt(turn) * geom_rbound[geom]);
+}

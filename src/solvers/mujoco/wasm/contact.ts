@@ -22,6 +22,9 @@ export const Raw = {
 /** Offsets into the same struct in 32-bit integers. `ROW` is its first constraint row, or -1 without any. */
 export const RawInt = { DIM: 66, GEOM: 69, ROW: 78, SIZE: 80 } as const;
 
+/** Offsets into each row's four gains in `efc_KBIP`. */
+export const Gain = { STIFFNESS: 0, DAMPING: 1, IMPEDANCE: 2, SIZE: 4 } as const;
+
 const BOX_ON_PLANE = `<mujoco><size memory="64K"/><option cone="elliptic"/><worldbody><geom type="plane" size="1 1 1"/>
   <body pos="0 0 0.09"><freejoint/><geom type="box" margin="0.002" size="0.1 0.1 0.1"/></body></worldbody></mujoco>`;
 

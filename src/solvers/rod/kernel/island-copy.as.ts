@@ -175,15 +175,13 @@ function copyPlasticJoint(to: State, at: i32, from: State, index: i32): void {
   tail(to.fibres, FIBRE_COUNT * at).copyFrom(tail(from.fibres, FIBRE_COUNT * index), FIBRE_COUNT);
 }
 
-/** A step never writes the joints at a rod's ends, or its last node's segment, and counts on their being zero. */
+/** A step leaves parts of its context unwritten, such as the joints at a rod's ends, and counts on their being zero. */
 function clearContext(world: World): void {
-  for (let index = 0; index < world.rodCount; index++) {
-    const rod = world.rods[index];
-    world.context.joints[rod.first].clear();
-    world.context.joints[rod.last].clear();
-    world.context.segments[rod.last].clear();
-    world.context.frames[rod.last].clear();
-  }
+  const context = world.context;
+  context.joints.clear(world.nodeCount);
+  context.segments.clear(world.nodeCount);
+  context.frames.clear(world.nodeCount);
+  if (visit().whole.plasticJointCount > 0) context.plastic.clear(world.nodeCount);
 }
 
 /** Gives what the island found its true numbers, and points the world at its true lists again. */

@@ -1,5 +1,5 @@
-// Loads from outside the rod: gravity, wrenches, the air, and the tip ball's resistance to turning.
-import { AIR_DENSITY, SPHERE_DRAG } from "../settings";
+// Loads from outside the rod: gravity, wrenches, the air, the tip ball's resistance to turning, and the kinks that start a buckle.
+import { AIR_DENSITY, IMPERFECTION, SPHERE_DRAG } from "../settings";
 import { addEdgeSpring } from "./elasticity.as";
 import { Local, NodeVector, Vec3 } from "./math.as";
 import { halvesOf, lanes } from "./simd.as";
@@ -19,6 +19,7 @@ export function addLoads(world: World): void {
   for (let index = 0; index < world.rodCount; index++) {
     const rod = world.rods[index];
     addTipInertia(world, rod);
+    addImperfection(world, rod);
     if (rod.airDrag > 0) addDrag(world, rod);
   }
 }
@@ -59,6 +60,27 @@ export function bookLoads(world: World): void {
     const head = world.context.displacement[load.segment];
     const tail = world.context.displacement[load.segment + 1];
     world.state.work += nodal.head.xyz.dot(head.xyz) + nodal.head.spin * head.spin + nodal.tail.xyz.dot(tail.xyz);
+  }
+}
+
+/**
+ * No real rod is straight. A perfect one that friction holds on a floor would carry any push along its axis, and never
+ * buckle. So where a push exceeds what a single joint bears, k_b / l, the excess acts on a slight kink in that joint.
+ */
+function addImperfection(world: World, rod: Rod): void {
+  const rhs = world.system.rhs;
+  for (let node = rod.first + 1; node < rod.last; node++) {
+    const push = -max(world.state.strains[node - 1].tension, world.state.strains[node].tension);
+    if (push <= 0) continue;
+    const excess = push - world.materials[node].bendX / world.nodes[node].restLength;
+    if (excess <= 0) continue;
+    // The golden angle turns each kink away from the last, and from every plane of symmetry.
+    const angle = 2.399963 * f64(node - rod.first);
+    const force =
+      world.state.frames[node].rotate(Vec3.of(Math.cos(angle), Math.sin(angle), 0)) * (IMPERFECTION * excess);
+    rhs[node].xyz += force;
+    rhs[node - 1].xyz -= force / 2;
+    rhs[node + 1].xyz -= force / 2;
   }
 }
 

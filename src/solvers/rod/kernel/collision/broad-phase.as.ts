@@ -272,7 +272,16 @@ function visitShape(world: World, index: i32, travel: f64, first: i32, last: i32
     // In the shape's frame, a rod that it carries hardly moves, however fast the two go.
     const axis = pair.a;
     const range = pair.radiusSum + SPECULATIVE_DISTANCE * world.minRadius;
-    if (!keepsClear(shape, axis.startHead, axis.startTail, axis.startHead + axis.headMotion, axis.startTail + axis.tailMotion, range))
+    if (
+      !keepsClear(
+        shape,
+        axis.startHead,
+        axis.startTail,
+        axis.startHead + axis.headMotion,
+        axis.startTail + axis.tailMotion,
+        range,
+      )
+    )
       narrowPhase(world, pair);
   }
 }
