@@ -149,7 +149,7 @@ export class KinkWatch {
   /** The radius of an object's surface where it has this normal, in metres. That of a mesh or a robot is not known. */
   #radiusOf(object: number, normal: Vec3, readout: Float64Array): number | undefined {
     const shape = this.#model.shapes.find((candidate) => candidate.object === object);
-    if (!shape || shape.geometry.kind === "mesh") return undefined;
+    if (!shape || "vertices" in shape.geometry) return undefined;
     const { geometry, body } = shape;
     if (geometry.kind === "plane") return Infinity;
     if (geometry.kind === "box") return 0;

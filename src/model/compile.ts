@@ -6,7 +6,7 @@ import type { Vec3 } from "../math/vec3.ts";
 import { compose, linkPoses, type Frame } from "./robot/kinematics.ts";
 import type { RobotDescription, RobotModel } from "./robot/robot.ts";
 import { compileRod } from "./rod/rod.ts";
-import { geometryOf, volumeOf, type Mesh } from "./shape/shapes.ts";
+import { geometryOf, volumeOf } from "./shape/shapes.ts";
 import { materialOf } from "./spec/materials.ts";
 import {
   bodyKindOf,
@@ -19,13 +19,13 @@ import {
   substepsOf,
 } from "./spec/spec.ts";
 import type { AttachmentSpec, FrictionSpec, GroundSpec, RobotSpec, SceneSpec, ShapeSpec } from "./spec/spec.ts";
-import { WORLD, type AttachmentModel, type BodyKind, type Model, type PairFriction } from "./types.ts";
+import { WORLD, type AttachmentModel, type BodyKind, type Geometry, type Model, type PairFriction } from "./types.ts";
 
 /** What had to be read from files or worked out by a lazily loaded module, by object name. */
 export interface Assets {
   robots: ReadonlyMap<string, RobotDescription>;
   /** Scaled convex hulls. */
-  meshes: ReadonlyMap<string, Mesh>;
+  meshes: ReadonlyMap<string, Geometry>;
 }
 
 /** For each model, its first `count` bodies by name. */
@@ -73,14 +73,14 @@ function addChild(model: Model, name: string, object: number, on: number, pose: 
   model.bodies.push({ name, object, kind: "child", ...built, ...fixed });
 }
 
-function addShape(model: Model, spec: SceneSpec, shape: ShapeSpec | GroundSpec, object: number, hull?: Mesh): void {
+function addShape(model: Model, spec: SceneSpec, shape: ShapeSpec | GroundSpec, object: number, loaded?: Geometry): void {
   const { name } = shape;
   const solid = shape.add === "ground" ? undefined : shape;
   const pose = { pos: positionOf(shape), quat: orientationOf(shape) };
   if (solid?.parent === undefined) addCarrier(model, name, object, bodyKindOf(shape), pose);
   else addChild(model, name, object, bodyIndex(model, solid.parent, labelOf(shape), "parent"), pose);
   const material = materialOf(spec, shape);
-  const geometry = geometryOf(shape, hull);
+  const geometry = geometryOf(shape, loaded);
   model.shapes.push({
     name,
     object,

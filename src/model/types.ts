@@ -130,7 +130,37 @@ export type Geometry =
   /** A capsule's `halfHeight` is that of its straight part. */
   | { kind: "cylinder" | "capsule"; radius: number; halfHeight: number }
   /** A convex hull: 3 numbers a vertex, and 3 indices a triangle, anticlockwise from outside. */
-  | { kind: "mesh"; vertices: Float64Array; faces: Int32Array };
+  | { kind: "mesh"; vertices: Float64Array; faces: Int32Array }
+  | Surface;
+
+/** The true surface of a part that need not be convex. Its vertices are welded, and no triangle is degenerate. */
+export interface Surface {
+  kind: "surface";
+  vertices: Float64Array;
+  faces: Int32Array;
+  /** Whether it encloses a solid. Its triangles are then anticlockwise from outside. */
+  closed: boolean;
+  /** For each triangle, the index of the round wall that it stands in for, or -1. */
+  wallOf?: Int32Array;
+  walls?: Wall[];
+  /** Convex solids that together are this one, where they are known. */
+  parts?: ConvexPart[];
+}
+
+/** A short piece of the surface at a fixed distance from a curve. The curve is `point` + `tangent` s + `curvature` s² / 2. */
+export interface Wall {
+  point: Vec3;
+  tangent: Vec3;
+  curvature: Vec3;
+  /** Negative for a bore, which faces the curve. */
+  radius: number;
+}
+
+export interface ConvexPart {
+  geometry: Exclude<Geometry, Surface>;
+  pos: Vec3;
+  quat: Quat;
+}
 
 export interface ShapeModel {
   name: string;

@@ -3,7 +3,7 @@ import { SceneError } from "../base/errors.ts";
 import type { RodRoute } from "../model/plan.ts";
 import { restBendOf, rodProperties, type RodProperties } from "../model/rod/rod.ts";
 import { MAX_CHAIN_LINKS } from "../model/spec/limits.ts";
-import { carrierOf, isRigid, labelOf, rodsOf, type RodSpec, type SceneSpec } from "../model/spec/spec.ts";
+import { carrierOf, isConcave, isRigid, isShape, labelOf, rodsOf, type ObjectSpec, type RodSpec, type SceneSpec } from "../model/spec/spec.ts";
 import { figure } from "./figure.ts";
 import type { ResolvedFlags } from "./flags.ts";
 import { struckChains, tooFastForChain } from "./speed.ts";
@@ -120,6 +120,10 @@ function flagObstacle(spec: SceneSpec, rod: RodSpec, properties: RodProperties, 
   return obstacle ? `a chain cannot simulate ${obstacle.what}` : (yieldPhrase(properties) ?? tooFine(properties)[0]);
 }
 
+function concaveShapes(spec: SceneSpec): ObjectSpec[] {
+  return spec.objects.filter((object) => isShape(object) && isConcave(object) && object.collide !== false);
+}
+
 function automatic(spec: SceneSpec, rod: RodSpec, properties: RodProperties): RodDecision {
   const attachments = attachmentsOf(spec, rod);
   const toRigid = attachments.filter(({ rigid }) => rigid);
@@ -135,6 +139,7 @@ function automatic(spec: SceneSpec, rod: RodSpec, properties: RodProperties): Ro
     ...(material.plastic ? [`${yieldPhrase(properties)}, and a chain stays elastic`] : []),
     ...missingFromChain(rod).map(({ what }) => `a chain cannot simulate ${what}`),
     ...tooFine(properties),
+    ...concaveShapes(spec).slice(0, 1).map((shape) => `${labelOf(shape)} is concave, and only the rod solver meets its surface exactly`),
     ...(needed === Infinity ? ["with EI 0 it bends freely, which takes more links than a chain should have"] : []),
     ...(needed > MAX_NEEDED_LINKS && needed < Infinity ? [`${sag}, over the chain's ${MAX_NEEDED_LINKS}`] : []),
   ];

@@ -62,6 +62,15 @@ function impratioReasons(own: number, plan: Plan, assets: Assets): string[] {
   return [`its contacts have impratio ${inForce}, which ${by} sets, in place of its file's ${own}`];
 }
 
+function surfaceReasons(object: ObjectSpec, assets?: Assets): string[] {
+  const geometry = assets?.meshes.get(object.name);
+  const isOpen = geometry?.kind === "surface" && !geometry.closed;
+  return [
+    ...(isOpen ? ["its surface is open, so it is a sheet that stops things from both sides, and weighs as one 1 mm thick"] : []),
+    ...(object.add === "block_with_hole" && object.precise !== undefined ? ["precise has no effect: contacts are always firm"] : []),
+  ];
+}
+
 function reportBody(
   spec: SceneSpec,
   object: Exclude<ObjectSpec, RodSpec>,
@@ -92,7 +101,7 @@ function reportBody(
   const byDefault = isShape(object) && object.stick_anchor === undefined;
   const cover = `marked stick_anchor${byDefault ? " by default, as a free body that holds a rod" : ""}`;
   const grip = isAnchored(spec, object) ? gripReasons(flags, cover) : [];
-  return { route, solver: solverOf(route, device), reasons: [kinds[bodyKindOf(object)], ...grip] };
+  return { route, solver: solverOf(route, device), reasons: [kinds[bodyKindOf(object)], ...grip, ...surfaceReasons(object, assets)] };
 }
 
 /**

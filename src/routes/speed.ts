@@ -3,7 +3,7 @@ import { rotate } from "../math/quat.ts";
 import { add, norm, scale, type Vec3 } from "../math/vec3.ts";
 import { rodProperties, type RodProperties } from "../model/rod/rod.ts";
 import { geometryOf } from "../model/shape/shapes.ts";
-import { bodyKindOf, isShape, orientationOf, positionOf, rodsOf, substepsOf } from "../model/spec/spec.ts";
+import { bodyKindOf, isShape, needsLoading, orientationOf, positionOf, rodsOf, substepsOf } from "../model/spec/spec.ts";
 import type { ObjectSpec, RodSpec, SceneSpec } from "../model/spec/spec.ts";
 import { figure } from "./figure.ts";
 
@@ -52,9 +52,9 @@ function objectBounds(spec: SceneSpec, object: ObjectSpec): Bounds | undefined {
       [-Infinity, -Infinity, -Infinity],
       [Infinity, Infinity, positionOf(object)[2]],
     ];
-  if (object.add === "robot" || object.add === "mesh" || object.parent !== undefined) return undefined;
+  if (object.add === "robot" || needsLoading(object) || object.parent !== undefined) return undefined;
   const solid = geometryOf(object);
-  if (solid.kind === "plane" || solid.kind === "mesh") return undefined;
+  if (solid.kind === "plane" || "vertices" in solid) return undefined;
   if (solid.kind === "sphere") return boundsOf([positionOf(object)], solid.radius);
   const [x, y, z] = solid.kind === "box" ? solid.halfExtents : [0, 0, solid.halfHeight];
   const corners = [-x, x].flatMap((a) => [-y, y].flatMap((b) => [-z, z].map((c): Vec3 => [a, b, c])));

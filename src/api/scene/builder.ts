@@ -3,6 +3,7 @@ import { SceneError } from "../../base/errors.ts";
 import { isOptions, parseOptions } from "../../base/validate.ts";
 import type {
   AttachOptions,
+  BlockWithHoleOptions,
   BoxOptions,
   CylinderOptions,
   GroundOptions,
@@ -10,11 +11,15 @@ import type {
 } from "../../model/spec/options.ts";
 import type {
   MeshOptions,
+  OpenBoxOptions,
+  OpenCylinderOptions,
   ParamField,
   RandomizeOptions,
   RobotOptions,
   RodOptions,
   SphereOptions,
+  TorusOptions,
+  TubeOptions,
 } from "../../model/spec/options.ts";
 import type { ObjectSpec, SceneSpec } from "../../model/spec/spec.ts";
 import { watchAssignments } from "./assignments.ts";
@@ -35,6 +40,11 @@ export abstract class SceneBuilder {
       add_cylinder: "name, options",
       add_capsule: "name, options",
       add_mesh: "name, options",
+      add_tube: "name, options",
+      add_torus: "name, options",
+      add_open_box: "name, options",
+      add_open_cylinder: "name, options",
+      add_block_with_hole: "name, options",
       add_robot: "name, options",
       attach: "name, options",
       add_material: "name, options",
@@ -88,9 +98,34 @@ export abstract class SceneBuilder {
     return this.#add("capsule", name, options);
   }
 
-  /** Adds the convex hull of a mesh, with the mesh's origin at `pos`. Build concave parts from several with `parent`. */
+  /** Adds a mesh with its origin at `pos`. It collides as its convex hull, unless `collision` is `"mesh"`. */
   add_mesh(name: string, options: MeshOptions): string {
     return this.#add("mesh", name, options);
+  }
+
+  /** Adds a pipe, sleeve or vessel with open ends, along a smooth curve. */
+  add_tube(name: string, options: TubeOptions): string {
+    return this.#add("tube", name, options);
+  }
+
+  /** Adds a ring or eyelet about its z axis, centred on `pos`. */
+  add_torus(name: string, options: TorusOptions): string {
+    return this.#add("torus", name, options);
+  }
+
+  /** Adds a bin. It is static unless it says otherwise. */
+  add_open_box(name: string, options: OpenBoxOptions): string {
+    return this.#add("open_box", name, options);
+  }
+
+  /** Adds a round cup. It is static unless it says otherwise. */
+  add_open_cylinder(name: string, options: OpenCylinderOptions): string {
+    return this.#add("open_cylinder", name, options);
+  }
+
+  /** Adds a block with a blind hole. It is static unless it says otherwise. */
+  add_block_with_hole(name: string, options: BlockWithHoleOptions): string {
+    return this.#add("block_with_hole", name, options);
   }
 
   /** Adds a robot from MJCF or URDF. Its links and joints are called `<name>/<part>`. */

@@ -7,8 +7,8 @@ import { compileRod } from "../../model/rod/rod.ts";
 import { firstTetrahedron } from "../../model/shape/tetrahedron.ts";
 import { materialOf } from "../../model/spec/materials.ts";
 import { findObject } from "../../model/spec/roster.ts";
-import { carrierOf, isRigid, isShape, labelOf, objectNamed, ownerName } from "../../model/spec/spec.ts";
-import type { MeshSpec, ObjectSpec, RobotSpec, RodSpec, SceneSpec, ShapeSpec } from "../../model/spec/spec.ts";
+import { carrierOf, isConcave, isHollow, isRigid, isShape, labelOf, objectNamed, ownerName } from "../../model/spec/spec.ts";
+import type { HollowSpec, MeshSpec, ObjectSpec, RobotSpec, RodSpec, SceneSpec, ShapeSpec } from "../../model/spec/spec.ts";
 
 type Key<Spec> = Spec extends unknown ? keyof Spec & string : never;
 
@@ -61,7 +61,7 @@ export function checkBody(spec: SceneSpec, body: string, subject: string, field:
   }
 }
 
-function checkPolyline(rod: RodSpec, points: Vec3[], field: string): void {
+function checkPolyline(rod: ObjectSpec, points: Vec3[], field: string): void {
   const repeat = points.findIndex((point, i) => i > 0 && distance(point, points[i - 1]) < 1e-12);
   if (repeat > 0) {
     throw new SceneError(`${labelOf(rod)}: ${field}[${repeat}] repeats the point before it, ${show(points[repeat])}.`, {
@@ -88,10 +88,16 @@ function checkRod(spec: SceneSpec, rod: RodSpec): void {
 function checkMesh(mesh: MeshSpec): void {
   exactlyOne(mesh, ["path", "vertices"], 'path: "hook.stl"');
   atMostOne(mesh, ["path", "faces"], "leave faces out: the file has its own");
-  if (mesh.vertices && !firstTetrahedron(mesh.vertices)) {
+  if (isConcave(mesh) && mesh.vertices && !mesh.faces?.length) {
+    throw new SceneError(`${labelOf(mesh)}: collision is "${mesh.collision}", but points without faces have no surface.`, {
+      field: "faces",
+      fix: "give faces, or leave collision out for their convex hull.",
+    });
+  }
+  if (!isConcave(mesh) && mesh.vertices && !firstTetrahedron(mesh.vertices)) {
     throw new SceneError(`${labelOf(mesh)}: vertices lie in one plane, so the mesh has no volume.`, {
       field: "vertices",
-      fix: "give it a thickness, or use add_box for a plate.",
+      fix: 'give it a thickness, use add_box for a plate, or give collision: "mesh" for a sheet.',
     });
   }
   const count = mesh.vertices?.length ?? 0;
@@ -102,9 +108,24 @@ function checkMesh(mesh: MeshSpec): void {
   }
 }
 
+function checkHollow(shape: HollowSpec): void {
+  const refuse = (field: string, problem: string, fix: string): never => {
+    throw new SceneError(`${labelOf(shape)}: ${field} ${problem}.`, { field, fix });
+  };
+  if (shape.add === "tube") checkPolyline(shape, shape.points, "points");
+  if (shape.add === "torus" && shape.thickness >= 2 * shape.radius)
+    refuse("thickness", `must be under twice the radius, got ${shape.thickness}`, "give a thinner section, or there is no hole.");
+  if (shape.add !== "block_with_hole") return;
+  if (shape.hole.some((side, k) => side >= shape.size[k]))
+    refuse("hole", `must be narrower than the block, got ${show(shape.hole)}`, "give a smaller hole, or a larger size.");
+  if (shape.depth >= shape.size[2])
+    refuse("depth", `must be under the block's height, got ${shape.depth}`, "give a lesser depth: the hole is blind.");
+}
+
 function checkShape(spec: SceneSpec, shape: ShapeSpec): void {
   if (shape.add === "box") exactlyOne(shape, ["size", "half_extents"], "size: [0.1, 0.1, 0.02]");
   if (shape.add === "mesh") checkMesh(shape);
+  if (isHollow(shape)) checkHollow(shape);
   atMostOne(shape, ["mass", "density"]);
   atMostOne(
     shape,

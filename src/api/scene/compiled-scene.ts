@@ -1,6 +1,6 @@
 /** One compiled state of a sim's scene, with all that depends on it. An `add_*` makes a new one. */
 import { compileModel, type Assets } from "../../model/compile.ts";
-import type { SceneSpec } from "../../model/spec/spec.ts";
+import { needsLoading, type SceneSpec } from "../../model/spec/spec.ts";
 import type { Model } from "../../model/types.ts";
 import { Keys } from "../state/keys.ts";
 import { Names, NotReadyError } from "../state/names.ts";
@@ -23,7 +23,7 @@ export interface CompiledScene {
 /** Refuses what needs the shape of a mesh that is not loaded: the named one, or without a name any. */
 export function assertMeshLoaded({ spec, assets }: CompiledScene, name?: string): void {
   const draft = spec.objects.find(
-    (object) => object.add === "mesh" && object.name === (name ?? object.name) && !assets?.meshes.has(object.name),
+    (object) => needsLoading(object) && object.name === (name ?? object.name) && !assets?.meshes.has(object.name),
   );
   if (draft) throw new NotReadyError(draft.name);
 }

@@ -2,7 +2,7 @@
 import * as z from "zod";
 import { fromBase64, toBase64 } from "../../base/base64.ts";
 import { PARAM_FIELDS } from "../../model/randomize.ts";
-import { MAX_ARGUMENT, MAX_SEGMENTS, MAX_WORLDS } from "../../model/spec/limits.ts";
+import { MAX_ARGUMENT, MAX_SEGMENTS, MAX_WORLDS , MAX_TUBE_POINTS } from "../../model/spec/limits.ts";
 
 /** Sizes stay in a range whose fourth powers and ratios neither overflow nor vanish. */
 const size = z.number().positive().min(1e-9).max(1e9);
@@ -146,6 +146,10 @@ const cylinder = z.strictObject({
   ...shape,
 });
 
+const inner_radius = size.describe("the hollow's radius in metres, for example 0.005");
+const depth = size.describe("the hollow's depth in metres, for example 0.03");
+const wall = size.describe("the wall's thickness in metres, for example 0.004").optional();
+
 const factor = coordinate.refine((value) => Math.abs(value) >= 1e-9, "a factor that is not zero");
 const text = z.string().min(1);
 const gain = nonNegative.optional();
@@ -206,7 +210,7 @@ export const objectOptions = {
   capsule: cylinder,
   mesh: z.strictObject({
     path: text.describe('an OBJ, STL or GLB file, for example "hook.stl"').optional(),
-    vertices: z.preprocess(inThrees, z.array(vector).min(4)).describe("four or more points as [x, y, z]").optional(),
+    vertices: z.preprocess(inThrees, z.array(vector).min(3)).describe("three or more points as [x, y, z]").optional(),
     faces: z
       .preprocess(inThrees, z.array(list(z.int().min(0), 3)))
       .describe("three indices into vertices for each triangle, counted from 0")
@@ -215,6 +219,30 @@ export const objectOptions = {
       .union([factor, list(factor, 3)])
       .describe("one factor or three, for example 0.001 for millimetres")
       .optional(),
+    collision: z
+      .enum(["convex", "mesh", "decompose", "sdf"])
+      .describe('"convex" for its hull, or "mesh" for its true surface')
+      .optional(),
+    ...shape,
+  }),
+  tube: z.strictObject({
+    points: z.preprocess(inThrees, z.array(vector).min(2).max(MAX_TUBE_POINTS)).describe("two or more points along its axis, as [x, y, z]"),
+    inner_radius,
+    wall,
+    ...shape,
+  }),
+  torus: z.strictObject({ radius, thickness: size.describe("the diameter of its section in metres, for example 0.004"), ...shape }),
+  open_box: z.strictObject({
+    inner: list(size, 3).describe("the hollow's two sides and its depth in metres, for example [0.1, 0.1, 0.05]"),
+    wall,
+    ...shape,
+  }),
+  open_cylinder: z.strictObject({ inner_radius, depth, wall, ...shape }),
+  block_with_hole: z.strictObject({
+    size: list(size, 3).describe("the full edges in metres, for example [0.1, 0.1, 0.05]"),
+    hole: list(size, 2).describe("the hole's two sides in metres, for example [0.0102, 0.0102]"),
+    depth,
+    precise: toggle("alloy's switch for firmer contacts"),
     ...shape,
   }),
   robot,

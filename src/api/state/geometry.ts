@@ -16,6 +16,7 @@ import type { CompiledScene } from "../scene/compiled-scene.ts";
 function solidOf(geometry: Geometry): Solid {
   switch (geometry.kind) {
     case "mesh":
+    case "surface":
       return meshSolid(geometry.vertices, geometry.faces);
     case "plane":
       return primitiveSolid("plane", []);

@@ -3,6 +3,7 @@ import { conjugate, rotate } from "../../math/quat.ts";
 import { add, cross, dot, norm, scale, subtract, vec3At, type Vec3 } from "../../math/vec3.ts";
 import { frameAt } from "../../model/built.ts";
 import { Body } from "../../model/readout.ts";
+import { castRay as hitsOf, triangleTree, type PatchTree } from "../../model/shape/patch-tree.ts";
 import type { Geometry, RodModel } from "../../model/types.ts";
 import type { ReadoutCache } from "./readout-cache.ts";
 
@@ -74,6 +75,8 @@ function capsule(ray: Ray, from: Vec3, to: Vec3, radius: number): Span {
   return parts.reduce((a, b) => (b[0] > b[1] ? a : [Math.min(a[0], b[0]), Math.max(a[1], b[1])]), MISS);
 }
 
+const trees = new WeakMap<Geometry, PatchTree>();
+
 /** `ray` is in the shape's frame. */
 function shapeSpan(ray: Ray, geometry: Geometry): Span {
   switch (geometry.kind) {
@@ -101,6 +104,11 @@ function shapeSpan(ray: Ray, geometry: Geometry): Span {
           return halfSpace(ray, normal, dot(normal, a));
         }),
       );
+    }
+    case "surface": {
+      if (!trees.has(geometry)) trees.set(geometry, triangleTree(geometry));
+      const hit = hitsOf(geometry, trees.get(geometry) as PatchTree, ray.origin, ray.direction).at(0);
+      return hit ? [hit.distance, hit.distance] : MISS;
     }
   }
 }

@@ -6,7 +6,7 @@ import { conjugate, rotate } from "../../math/quat.ts";
 import { add, distance, lerp, norm, subtract, type Vec3 } from "../../math/vec3.ts";
 import { compose, type Frame } from "../robot/kinematics.ts";
 import { geometryOf } from "../shape/shapes.ts";
-import { isShape, orientationOf, positionOf, type RodSpec, type SceneSpec, type ShapeSpec } from "../spec/spec.ts";
+import { isShape, needsLoading, orientationOf, positionOf, type RodSpec, type SceneSpec, type ShapeSpec } from "../spec/spec.ts";
 import type { Geometry } from "../types.ts";
 import { arcLength, chords, resample } from "./discretise.ts";
 import { chordGaps, nearestAlong, outline, placeNodes } from "./nodes.ts";
@@ -75,7 +75,7 @@ function signedDistance(geometry: Geometry, [x, y, z]: Vec3): number {
 }
 
 function shapeObstacles(spec: SceneSpec, shape: ShapeSpec): Obstacle[] {
-  const pose = shape.add === "mesh" || shape.collide === false ? undefined : poseOf(spec, shape);
+  const pose = needsLoading(shape) || shape.collide === false ? undefined : poseOf(spec, shape);
   if (!pose) return [];
   const geometry = geometryOf(shape);
   const straight = "halfHeight" in geometry ? geometry.halfHeight : 0;

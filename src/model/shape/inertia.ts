@@ -1,5 +1,5 @@
 /** The inertia of a solid of uniform density. */
-import { add, cross, dot, scale, subtract, vec3At, type Vec3 } from "../../math/vec3.ts";
+import { add, cross, dot, norm, scale, subtract, vec3At, type Vec3 } from "../../math/vec3.ts";
 import type { Geometry } from "../types.ts";
 import { volumeOf, type Mesh } from "./shapes.ts";
 
@@ -21,17 +21,21 @@ function fromSpread(mass: number, centre: Vec3, [xx, yy, zz]: Vec3, mixed: Vec3 
 const squares = ([x, y, z]: Vec3): Vec3 => [x * x, y * y, z * z];
 const mixedProducts = ([x, y, z]: Vec3): Vec3 => [y * z, z * x, x * y];
 
-/** Sums the tetrahedra from the origin to each face. Over one, the mean of p p' is (Σ v v' + (Σ v)(Σ v)') / 20. */
-function meshInertia({ vertices, faces }: Mesh, mass: number): Inertia {
+/**
+ * Sums the tetrahedra from the origin to each face, or for a `sheet` the faces themselves. Over one of n corners v, the
+ * mean of p p' is (Σ v v' + (Σ v)(Σ v)') / (n (n + 1)).
+ */
+function meshInertia({ vertices, faces }: Mesh, mass: number, sheet: boolean): Inertia {
+  const corners = sheet ? 3 : 4;
   let [volume, first, second, mixed] = [0, ZERO, ZERO, ZERO];
   for (let at = 0; at < faces.length; at += 3) {
     const [a, b, c] = [0, 1, 2].map((k) => vec3At(vertices, 3 * faces[at + k]));
-    const [own, sum] = [dot(a, cross(b, c)) / 6, add(add(a, b), c)];
+    const [own, sum] = [sheet ? norm(cross(subtract(b, a), subtract(c, a))) : dot(a, cross(b, c)), add(add(a, b), c)];
     volume += own;
-    first = add(first, scale(sum, own / 4));
+    first = add(first, scale(sum, own / corners));
     for (const point of [a, b, c, sum]) {
-      second = add(second, scale(squares(point), own / 20));
-      mixed = add(mixed, scale(mixedProducts(point), own / 20));
+      second = add(second, scale(squares(point), own / (corners * (corners + 1))));
+      mixed = add(mixed, scale(mixedProducts(point), own / (corners * (corners + 1))));
     }
   }
   const centre = scale(first, 1 / volume);
@@ -45,7 +49,8 @@ export function inertiaOf(geometry: Geometry, mass: number): Inertia {
     case "plane":
       return fromSpread(mass, ZERO, ZERO);
     case "mesh":
-      return meshInertia(geometry, mass);
+    case "surface":
+      return meshInertia(geometry, mass, geometry.kind === "surface" && !geometry.closed);
     case "box":
       return fromSpread(mass, ZERO, scale(squares(geometry.halfExtents), 1 / 3));
     default: {

@@ -1,5 +1,5 @@
 /** A shape's geometry and volume. */
-import { cross, dot, scale, subtract, vec3At, type Vec3 } from "../../math/vec3.ts";
+import { cross, dot, norm, scale, subtract, vec3At, type Vec3 } from "../../math/vec3.ts";
 import type { GroundSpec, ShapeSpec } from "../spec/spec.ts";
 import type { Geometry } from "../types.ts";
 
@@ -12,7 +12,7 @@ export interface Mesh {
 /** What a draft model has in place of a mesh that is not loaded yet. */
 const PLACEHOLDER: Geometry = { kind: "sphere", radius: 1e-3 };
 
-export function geometryOf(shape: ShapeSpec | GroundSpec, hull?: Mesh): Geometry {
+export function geometryOf(shape: ShapeSpec | GroundSpec, loaded?: Geometry): Geometry {
   switch (shape.add) {
     case "ground":
       return { kind: "plane" };
@@ -23,8 +23,8 @@ export function geometryOf(shape: ShapeSpec | GroundSpec, hull?: Mesh): Geometry
     case "cylinder":
     case "capsule":
       return { kind: shape.add, radius: shape.radius, halfHeight: shape.height / 2 };
-    case "mesh":
-      return hull ? { kind: "mesh", ...hull } : PLACEHOLDER;
+    default:
+      return loaded ?? PLACEHOLDER;
   }
 }
 
@@ -34,6 +34,16 @@ export function meshVolume({ vertices, faces }: Mesh): number {
   let sixfold = 0;
   for (let i = 0; i < faces.length; i += 3) sixfold += dot(corner(i), cross(corner(i + 1), corner(i + 2)));
   return Math.abs(sixfold) / 6;
+}
+
+/** An open surface weighs as a sheet this many metres thick. */
+const SHEET_THICKNESS = 1e-3;
+
+function meshArea({ vertices, faces }: Mesh): number {
+  const side = (i: number, k: number): Vec3 => subtract(vec3At(vertices, 3 * faces[i + k]), vec3At(vertices, 3 * faces[i]));
+  let twofold = 0;
+  for (let i = 0; i < faces.length; i += 3) twofold += norm(cross(side(i, 1), side(i, 2)));
+  return twofold / 2;
 }
 
 /** In m³. A plane has none. */
@@ -51,5 +61,7 @@ export function volumeOf(geometry: Geometry): number {
       return Math.PI * geometry.radius ** 2 * (2 * geometry.halfHeight + (4 / 3) * geometry.radius);
     case "mesh":
       return meshVolume(geometry);
+    case "surface":
+      return geometry.closed ? meshVolume(geometry) : SHEET_THICKNESS * meshArea(geometry);
   }
 }

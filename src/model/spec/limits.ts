@@ -28,3 +28,6 @@ export function checkRecorded(method: string, numbers: number, advice: { field: 
     advice,
   );
 }
+/** Triangles of one surface, and points of one tube. */
+export const MAX_TRIANGLES = 500_000;
+export const MAX_TUBE_POINTS = 10_000;

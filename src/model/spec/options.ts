@@ -194,6 +194,56 @@ export interface MeshOptions extends ShapeOptions {
   faces?: ArrayLike<ArrayLike<number>> | ArrayLike<number>;
   /** One factor, or one for each axis: 0.001 for a file in millimetres. @defaultValue 1 */
   scale?: number | ArrayLike<number>;
+  /** What it collides as: its convex hull, or its true surface. The last two are alloy's words for `"mesh"`. @defaultValue "convex" */
+  collision?: "convex" | "mesh" | "decompose" | "sdf";
+}
+
+/** The options of `add_tube`. */
+export interface TubeOptions extends ShapeOptions {
+  /** Two or more points in metres, relative to `pos`. Its axis is the smooth curve through them. */
+  points: Points;
+  /** The bore's radius in metres. */
+  inner_radius: number;
+  /** The wall's thickness in metres. @defaultValue 0.004 */
+  wall?: number;
+}
+
+/** The options of `add_torus`, which lies about its z axis. */
+export interface TorusOptions extends ShapeOptions {
+  /** From its centre to the middle of its section, in metres. */
+  radius: number;
+  /** The diameter of its section in metres. */
+  thickness: number;
+}
+
+/** The options of `add_open_box`. `pos` is the centre of its underside. */
+export interface OpenBoxOptions extends ShapeOptions {
+  /** The hollow's size along x and y, and its depth, in metres. */
+  inner: ArrayLike<number>;
+  /** The thickness of the sides and the floor in metres. @defaultValue 0.004 */
+  wall?: number;
+}
+
+/** The options of `add_open_cylinder`. `pos` is the centre of its underside. */
+export interface OpenCylinderOptions extends ShapeOptions {
+  /** The hollow's radius in metres. */
+  inner_radius: number;
+  /** The hollow's depth in metres. */
+  depth: number;
+  /** The thickness of the side and the floor in metres. @defaultValue 0.004 */
+  wall?: number;
+}
+
+/** The options of `add_block_with_hole`. `pos` is the centre of its underside. */
+export interface BlockWithHoleOptions extends ShapeOptions {
+  /** The block's full edge lengths in metres. */
+  size: ArrayLike<number>;
+  /** The size along x and y of the blind, rectangular hole in its top, in metres. */
+  hole: ArrayLike<number>;
+  /** The hole's depth in metres. */
+  depth: number;
+  /** alloy's switch for firmer contacts. Here they are always firm, and a reason says so. */
+  precise?: boolean;
 }
 
 /** A joint's position servo. */

@@ -46,12 +46,20 @@ export type MeshSpec = Entry<
   Options.MeshOptions,
   PoseSpec & { vertices?: Vec3[]; faces?: Vec3[]; scale?: number | Vec3 }
 >;
+/** The shapes with a hollow. */
+export type HollowSpec =
+  | Entry<"tube", Options.TubeOptions, PoseSpec & { points: Vec3[] }>
+  | Entry<"torus", Options.TorusOptions, PoseSpec>
+  | Entry<"open_box", Options.OpenBoxOptions, PoseSpec & { inner: Vec3 }>
+  | Entry<"open_cylinder", Options.OpenCylinderOptions, PoseSpec>
+  | Entry<"block_with_hole", Options.BlockWithHoleOptions, PoseSpec & { size: Vec3; hole: number[] }>;
 export type ShapeSpec =
   | Entry<"box", Options.BoxOptions, PoseSpec & { size?: Vec3; half_extents?: Vec3 }>
   | Entry<"sphere", Options.SphereOptions, PoseSpec>
   | Entry<"cylinder", Options.CylinderOptions, PoseSpec>
   | Entry<"capsule", Options.CylinderOptions, PoseSpec>
-  | MeshSpec;
+  | MeshSpec
+  | HollowSpec;
 export type RobotSpec = Entry<
   "robot",
   Options.RobotOptions,
@@ -109,6 +117,23 @@ export function isShape(object: ObjectSpec): object is ShapeSpec {
   return object.add !== "rod" && object.add !== "ground" && object.add !== "robot";
 }
 
+/** alloy's fixtures, which are static unless they say otherwise. */
+const FIXTURES = ["open_box", "open_cylinder", "block_with_hole"];
+
+export function isHollow(object: ObjectSpec): object is HollowSpec {
+  return object.add === "tube" || object.add === "torus" || FIXTURES.includes(object.add);
+}
+
+/** Whether a shape's geometry is known only once the scene's assets are loaded. */
+export function needsLoading(object: ObjectSpec): object is MeshSpec | HollowSpec {
+  return object.add === "mesh" || isHollow(object);
+}
+
+/** Whether it collides as a surface that need not be convex. */
+export function isConcave(object: ObjectSpec): boolean {
+  return isHollow(object) || (object.add === "mesh" && (object.collision ?? "convex") !== "convex");
+}
+
 export function rodsOf(spec: SceneSpec): RodSpec[] {
   return spec.objects.filter((object) => object.add === "rod");
 }
@@ -159,7 +184,8 @@ export function isAnchored(spec: SceneSpec, object: ObjectSpec): boolean {
 export function bodyKindOf(shape: ShapeSpec | GroundSpec): Exclude<BodyKind, "link"> {
   if (shape.add === "ground" || shape.static) return "static";
   if (shape.parent !== undefined) return "child";
-  return shape.kinematic ? "kinematic" : "free";
+  if (shape.kinematic) return "kinematic";
+  return FIXTURES.includes(shape.add) && shape.static === undefined ? "static" : "free";
 }
 
 /** Whether MuJoCo moves it: a robot or a free shape. */

@@ -203,6 +203,22 @@ export const PARALLEL_SINE_SQUARED = 0.04;
 /** Rounds of the search for a slope. A count. Fewer, a contact on an edge is misplaced. Test kernel/narrow-phase. */
 export const MAX_REFINEMENTS = 24;
 
+// ---- Surfaces: kernel/collision/surface.as.ts, surface-contact.as.ts, surfaces.ts
+
+/** A face or a crease counts for a point this far beside it, over the range. Pure number. Else rounding leaves cracks between them. Law M1. */
+export const WEDGE_SLACK = 1e-4;
+/** An edge whose faces turn by less than this is no crease. Radians. It must be under WEDGE_SLACK, or there is a crack. Law M1. */
+export const FLAT_EDGE = 5e-5;
+/** Faces that turn by less than this are facets of one curve. Radians. Else a rope rocks on a meshed drum. Law M2. */
+export const SMOOTH_EDGE = 0.5;
+/** That curve's radius counts up to this many segment lengths. More, and a nearly flat edge would lock a segment. Law M2. */
+export const MAX_ROLLING_RADIUS: number = 10;
+/** Normals with a greater cosine are those of one face, and of one wall. Else each triangle would add its stiffness. Law M1. */
+export const SAME_FACE_COSINE = 0.9998;
+export const SAME_WALL_COSINE = 0.94;
+/** A crease between two touching ends counts once it stands this proud of them. Radii. Else rounding adds contacts. Law M1. */
+export const PROUD_DEPTH = 1e-5;
+
 // ---- The linear solve: kernel/linear
 
 /** Conjugate gradients cost about this many block products for each row and contact. A dearer factor is not made. Test contact/rod-pile. */

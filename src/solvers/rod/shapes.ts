@@ -1,11 +1,12 @@
-/** Describes convex shapes to the kernel, whose `collision/shapes.as.ts` measures the distance to them. */
+/** Describes shapes to the kernel, whose `collision/shapes.as.ts` measures the distance to them. */
 import type { Shape, World } from "../../generated/structs.ts";
 import { cross, dot, norm, scale, subtract, vec3At, type Vec3 } from "../../math/vec3.ts";
 import type { Geometry } from "../../model/types.ts";
 import type { ListLengths } from "./instance.ts";
+import { packSurface, type SurfaceLists } from "./surfaces.ts";
 
 /** In the order of the kernel's `ShapeKind`. */
-const KINDS = ["plane", "capsule", "box", "cylinder", "mesh"];
+const KINDS = ["plane", "capsule", "box", "cylinder", "mesh", "surface"];
 /** A triangle whose area is under this fraction of its longest edge squared has a normal that is rounding noise. */
 const SLIVER = 1e-9;
 
@@ -53,7 +54,7 @@ function boundsOf(geometry: Geometry): [centre: Vec3, halfExtents: Vec3] {
   const origin: Vec3 = [0, 0, 0];
   if (geometry.kind === "plane") return [origin, origin];
   if (geometry.kind === "box") return [origin, geometry.halfExtents];
-  if (geometry.kind === "mesh") {
+  if ("vertices" in geometry) {
     const [low, high] = [Math.min, Math.max].map(
       (pick) =>
         [0, 1, 2].map((k) => geometry.vertices.filter((_, i) => i % 3 === k).reduce((a, b) => pick(a, b))) as Vec3,
@@ -77,13 +78,22 @@ export function writeGeometry(shape: Shape, geometry: Geometry): void {
   shape.halfHeight = "halfHeight" in geometry ? geometry.halfHeight : 0;
 }
 
-type ShapeLists = Pick<ListLengths, "shapes" | "hullFaces" | "hullEdges" | "hullNeighbours">;
+type ShapeLists = Pick<ListLengths, "shapes" | "hullFaces" | "hullEdges" | "hullNeighbours"> & SurfaceLists;
+
+const NO_SURFACE: SurfaceLists = { surfaceTriangles: 0, surfaceCreases: 0, surfacePatches: 0, surfaceWalls: 0 };
 
 /** The room that these shapes need, and the function that writes them into a world that has it. */
 export function packShapes(colliders: Collider[]): { lengths: ShapeLists; write(world: World): void } {
   const hulls = colliders.map(({ geometry }) => facesOf(geometry));
   const faces = hulls.flat();
   const hullNeighbours = faces.reduce((count, { neighbours }) => count + neighbours.length, 0);
+  const surfaceLengths = { ...NO_SURFACE };
+  const surfaces = colliders.map(({ geometry }) => {
+    if (geometry.kind !== "surface") return undefined;
+    const [used, { lengths, write }] = [{ ...surfaceLengths }, packSurface(geometry)];
+    for (const list of Object.keys(lengths) as (keyof SurfaceLists)[]) surfaceLengths[list] += lengths[list];
+    return { used, write };
+  });
   function write(world: World): void {
     let [faceCount, neighbourCount] = [0, 0];
     world.shapeCount = colliders.length;
@@ -92,6 +102,7 @@ export function packShapes(colliders: Collider[]): { lengths: ShapeLists; write(
       const shape = Object.assign(world.shapes.at(index), own, { conveys: surfaceVelocity.some(Boolean) });
       shape.surfaceVelocity.doubles(6).set(surfaceVelocity);
       writeGeometry(shape, geometry);
+      surfaces[index]?.write(world, shape, surfaces[index].used);
       for (const { normal, corners, edges, neighbours } of hulls[index]) {
         const face = world.hullFaces.at(faceCount);
         face.normal.doubles(3).set(normal);
@@ -105,7 +116,7 @@ export function packShapes(colliders: Collider[]): { lengths: ShapeLists; write(
     });
   }
   return {
-    lengths: { shapes: colliders.length, hullFaces: faces.length, hullEdges: 3 * faces.length, hullNeighbours },
+    lengths: { shapes: colliders.length, hullFaces: faces.length, hullEdges: 3 * faces.length, hullNeighbours, ...surfaceLengths },
     write,
   };
 }

@@ -44,7 +44,7 @@ type StateList = keyof ListLengths extends infer Name ? (Name extends `state.${i
 /** Room for a tight knot in segments a third of the radius long. */
 const contactCapacity = (nodes: number): number => 256 + Math.min(48 * nodes, 8 * nodes + 50_000);
 
-function listLengths(counts: Counts): Omit<ListLengths, "shapes" | `hull${string}`> {
+function listLengths(counts: Counts): Omit<ListLengths, "shapes" | `${"hull" | "surface"}${string}`> {
   const { rods, nodes, poses, attachments, points, plasticJoints } = counts;
   const each = <Name extends string>(length: number, ...names: Name[]): Record<Name, number> =>
     Object.fromEntries(names.map((name) => [name, length])) as Record<Name, number>;

@@ -80,8 +80,8 @@ function checkRobot({ name, object, carrier }: RobotModel, worlds: Float64Array[
 export function checkScene(setup: Setup): void {
   const { model, plan } = setup;
   model.rods.forEach((rod, index) => checkRod(setup, rod, index));
-  const mesh = model.shapes.find(({ geometry, collide }) => geometry.kind === "mesh" && collide);
-  if (mesh) throw lacking(`shape "${mesh.name}"`, "contact with meshes", "collide", "boxes, cylinders and capsules");
+  const mesh = model.shapes.find(({ geometry, collide }) => "vertices" in geometry && collide);
+  if (mesh) throw lacking(`shape "${mesh.name}"`, "contact with meshes, tubes, tori and fixtures", "collide", "boxes, cylinders and capsules");
   checkFreeBodies(model);
   for (const robot of model.robots) checkRobot(robot, setup.params);
   for (const [key, value] of Object.entries(plan.anchor ?? {})) {

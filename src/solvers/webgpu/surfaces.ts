@@ -36,7 +36,7 @@ export interface Foot {
 /** A `ShapeKind`, and the `EXTENT` field. */
 export function extentOf(geometry: Geometry): [kind: number, extent: Vec3] {
   if (geometry.kind === "box") return [ShapeKind.BOX, geometry.halfExtents];
-  if (geometry.kind === "plane" || geometry.kind === "mesh") return [ShapeKind.PLANE, [0, 0, 0]];
+  if (geometry.kind === "plane" || "vertices" in geometry) return [ShapeKind.PLANE, [0, 0, 0]];
   const halfHeight = geometry.kind === "sphere" ? 0 : geometry.halfHeight;
   return [
     geometry.kind === "cylinder" ? ShapeKind.CYLINDER : ShapeKind.CAPSULE,

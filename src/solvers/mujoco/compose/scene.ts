@@ -8,10 +8,13 @@ import { tag } from "../xml.ts";
 import { chainBodies, chainExcludes } from "./chain.ts";
 import { mountBodyName, robotPrefix, segmentName, shapeName } from "./names.ts";
 import { mountsOn } from "./robots.ts";
-import { carriedBy, shapeAsset, shapeBody } from "./shapes.ts";
+import { carriedBy, partsOf, shapeAsset, shapeBody } from "./shapes.ts";
 
 /** Up to this many degrees of freedom, one dense solve is faster than sparse islands. */
 const DENSE_DOFS = 100;
+
+/** Of a surface's convex parts, room is made for the contacts of this many. */
+const TOUCHING_PARTS = 200;
 
 interface Parts {
   assets: string[];
@@ -55,7 +58,7 @@ function addShapes(parts: Parts, model: Model): void {
     parts.bodies.push(shapeBody(model, shape, mounts));
     if (kind !== "static") parts.dofs += 6;
   }
-  parts.geoms += model.shapes.length;
+  for (const shape of model.shapes) parts.geoms += Math.min(partsOf(shape).length, TOUCHING_PARTS);
 }
 
 /** A site that its file fixes to the world needs a body of its own only to carry something. */

@@ -3,12 +3,12 @@
 // The Jacobian is frozen for the step, so the gap and the slip are linear in the unknowns. A surface point at the arm ρ
 // from the axis moves by dx(s) + dω x ρ, where dω = t x de / L + t dθ. The spin dθ is what lets friction carry torque,
 // and the tilt de gives axial friction its moment.
-import { DEPENETRATION_SPEED, DEPENETRATION_TIME, KNEE, MISSED_DEPTH } from "../settings";
-import { Manifold, ManifoldPoint, Pair } from "./collision/manifold.as";
-import { Shape } from "./collision/shapes.as";
+import { DEPENETRATION_SPEED, DEPENETRATION_TIME, KNEE, MISSED_DEPTH, SAME_WALL_COSINE } from "../settings";
+import { ManifoldPoint, Pair } from "./collision/manifold.as";
+import { Shape, ShapeKind } from "./collision/shapes.as";
 import { startLaw, warmStart } from "./contact.as";
 import { addBodyJacobian, WrenchRows } from "./host.as";
-import { Local, Vec3 } from "./math.as";
+import { List, Local, Vec3 } from "./math.as";
 import { Contact, World } from "./world.as";
 
 /** Forgets the last attempt's contacts. The constraints that come before them must have been added. */
@@ -21,22 +21,38 @@ export function clearContacts(world: World): void {
 }
 
 /** A pair that already has contacts in this step gets another only where they miss its true overlap. */
-export function addContacts(world: World, pair: Pair, manifold: Manifold): void {
+export function addContacts(world: World, pair: Pair, points: List<ManifoldPoint>, count: i32): void {
   const contacts = world.contacts;
-  let knownGap = Infinity;
-  for (let index = contacts.heads[pair.key.capsule]; index >= 0; index = contacts.list[index].next) {
-    const known = contacts.list[index];
-    if (known.key.samePartner(pair.key)) knownGap = min(min(knownGap, known.gap - known.initialOverlap), 0);
-  }
-  const range = knownGap < Infinity ? pair.radiusSum + knownGap - MISSED_DEPTH * pair.minRadius : pair.range;
+  const shape = pair.shape;
+  const isConcave = shape !== null && shape.kind === ShapeKind.SURFACE;
   const first = contacts.count;
-  for (let i = 0; i < manifold.count; i++) if (manifold[i].distance < range) addContact(world, pair, manifold[i]);
+  const lastKnown = contacts.heads[pair.key.capsule];
+  let isNew = true;
+  for (let i = 0; i < count; i++) {
+    const point = points[i];
+    let knownGap = Infinity;
+    for (let index = lastKnown; index >= 0; index = contacts.list[index].next) {
+      const known = contacts.list[index];
+      if (!known.key.samePartner(pair.key)) continue;
+      isNew = false;
+      if (isConcave && !isSamePlace(world, changetype<Shape>(shape), known, point)) continue;
+      knownGap = min(min(knownGap, known.gap - known.initialOverlap), 0);
+    }
+    const range = knownGap < Infinity ? pair.radiusSum + knownGap - MISSED_DEPTH * pair.minRadius : pair.range;
+    if (point.distance < range) addContact(world, pair, point);
+  }
   if (contacts.count === first) return;
-  if (knownGap === Infinity) warmStart(world, first);
+  if (isNew) warmStart(world, first, isConcave);
   for (let index = first; index < contacts.count; index++) {
     shrinkInitialOverlap(world, contacts.list[index]);
     startLaw(world, contacts.list[index]);
   }
+}
+
+/** On a concave surface a capsule can touch several walls, and each needs its own contacts. */
+function isSamePlace(world: World, shape: Shape, known: Contact, point: ManifoldPoint): bool {
+  const normal = world.context.poses[shape.poseIndex].rotation.rotate(point.normal);
+  return known.normal.dot(normal) > SAME_WALL_COSINE && abs(known.along - point.along) < 0.5;
 }
 
 function addContact(world: World, pair: Pair, point: ManifoldPoint): void {

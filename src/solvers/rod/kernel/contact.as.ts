@@ -28,11 +28,12 @@ import {
   FREEZE_LIMIT_FROM,
   KNEE,
   REBOUND_SPEED,
+  SAME_SIDE_COSINE,
   WEIGHT_TOLERANCE,
 } from "../settings";
 import { addEdgeSpring } from "./elasticity.as";
 import { Constraint } from "./linear/system.as";
-import { Contact, World } from "./world.as";
+import { CachedContact, Contact, World } from "./world.as";
 
 function constraintOf(world: World, index: i32): Constraint {
   return world.system.constraints[world.contacts.firstConstraint + index];
@@ -87,15 +88,34 @@ function setDual(contact: Contact, friction1: f64, friction2: f64): void {
   contact.dual2 = friction2 * inverse;
 }
 
-/** Hands each of a pair's cached forces to the nearer of its one or two new contacts, which start at `first`. */
-export function warmStart(world: World, first: i32): void {
+/** Of a concave pair's new contacts, the one that faces the same way as a cached one and lies nearest to it, or -1. */
+function heirOf(world: World, first: i32, cached: CachedContact): i32 {
+  let heir = -1;
+  let least = Infinity;
+  for (let index = first; index < world.contacts.count; index++) {
+    const contact = world.contacts.list[index];
+    const cosine = contact.normal.dot(cached.normal);
+    const difference = sqrt(max(0, 1 - cosine)) + abs(contact.along - cached.along);
+    if (cosine < SAME_SIDE_COSINE || difference >= least) continue;
+    least = difference;
+    heir = index;
+  }
+  return heir;
+}
+
+/** Hands each of a pair's cached forces to the nearest of its new contacts, which start at `first`. A convex pair has one or two. */
+export function warmStart(world: World, first: i32, isConcave: bool): void {
   const contacts = world.contacts;
   const key = contacts.list[first].key;
   for (let index = world.state.cacheHeads[key.capsule]; index >= 0; index = world.state.cache[index].next) {
     const cached = world.state.cache[index];
     if (!cached.key.samePartner(key)) continue;
     let contact = contacts.list[first];
-    if (contacts.count > first + 1 && 2 * cached.along > contact.along + contacts.list[first + 1].along) {
+    if (isConcave) {
+      const heir = heirOf(world, first, cached);
+      if (heir < 0) continue;
+      contact = contacts.list[heir];
+    } else if (contacts.count > first + 1 && 2 * cached.along > contact.along + contacts.list[first + 1].along) {
       contact = contacts.list[first + 1];
     }
     contact.warmFriction1 += contact.tangent1.dot(cached.friction);

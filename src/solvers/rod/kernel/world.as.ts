@@ -5,6 +5,7 @@
 // if there is one, and in a ring it holds the joint that closes the ring. Units are SI.
 import { JOLT_STEPS } from "../settings";
 import { HullEdge, HullFace, Shape } from "./collision/shapes.as";
+import { Crease, Patch, Triangle, Wall } from "./collision/surface.as";
 import { LinearSystem } from "./linear/system.as";
 import { List, NodeVector, Pose, Quat, Symmetric3, Vec3 } from "./math.as";
 
@@ -567,6 +568,10 @@ export class World {
   hullFaces: List<HullFace>;
   hullEdges: List<HullEdge>;
   hullNeighbours: List<i32>;
+  surfaceTriangles: List<Triangle>;
+  surfaceCreases: List<Crease>;
+  surfacePatches: List<Patch>;
+  surfaceWalls: List<Wall>;
   bodies: List<Body>;
   bodyLoads: List<BodyLoad>;
   paths: List<Path>;

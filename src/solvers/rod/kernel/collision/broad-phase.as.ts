@@ -12,6 +12,7 @@ import { Box, Rod, World } from "../world.as";
 import { narrowPhase } from "./continuous.as";
 import { Axis, collide, Manifold, Pair } from "./manifold.as";
 import { keepsClear, leastDistance, Shape, ShapeKind } from "./shapes.as";
+import { isSunkInSurface, meetSurface } from "./surface-contact.as";
 
 /** A run of this many capsules is not worth halving. */
 const SHORT_RUN = 3;
@@ -273,7 +274,7 @@ function visitShape(world: World, index: i32, travel: f64, first: i32, last: i32
     const axis = pair.a;
     const range = pair.radiusSum + SPECULATIVE_DISTANCE * world.minRadius;
     if (
-      !keepsClear(
+      keepsClear(
         shape,
         axis.startHead,
         axis.startTail,
@@ -282,7 +283,9 @@ function visitShape(world: World, index: i32, travel: f64, first: i32, last: i32
         range,
       )
     )
-      narrowPhase(world, pair);
+      return;
+    if (shape.kind === ShapeKind.SURFACE) meetSurface(world, pair);
+    else narrowPhase(world, pair);
   }
 }
 
@@ -306,7 +309,7 @@ function visitPlane(world: World, index: i32, rod: Rod): void {
     manifold.first.normal.z = 1;
     manifold.first.distance = height;
     manifold.first.span = (nodes[node].restLength + (node > rod.first ? nodes[node - 1].restLength : 0)) / 2;
-    addContacts(world, pair, manifold);
+    addContacts(world, pair, manifold.points, 1);
   }
 }
 
@@ -318,6 +321,10 @@ export function overlapsGroup(world: World, segment: i32, group: i32): bool {
     if (world.shapes[index].group !== group || world.shapes[index].kind === ShapeKind.PLANE) continue;
     placeInShape(world, segment, index, pair);
     pair.range = 0;
+    if (world.shapes[index].kind === ShapeKind.SURFACE) {
+      if (isSunkInSurface(pair, EMBEDDED_FRACTION * pair.radiusSum)) return true;
+      continue;
+    }
     collide(pair, 0, manifold);
     if (min(manifold.first.distance, manifold[manifold.count - 1].distance) < EMBEDDED_FRACTION * pair.radiusSum)
       return true;

@@ -50,7 +50,7 @@ function addApproach(axis: Axis, along: f64, normal: Vec3, sign: f64, time: f64,
 }
 
 /** The fraction of the step at which the distance falls to `level`, with the manifold then. -1 if it never does. */
-function timeOfImpact(pair: Pair, level: f64, manifold: Manifold): f64 {
+export function timeOfImpact(pair: Pair, level: f64, manifold: Manifold): f64 {
   const separation = Local.of<Separation>();
   let time: f64 = 0;
   for (let round = 0; round < MAX_ADVANCES; round++) {
@@ -63,6 +63,21 @@ function timeOfImpact(pair: Pair, level: f64, manifold: Manifold): f64 {
   return time;
 }
 
+/**
+ * Counts a pair that has come unsafely near as crossing, if it does. One that starts closer than is safe crosses if it
+ * halves its distance. One that starts intersecting is skipped, and the check on penetration reports it.
+ */
+export function noteCrossing(world: World, pair: Pair): bool {
+  const manifold = Local.of<Manifold>();
+  const separation = Local.of<Separation>();
+  separate(pair, 0, manifold, separation);
+  const level = min(SAFE_FRACTION * pair.radiusSum, separation.now / 2);
+  if (!(level > CROSSED_DISTANCE * pair.minRadius && timeOfImpact(pair, level, manifold) >= 0)) return false;
+  world.contacts.crossings++;
+  world.contacts.lastCrossing = pair.key;
+  return true;
+}
+
 /** Sweeps a pair, counts it if it nearly or really crosses, and gives it the contacts that it needs. */
 export function narrowPhase(world: World, pair: Pair): void {
   const atEnd = Local.of<Manifold>();
@@ -73,26 +88,19 @@ export function narrowPhase(world: World, pair: Pair): void {
   separate(pair, 1, atEnd, separation);
   const inRange = separation.now < pair.range;
   if (separation.now >= safe && separation.atStart >= safe) {
-    if (inRange) addContacts(world, pair, atEnd);
+    if (inRange) addContacts(world, pair, atEnd.points, atEnd.count);
     return;
   }
 
   const nearMiss = timeOfImpact(pair, safe, atImpact) >= 0;
   if (nearMiss) {
     world.contacts.nearMisses++;
-    // A pair that starts closer than is safe crosses if it halves its distance. One that starts intersecting is
-    // skipped, and the check on penetration reports it.
-    separate(pair, 0, atImpact, separation);
-    const level = min(safe, separation.now / 2);
-    if (level > CROSSED_DISTANCE * pair.minRadius && timeOfImpact(pair, level, atImpact) >= 0) {
-      world.contacts.crossings++;
-      world.contacts.lastCrossing = pair.key;
-    }
+    noteCrossing(world, pair);
   } else if (!inRange) return;
 
   const time = timeOfImpact(pair, pair.radiusSum, atImpact);
   if (!nearMiss && atEnd.first.normal.dot(atImpact.first.normal) > SAME_SIDE_COSINE)
-    return addContacts(world, pair, atEnd);
+    return addContacts(world, pair, atEnd.points, atEnd.count);
   if (time < 0) return;
   // A contact's gap is that at the step's end.
   for (let i = 0; i < atImpact.count; i++) {
@@ -101,5 +109,5 @@ export function narrowPhase(world: World, pair: Pair): void {
     const motion = pair.a.headMotion.lerp(pair.a.tailMotion, point.along) - partner;
     for (let k = 0; k < 3; k++) point.distance += (1 - time) * point.normal[k] * motion[k];
   }
-  addContacts(world, pair, atImpact);
+  addContacts(world, pair, atImpact.points, atImpact.count);
 }

@@ -6,7 +6,7 @@
 // the stretch that lies on a face, whatever the shape, and they fall together on a peg or an edge.
 // A segment that is tilted against a face by more than ε also gets that face's far end, or it would rock between the two.
 import { FLAT_SLOPE, MAX_FACE_SLOPE, MAX_REFINEMENTS, PARALLEL_SINE_SQUARED } from "../../settings";
-import { clamp, Local, Vec3 } from "../math.as";
+import { clamp, List, Local, Vec3 } from "../math.as";
 import { ContactKey } from "../world.as";
 import { distanceToShape, Shape, SurfacePoint } from "./shapes.as";
 
@@ -69,6 +69,10 @@ export class Manifold {
 
   @inline @operator("[]") get(i: i32): ManifoldPoint {
     return i === 0 ? this.first : this.second;
+  }
+
+  @inline get points(): List<ManifoldPoint> {
+    return changetype<List<ManifoldPoint>>(this);
   }
 
   @inline setOnly(point: ManifoldPoint): void {

@@ -1,5 +1,6 @@
-// The convex shapes that rods can touch, and the signed distance from a point to each, in the shape's own frame.
+// The shapes that rods can touch, and the signed distance from a point to each convex one, in the shape's own frame.
 import { clamp, List, Local, Vec3 } from "../math.as";
+import { nearestOnTriangle, Surface, Triangle } from "./surface.as";
 
 export enum ShapeKind {
   PLANE,
@@ -8,6 +9,10 @@ export enum ShapeKind {
   BOX,
   CYLINDER,
   HULL,
+  /** It need not be convex, and has no inside: see surface.as.ts. */
+  SURFACE,
+  /** One of a surface's, while it is swept. */
+  TRIANGLE,
 }
 
 @unmanaged
@@ -56,6 +61,7 @@ export class Shape {
   lastFace: i32;
   /** The face that last kept something clear of a hull. It is tried first, which changes no result. */
   clearingFace: i32;
+  surface: Surface;
 }
 
 /** The surface's nearest point to some point. */
@@ -75,6 +81,7 @@ export function distanceToShape(shape: Shape, point: Vec3, nearest: SurfacePoint
   else if (shape.kind === ShapeKind.CAPSULE) distanceToCapsule(shape, point, nearest);
   else if (shape.kind === ShapeKind.CYLINDER) distanceToCylinder(shape, point, nearest);
   else if (shape.kind === ShapeKind.HULL) distanceToHull(shape, point, nearest);
+  else if (shape.kind === ShapeKind.TRIANGLE) distanceToTriangle(shape.surface.triangles[0], point, nearest);
   else {
     nearest.normal = Vec3.axis(2);
     nearest.distance = point.z;
@@ -84,7 +91,7 @@ export function distanceToShape(shape: Shape, point: Vec3, nearest: SurfacePoint
 /** A lower bound on the distance that is quick for every kind of shape. */
 export function leastDistance(shape: Shape, point: Vec3): f64 {
   const nearest = Local.of<SurfacePoint>();
-  if (shape.kind === ShapeKind.HULL) distanceToBounds(shape, point, nearest);
+  if (shape.kind >= ShapeKind.HULL) distanceToBounds(shape, point, nearest);
   else distanceToShape(shape, point, nearest);
   return nearest.distance;
 }
@@ -132,6 +139,13 @@ function distanceToCapsule(shape: Shape, point: Vec3, nearest: SurfacePoint): vo
   nearest.normal = distance > 0 ? fromAxis / distance : Vec3.axis(0);
   nearest.distance = distance - shape.radius;
   nearest.curvatureRadius = shape.radius;
+}
+
+function distanceToTriangle(triangle: Triangle, point: Vec3, nearest: SurfacePoint): void {
+  nearestOnTriangle(triangle, point, nearest.normal);
+  const offset = point - nearest.normal;
+  nearest.distance = offset.norm();
+  nearest.normal = nearest.distance > 0 ? offset / nearest.distance : triangle.normal;
 }
 
 function distanceToCylinder(shape: Shape, point: Vec3, nearest: SurfacePoint): void {
