@@ -1,6 +1,6 @@
 /** What a schema cannot see: options that exclude each other, names of other objects, and degenerate geometry. */
 import { FeatureUnavailableError, SceneError, UnknownNameError } from "../../base/errors.ts";
-import { suggestNames } from "../../base/suggest.ts";
+import { nearNames, suggestNames } from "../../base/suggest.ts";
 import { show } from "../../base/validate.ts";
 import { distance, type Vec3 } from "../../math/vec3.ts";
 import { compileRod } from "../../model/rod/rod.ts";
@@ -38,8 +38,8 @@ function exactlyOne<Spec extends ObjectSpec>(object: Spec, keys: Key<Spec>[], ex
 /** Refuses a name that is not a shape or a link. Whether a robot has the link shows only once its file is read. */
 export function checkBody(spec: SceneSpec, body: string, subject: string, field: string): void {
   const robot = findObject(spec, ownerName(body)) ? undefined : spec.objects.find(({ add }) => add === "robot");
-  if (robot) {
-    const shapes = spec.objects.filter(isShape).map(({ name }) => name);
+  const shapes = spec.objects.filter(isShape).map(({ name }) => name);
+  if (robot && nearNames(body, shapes).length === 0) {
     const part = body.startsWith(`${robot.name}.`) ? body.slice(robot.name.length + 1) : body.replace(/.*\//, "");
     throw new UnknownNameError(`${subject}: ${field} is "${body}", but the scene has nothing of that name.`, {
       field,

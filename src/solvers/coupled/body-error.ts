@@ -75,8 +75,10 @@ export class BodyError {
 
   /** Over its tolerance. `shift` is the rods' correction to the step, by slot. */
   estimate(shift: Float64Array): number {
-    const { timeStep: h, inputs, arrays, nv } = this.#system;
+    const { timeStep: h, inputs, arrays, nv, d, model } = this.#system;
     const { slotOf, posed } = this.#trees;
+    // MuJoCo softens a contact to suit its step, so a body would sink into whatever it rests on as the steps grew.
+    if (d.nefc > d.ne + d.nf + d.nl) return h > (1.5 * model.dt) / model.substeps ? Infinity : 1;
     let error = 0;
     let travel = 0;
     for (let dof = 0; dof < nv; dof++) {

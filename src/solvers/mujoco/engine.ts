@@ -275,7 +275,7 @@ export class MujocoEngine implements Engine {
     this.#faults.report(vitals);
     this.#tunnels?.report(vitals);
     measureMotion(this.system, this.#sizes, vitals);
-    vitals[Diagnostic.ENERGY] += totals[Total.CONSTRAINT_ENERGY];
+    // What the constraints store is only an estimate, and a high one in an impact. So it excuses a later gain, and is none itself.
     vitals[Diagnostic.ENERGY_SCALE] += totals[Total.CONSTRAINT_ENERGY];
     vitals[Diagnostic.WORK] += this.#work[0];
     vitals[Diagnostic.PENETRATION] = Math.max(vitals[Diagnostic.PENETRATION], totals[Total.PENETRATION]);

@@ -51,12 +51,14 @@ export const MAX_DOUBLINGS = 4;
 export const WINDOW_STEPS = 1 << MAX_DOUBLINGS;
 /** A long step may miss its extrapolation by this fraction of the rod's motion. Looser, a ringing rod goes flat. Law R6. */
 export const RELATIVE_ERROR = 0.008;
+/** The same for a rod that nothing holds or touches. Looser, it keeps the error in its spin for ever. Law R13. */
+export const FREE_FLIGHT_ERROR = 3e-4;
 /** The rod's motion as a whole counts this much beside its change of shape. Else a rod that is carried could not ring. Test api/error-control. */
 export const TRANSLATION_WEIGHT = 0.2;
 /** It may also lose this fraction of the energy that friction takes. Else a sliding rod pays for every bump. Test api/error-control. */
 export const FRICTION_SHARE = 0.5;
 /** An error under this speed times the step is no motion to keep. m/s. Else a rod at rest would chase rounding. Test api/error-control. */
-export const NEGLIGIBLE_SPEED = 1e-5;
+export const NEGLIGIBLE_SPEED = 3e-6;
 /** A bounce along a rod of over this many radians a nominal step may have this error, in thinnest radii. Else a hanging rope's quiver keeps its steps short. Test api/error-control. */
 export const AXIAL_RESOLUTION = 0.15;
 export const AXIAL_ERROR = 0.02;

@@ -5,7 +5,7 @@
 import { vec3At } from "../../../math/vec3.ts";
 import type { Contact } from "../../engine.ts";
 import { PointWrench, type System } from "../system.ts";
-import { Gain, Raw, RawInt } from "../wasm/contact.ts";
+import { Raw, RawInt } from "../wasm/contact.ts";
 import { insideCone, Overlap, type ContactRule } from "./contacts.ts";
 import type { GripPairs } from "./grip-pairs.ts";
 import { locateLink } from "./wrenches.ts";
@@ -25,9 +25,6 @@ export class Forces {
   readonly #generalised: Float64Array;
   #touches = new Float64Array(16 * Touch.SIZE);
   #used = 0;
-  /** MuJoCo's `efc_D` and `efc_KBIP`, while they are being read. */
-  #weights: Float64Array = new Float64Array(0);
-  #gains: Float64Array = new Float64Array(0);
 
   constructor(system: System, rule: ContactRule, pairs: GripPairs | undefined) {
     const { model, ids } = system;
@@ -93,8 +90,6 @@ export class Forces {
     for (let row = 0; row < jointRows; row++)
       this.totals[Total.CONSTRAINT_ENERGY] += Math.abs(force[row] * violation[row]) / 2;
     const count = d.ncon;
-    this.#weights = d.efc_D;
-    this.#gains = d.efc_KBIP;
     for (let contact = 0; contact < count; contact++) {
       const at = RawInt.SIZE * contact;
       const ofGeoms = arrays.contactInts[at + RawInt.GEOM] >= 0 && arrays.contactInts[at + RawInt.GEOM + 1] >= 0;
@@ -131,14 +126,7 @@ export class Forces {
     );
     this.#used += Touch.SIZE;
     const stretch = Math.max(0, this.#rule.stretches[contact]);
-    // In an impact or a jam most of the force is the damper's and friction's, and stores nothing. A chain's contacts have their own stretch.
-    const spring =
-      this.#weights[row] *
-      this.#gains[Gain.SIZE * row + Gain.STIFFNESS] *
-      this.#gains[Gain.SIZE * row + Gain.IMPEDANCE] *
-      stretch;
-    this.totals[Total.CONSTRAINT_ENERGY] +=
-      (Math.min(force[row], system.ids.chains.length > 0 ? Infinity : spring) * stretch) / 2;
+    this.totals[Total.CONSTRAINT_ENERGY] += (force[row] * stretch) / 2;
     if (system.model.joints.length === 0) return;
     system.addWrench(this.#generalised, geom_bodyid[first], wrench, -1);
     system.addWrench(this.#generalised, geom_bodyid[second], wrench, 1);

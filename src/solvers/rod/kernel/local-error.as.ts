@@ -13,6 +13,7 @@
 // energy from it, which does no harm beside the work W that friction takes. The third ends the chase at rest. M is its mass.
 import {
   AXIAL_ERROR,
+  FREE_FLIGHT_ERROR,
   FRICTION_SHARE,
   MAX_CONTACT_LOAD,
   MAX_NODE_ERROR,
@@ -82,21 +83,28 @@ function errorOf(world: World, rod: Rod): f64 {
   }
   const translation = (sumOf(levelMomentum * levelMomentum) + uprightMomentum * uprightMomentum) / mass;
   const counted = sumOf(motion) - (1 - TRANSLATION_WEIGHT * TRANSLATION_WEIGHT) * translation;
+  const held = world.attachmentCount > 0;
+  const relative = held || world.contacts.count > 0 ? RELATIVE_ERROR : FREE_FLIGHT_ERROR;
   const allowed =
-    RELATIVE_ERROR * RELATIVE_ERROR * counted +
+    relative * relative * counted +
     (FRICTION_SHARE * friction + mass * NEGLIGIBLE_SPEED * NEGLIGIBLE_SPEED) * step * step;
-  const quiver = rod.taut ? AXIAL_ERROR * world.minRadius : 0;
+  const quiver = held && rod.taut ? AXIAL_ERROR * world.minRadius : 0;
   const excused = axial * ((mass * quiver * quiver) / (mass * quiver * quiver + allowed));
   return max(sqrt(max(0, sumOf(error) - excused) / allowed), sqrt(worst) / (MAX_NODE_ERROR * world.minRadius));
 }
 
-/** Notes for each rod the work that friction took at its sliding contacts. */
+/** Notes for each rod the work that friction took at its sliding contacts. A rod that was not yet moving gets none: its start must be resolved. */
 function sumFrictionWork(world: World): void {
   for (let index = 0; index < world.rodCount; index++) world.members[world.rods[index].id].frictionWork = 0;
   for (let index = 0; index < world.contacts.count; index++) {
     const contact = world.contacts.list[index];
     if (contact.normalForce === 0 || contact.dual1 * contact.dual1 + contact.dual2 * contact.dual2 < 1 - 1e-9) continue;
-    const work = contact.mu * contact.normalForce * sqrt(contact.slip1 * contact.slip1 + contact.slip2 * contact.slip2);
+    const slip = sqrt(contact.slip1 * contact.slip1 + contact.slip2 * contact.slip2);
+    const velocity = halvesOf(world.state.velocity);
+    const level = velocity[2 * contact.key.capsule];
+    const upright = firstOf(velocity[2 * contact.key.capsule + 1]);
+    const coasted = world.integrator.step * sqrt(sumOf(level * level) + upright * upright);
+    const work = contact.mu * contact.normalForce * min(slip, coasted);
     memberAt(world, contact.key.capsule).frictionWork += work;
     if (contact.key.partner >= 0) memberAt(world, contact.key.partner).frictionWork += work;
   }
