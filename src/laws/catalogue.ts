@@ -7,6 +7,7 @@ import { FRICTION_LIMIT } from "./groups/friction-limit.ts";
 import { GRIP_CREEP } from "./groups/grip-creep.ts";
 import { IMPACTS } from "./groups/impacts.ts";
 import { KNOT } from "./groups/knot.ts";
+import { MESHES } from "./groups/meshes.ts";
 import { ROBOTS } from "./groups/robots.ts";
 import { ROD_CONTACT } from "./groups/rod-contact.ts";
 import { ROD_DYNAMICS } from "./groups/rod-dynamics.ts";
@@ -21,7 +22,7 @@ const GROUPS: Record<LawGroup, Law[]> = {
   "friction-limit": FRICTION_LIMIT,
   anchor: ANCHOR,
   routes: ROUTING,
-  rods: [...ROD_STATICS, ...ROD_DYNAMICS, ...ROD_STABILITY, ...ROD_CONTACT, ...IMPACTS],
+  rods: [...ROD_STATICS, ...ROD_DYNAMICS, ...ROD_STABILITY, ...ROD_CONTACT, ...IMPACTS, ...MESHES],
   coupling: [...COUPLING, ...ROBOTS],
   knot: KNOT,
 };

@@ -1,5 +1,5 @@
-/** How many segments a rod gets when none are given: enough for its sag, and more where its curve would come out wrong. */
-import { scale, type Vec3 } from "../../math/vec3.ts";
+/** How many segments a rod gets when none are given: enough for its sag, and more where its curve would come out wrong or a tube bends it. */
+import { cross, distance, norm, scale, subtract, type Vec3 } from "../../math/vec3.ts";
 import { MAX_CHAIN_LINKS, MAX_SEGMENTS } from "../spec/limits.ts";
 import type { RodSpec, SceneSpec } from "../spec/spec.ts";
 import { cutsOf, drawnCurve, HARMLESS_GAP, type Cut } from "./clearance.ts";
@@ -26,6 +26,10 @@ const STIFFNESS_MARGIN = 0.8;
 const CUT_MARGIN = 0.5;
 /** A ring of N segments, squeezed between two points, gives too much by this times (2π / N)². */
 const RING_ERROR = 0.7;
+
+/** In a tube a joint turns by at most this many radians, and a segment's chord takes at most this fraction of the play. */
+const TURN_IN_TUBE = 0.1;
+const SHARE_OF_PLAY = 0.25;
 
 /** The whole rod as drawn. Its stiffnesses may be 0, and its lengths are in metres. */
 interface Drawn extends Stiffnesses {
@@ -91,14 +95,33 @@ function faults(rod: RodSpec, { stiffness, cut: { depth, into } }: Errors): stri
   ];
 }
 
+/** The count that lets the rod pass the tightest bend of each tube that it fits in, if that is more than `plain`. */
+function countForTubes(spec: SceneSpec, rod: RodSpec, length: number, plain: number): Resolution {
+  let resolution: Resolution = { count: plain };
+  for (const tube of spec.objects) {
+    if (tube.add !== "tube" || tube.collide === false || tube.inner_radius <= rod.radius) continue;
+    const curvatures = tube.points.slice(2).map((c, i) => {
+      const [a, b] = tube.points.slice(i, i + 2);
+      return (2 * norm(cross(subtract(b, a), subtract(c, b)))) / (distance(a, b) * distance(b, c) * distance(a, c)) || 0;
+    });
+    const [bend, play] = [1 / Math.max(0, ...curvatures), tube.inner_radius - rod.radius];
+    const longest = Math.max(rod.radius, Math.min(TURN_IN_TUBE * bend, Math.sqrt(8 * bend * SHARE_OF_PLAY * play)));
+    const count = Math.min(Math.ceil(length / longest) + 1, rod.route === "chain" ? MAX_CHAIN_LINKS : MAX_CURVE_SEGMENTS);
+    if (count > resolution.count)
+      resolution = { count, reason: `it has ${count} segments, to pass the bend of radius ${figure(1e3 * bend)} mm in ${tube.name}` };
+  }
+  return resolution;
+}
+
 function resolve(spec: SceneSpec, rod: RodSpec, drawn: Drawn): Resolution {
-  const plain = countForSag(rod, drawn);
-  if (!rod.closed && !Array.isArray(rod.rest) && (rod.points?.length ?? 0) < 3) return { count: plain };
+  const least = countForTubes(spec, rod, drawn.length, countForSag(rod, drawn));
+  const plain = least.count;
+  if (!rod.closed && !Array.isArray(rod.rest) && (rod.points?.length ?? 0) < 3) return least;
   const [errorAt, cutAt] = [stiffnessErrors(rod, drawn), cutsOf(spec, rod)];
   const measure = (count: number): Errors => ({ stiffness: errorAt(count), cut: cutAt(fractionsOf(rod, count)) });
   let errors = measure(plain);
   const wrong = faults(rod, errors);
-  if (wrong.length === 0) return { count: plain };
+  if (wrong.length === 0) return least;
 
   const limit = rod.route === "chain" ? MAX_CHAIN_LINKS : MAX_CURVE_SEGMENTS;
   const most = Math.max(plain, Math.min(limit, Math.floor(drawn.length / (SHORTEST_SEGMENT * rod.radius))));
