@@ -38,7 +38,7 @@ function exactlyOne<Spec extends ObjectSpec>(object: Spec, keys: Key<Spec>[], ex
 /** Refuses a name that is not a shape or a link. Whether a robot has the link shows only once its file is read. */
 export function checkBody(spec: SceneSpec, body: string, subject: string, field: string): void {
   const robot = findObject(spec, ownerName(body)) ? undefined : spec.objects.find(({ add }) => add === "robot");
-  const shapes = spec.objects.filter(isShape).map(({ name }) => name);
+  const shapes = robot ? spec.objects.filter(isShape).map(({ name }) => name) : [];
   if (robot && nearNames(body, shapes).length === 0) {
     const part = body.startsWith(`${robot.name}.`) ? body.slice(robot.name.length + 1) : body.replace(/.*\//, "");
     throw new UnknownNameError(`${subject}: ${field} is "${body}", but the scene has nothing of that name.`, {
