@@ -30,3 +30,6 @@ export {
   type GripRigOptions,
   type TwistOptions,
 } from "./grip-rig.ts";
+export { read_board, type BoardReading } from "./task-board/reading.ts";
+export { task_board, type TaskBoardOptions } from "./task-board/scene.ts";
+export { wire_board, type FingerOptions } from "./task-board/script.ts";

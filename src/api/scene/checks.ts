@@ -136,7 +136,7 @@ function checkRobot(spec: SceneSpec, robot: RobotSpec): void {
       },
     );
   }
-  if (robot.servos === false && (robot.kinematic || robot.model)) {
+  if (robot.servos === false && (robot.kinematic || robot.model === "xarm7")) {
     const why = robot.kinematic ? "a kinematic robot has no actuators" : "the built-in robot has only its servos";
     throw new SceneError(`${labelOf(robot)}: servos is false, but ${why}.`, {
       field: "servos",

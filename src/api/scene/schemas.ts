@@ -154,7 +154,7 @@ const robot = z.strictObject({
   path: text.describe('an MJCF or URDF file, for example "arm.urdf"').optional(),
   mjcf: text.describe("the text of an MJCF file").optional(),
   urdf: text.describe("the text of a URDF file").optional(),
-  model: z.enum(["xarm7"]).describe('a built-in robot: "xarm7"').optional(),
+  model: z.enum(["xarm7", "parallel_gripper"]).describe('a built-in robot: "xarm7" or "parallel_gripper"').optional(),
   ...pose,
   parent: z.string().describe('the shape, link or site it is mounted on, for example "arm/attachment_site"').optional(),
   args: z

@@ -221,7 +221,7 @@ export interface RobotOptions extends PoseOptions {
   /** URDF text. */
   urdf?: string;
   /** A built-in robot. */
-  model?: "xarm7";
+  model?: "xarm7" | "parallel_gripper";
   /** The shape, link or site that it is mounted on. `pos` and the orientation are then in that frame. */
   parent?: string;
   /** A xacro file's arguments, by name. */

@@ -11,6 +11,7 @@ import { compileAlone } from "./alone.ts";
 import { Finder } from "./finder.ts";
 import { inspectRobot } from "./inspect.ts";
 import { prepareMjcf } from "./mjcf.ts";
+import { parallelGripper } from "./parallel-gripper.ts";
 import { FileProblem } from "./problem.ts";
 import { announce, readXml, refuseArgs, startReading, type Reading } from "./reading.ts";
 import { reviewMjcf } from "./review.ts";
@@ -18,12 +19,14 @@ import { STAND_IN, WORLD_BODY, type RobotSource } from "./source.ts";
 import { convertUrdf } from "./urdf.ts";
 import { xarm7, XARM7_SERVOS } from "./xarm7.ts";
 
-/** The built-in arm's servos and gravity compensation, under what the user asks for. */
+/** A built-in robot's gravity compensation, and the arm's servos, under what the user asks for. */
 function withBuiltIns(robot: RobotSpec): RobotSpec {
+  const compensated = { ...robot, gravity_compensation: robot.gravity_compensation ?? true };
+  if (robot.model !== "xarm7") return compensated;
   const { "*": all, ...named } = robot.servos || {};
   const servos = { ...named };
   for (const [joint, servo] of Object.entries(XARM7_SERVOS)) servos[joint] = { ...servo, ...all, ...named[joint] };
-  return { ...robot, servos, gravity_compensation: robot.gravity_compensation ?? true };
+  return { ...compensated, servos };
 }
 
 /** The robot's MJCF, and whether its shapes may overlap as a URDF's do. */
@@ -33,7 +36,7 @@ export async function readRobot(
   reading: Reading,
 ): Promise<[Element, boolean]> {
   if (robot.model) refuseArgs(reading);
-  if (robot.model) return [await xarm7(reading), true];
+  if (robot.model) return [robot.model === "xarm7" ? await xarm7(reading) : parallelGripper(), true];
   const root = readXml(contents, "it");
   if (root.tagName === "robot") return [await convertUrdf(root, reading), true];
   if (root.tagName !== "mujoco") {
