@@ -10,7 +10,13 @@ import { build, preview } from "vite";
 
 const root = fileURLToPath(new URL(".", import.meta.url));
 const project = join(root, "..");
-const DEMOS = { "index.html": "Throw", "grip.html": "Grip", "tie.html": "Tie", "worlds.html": "Worlds" };
+const DEMOS = {
+  "index.html": "Throw",
+  "grip.html": "Grip",
+  "tie.html": "Tie",
+  "worlds.html": "Worlds",
+  "scenes.html": "Scenes",
+};
 const SECTIONS = { ...DEMOS, "guide/index.html": "Guide", "reference/index.html": "Reference" };
 
 const flag = { type: "boolean" };

@@ -11,6 +11,7 @@ import { knotCommand } from "./knot.ts";
 import { lawsCommand } from "./laws.ts";
 import { learnCommand } from "./learn.ts";
 import { mountCommand } from "./mount.ts";
+import { playCommand } from "./play.ts";
 import { recordCommand } from "./record.ts";
 import { routesCommand, runCommand } from "./scene.ts";
 import { searchCommand } from "./search.ts";
@@ -21,6 +22,7 @@ import { workerCommand } from "./worker.ts";
 const COMMANDS = [
   knotCommand,
   gripCommand,
+  playCommand,
   lawsCommand,
   runCommand,
   routesCommand,

@@ -151,7 +151,11 @@ export const recordCommand = withKnotFlags(
   ).argument("[file]", "the .mp4 or .gif to write (default: knot.mp4)", video),
 )
   .option("--out <file>", "the same as the argument", video)
-  .addOption(new Option("--from <file>", "a recording or a scene file, in place of a throw").conflicts("command"))
+  .addOption(
+    new Option("--from <file>", "a recording, a scene file or a scripted scene's name, in place of a throw").conflicts(
+      "command",
+    ),
+  )
   .addOption(
     new Option("--compare <sources...>", "two presets, commands, scenes or recordings, side by side").conflicts([
       "command",

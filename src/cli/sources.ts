@@ -1,13 +1,15 @@
-/** What `view` and `record` can show: a recording, a scene file, or a throw. */
+/** What `view` and `record` can show: a recording, a scene file, a scripted scene, or a throw. */
 import { existsSync } from "node:fs";
 import { dirname, resolve } from "node:path";
+import { SceneError } from "../base/errors.ts";
 import type { SceneData } from "../index.ts";
 import type { Recording } from "../io/index.ts";
 import { MAX_RECORDING_BYTES } from "../model/spec/limits.ts";
-import type { ThrowData } from "../scenes/index.ts";
+import type { ScriptedScene, ThrowData } from "../scenes/index.ts";
 import { remark } from "./command.ts";
 import type { KnotFlags } from "./knot.ts";
 import { extensionOf } from "./output.ts";
+import { buildScripted } from "./play.ts";
 import { loadCommand, throwOptionsOf } from "./throws.ts";
 
 export interface SourceFlags extends KnotFlags {
@@ -26,6 +28,23 @@ async function recordScene(data: SceneData, path: string, flags: SourceFlags): P
   const { threads, device, worlds, seed, seconds, world } = flags;
   const sim = await build(Scene.from_json(data, { base: dirname(resolve(path)) }), { threads, device, worlds, seed });
   return record(sim, seconds, { worlds: world === undefined ? undefined : [world] }).finally(() => sim.close());
+}
+
+async function recordScripted(scripted: ScriptedScene, flags: SourceFlags): Promise<Recording> {
+  const { seconds, world, worlds = (world ?? 0) + 1 } = flags;
+  if (seconds !== USUAL_SECONDS) {
+    const details = { field: "seconds", fix: "leave --seconds out." };
+    throw new SceneError("--seconds is given, but a scripted scene runs to the end of its motion.", details);
+  }
+  const { start_recording } = await import("../io/index.ts");
+  const sim = await buildScripted(scripted, { ...flags, worlds });
+  try {
+    const recorder = await start_recording(sim, { worlds: world === undefined ? undefined : [world] });
+    await scripted.play(sim);
+    return await recorder.stop();
+  } finally {
+    sim.close();
+  }
 }
 
 /** For at least `rate` frames a second it shortens the control period, which leaves the physics steps as they are. */
@@ -50,10 +69,17 @@ async function recordThrow(
   return record(sim, seconds, { worlds: world === undefined ? undefined : [world] }).finally(() => sim.close());
 }
 
-/** `source` is a file or a preset's name; without one it is the usual throw. `rate` is the frames a second wanted. */
+/**
+ * `source` is a file, or the name of a scripted scene or a preset; without one it is the usual throw. `rate` is the
+ * frames a second wanted.
+ */
 export async function recordingOf(source: string | undefined, flags: SourceFlags, rate: number): Promise<Recording> {
   const isFile = source !== undefined && (source === "-" || /[./\\]/.test(source) || existsSync(source));
-  if (!isFile) return recordThrow(await loadCommand(source), flags, rate);
+  if (!isFile) {
+    const scenes = (await import("../scenes/index.ts")).scripted_scenes();
+    if (source !== undefined && Object.hasOwn(scenes, source)) return recordScripted(scenes[source], flags);
+    return recordThrow(await loadCommand(source), flags, rate);
+  }
   const [{ from_npz }, { readInput }, { parseJson }] = await Promise.all([
     import("../io/index.ts"),
     import("../base/files.node.ts"),

@@ -27,7 +27,7 @@ export const viewCommand = defineCommand(
   "run.npz",
   "scene.json --seconds 3",
 )
-  .argument("<file>", "a recording (.npz), a scene file, a command file or a preset's name")
+  .argument("<file>", "a recording (.npz), a scene file, a command file, or the name of a preset or a scripted scene")
   .option("--port <number>", "the port on 127.0.0.1 (default: a free one)", whole)
   .option("--seconds <s>", "how long to simulate a scene", positive, USUAL_SECONDS)
   .option("--worlds <count>", "how many copies of a scene to step (default: the scene's)", count)

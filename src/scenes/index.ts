@@ -33,3 +33,4 @@ export {
 export { read_board, type BoardReading } from "./task-board/reading.ts";
 export { task_board, type TaskBoardOptions } from "./task-board/scene.ts";
 export { wire_board, type FingerOptions } from "./task-board/script.ts";
+export { scripted_scenes, type ScriptedScene } from "./scripted.ts";

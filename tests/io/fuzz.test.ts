@@ -161,6 +161,7 @@ const ENTRIES = {
   add_material: [inScene("add_material"), "soft", { like: "cotton_cord", youngs: 1e6 }],
   throw_command: [scenes.throw_command, { command: scenes.throw_command({ command: "searched" }), rope: 2 }],
   grip_rig: [scenes.grip_rig, { route: "chain" }],
+  task_board: [scenes.task_board, { worlds: 2, seed: 1, arm: { model: "xarm7" } }],
   rod_pile: [scenes.rod_pile, { rods: 2, segments: 4 }],
   analyze: [knots.analyze, POINTS, { closed: true }],
   crossings: [knots.crossings, POINTS, { closed: false }],

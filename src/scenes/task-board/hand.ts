@@ -1,8 +1,16 @@
 /** Moves the fingertips of a task board's arm along straight lines, in every world at once. */
 import type { Sim } from "../../index.ts";
-import { conjugate, fromRotationVector, multiply, quatAt, rotate, toRotationVector, type Quat } from "../../math/quat.ts";
+import {
+  conjugate,
+  fromRotationVector,
+  multiply,
+  quatAt,
+  rotate,
+  toRotationVector,
+  type Quat,
+} from "../../math/quat.ts";
 import { add, lerp, scale, subtract, vec3At, type Vec3 } from "../../math/vec3.ts";
-import { solve_ik_path } from "../../motion/ik.ts";
+import { solve_ik, solve_ik_path } from "../../motion/ik.ts";
 
 export interface Pose {
   pos: Vec3;
@@ -50,6 +58,12 @@ export class Hand {
   /** Where the fingertips were last sent. */
   aim(world: number): Pose {
     return this.#aims[world].pose;
+  }
+
+  /** By how many metres the fingertips would miss a pose in world 0. */
+  shortfall({ pos, quat }: Pose): number {
+    const [link, offset, start] = [this.#link, this.#offset, this.#aims[0].q];
+    return solve_ik(this.#arm, { link, offset, position: pos, quat_xyzw: quat, start }).position_error;
   }
 
   /** Goes to each world's goal, starting and ending at rest. */

@@ -71,12 +71,17 @@ function plugMesh(): { vertices: number[][]; faces: number[][] } {
   const ring = (along: number, inset: number): number[][] =>
     [1, -1, -1, 1].map((right, corner) => [along, right * (y - inset), (corner < 2 ? 1 : -1) * (z - inset)]);
   const sides = [0, 4].flatMap((first) =>
-    [0, 1, 2, 3].map((corner) => [corner, (corner + 1) % 4]).map(([a, b]) => [a, b, b + 4, a + 4].map((i) => first + i)),
+    [0, 1, 2, 3]
+      .map((corner) => [corner, (corner + 1) % 4])
+      .map(([a, b]) => [a, b, b + 4, a + 4].map((i) => first + i)),
   );
   const quads = [[3, 2, 1, 0], ...sides, [8, 9, 10, 11]];
   return {
     vertices: [...ring(-x, 0), ...ring(x - chamfer, 0), ...ring(x, chamfer)],
-    faces: quads.flatMap(([a, b, c, d]) => [[a, b, c], [a, c, d]]),
+    faces: quads.flatMap(([a, b, c, d]) => [
+      [a, b, c],
+      [a, c, d],
+    ]),
   };
 }
 

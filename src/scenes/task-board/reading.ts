@@ -41,7 +41,10 @@ export async function read_board(sim: Sim, world = 0): Promise<BoardReading> {
   const seated = plug_gap < SEATED_GAP;
   const held = (await sim.contacts({ world })).some(({ a, b }) => {
     const owners = [a, b].map((name) => name.split("/")[0]);
-    return ["arm", "gripper"].some((name) => owners.includes(name)) && ["cable", "plug"].some((name) => owners.includes(name));
+    return (
+      ["arm", "gripper"].some((name) => owners.includes(name)) &&
+      ["cable", "plug"].some((name) => owners.includes(name))
+    );
   });
   const valid = !sim.health().invalid_worlds.includes(world);
   return { success: clipped.every(Boolean) && seated && !held && valid, clipped, seated, plug_gap };

@@ -1,5 +1,6 @@
 /** The task board's scripted motion. It reads where the cable and the plug are, as a camera would. */
 import * as z from "zod";
+import { SceneError } from "../../base/errors.ts";
 import { parseOptions } from "../../base/validate.ts";
 import type { Sim } from "../../index.ts";
 import { fromRpy, IDENTITY, rotate } from "../../math/quat.ts";
@@ -33,6 +34,7 @@ const [LOW, HIGH] = [0.001, 0.03];
 const [BESIDE_CLIP, BEHIND_PLUG] = [0.02, 0.007];
 /** The plug lines up this far before the socket's mouth. */
 const STAND_OFF = 0.003;
+const REACH_TOLERANCE = 0.001;
 
 /** A point of the cable, `length` metres from its tail, and the cable's direction there. */
 function onCable(sim: Sim, world: number, length: number): [Vec3, Vec3] {
@@ -74,7 +76,16 @@ export async function wire_board(sim: Sim, fingers: FingerOptions = {}): Promise
     await hand.moveToHeight(0.4, HIGH);
   };
 
-  sim.set_controls(open);
+  for (const part of ["clip1/seat", "clip2/seat", "socket/shell"]) {
+    const miss = hand.shortfall(over(onPart(sim, 0, part, 0), LOW));
+    if (miss < REACH_TOLERANCE) continue;
+    throw new SceneError(`wire_board: the fingertips come no nearer to "${part}" than ${miss.toFixed(3)} m.`, {
+      field: "arm",
+      fix: "give the arm a pos nearer to the board, or a q with the gripper pointing down over it.",
+    });
+  }
+  // A wrong name in either set of controls is refused before anything moves.
+  sim.set_controls({ ...closed, ...open });
   for (const [clip, at] of Object.entries(CLIPS)) {
     await pick(clip === "clip1" ? 1.5 : 0.7, (world) => onCable(sim, world, at + BESIDE_CLIP));
     await hand.move(0.8, (world) => over(onPart(sim, world, `${clip}/seat`, BESIDE_CLIP), HIGH));

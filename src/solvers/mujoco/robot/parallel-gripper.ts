@@ -26,7 +26,14 @@ function finger(name: string, side: number): string {
     "body",
     { name: `${name}_finger`, pos: [0, side * STROKE, HOUSING_LENGTH] },
     tag("joint", { name, type: "slide", axis: [0, side, 0], ref: STROKE, range: [0, STROKE], damping: DAMPING }),
-    tag("geom", { type: "box", size: FINGER_HALF_SIZE, pos: [0, side * halfThickness, halfLength], mass: 0.05, friction: PAD_FRICTION, solref }),
+    tag("geom", {
+      type: "box",
+      size: FINGER_HALF_SIZE,
+      pos: [0, side * halfThickness, halfLength],
+      mass: 0.05,
+      friction: PAD_FRICTION,
+      solref,
+    }),
   );
 }
 
