@@ -69,3 +69,11 @@ test("many worlds run on the CPU where there is no adapter", async ({ skip }) =>
   await says(/worlds ran on the CPU: [\d.]+ simulated seconds a second\.$/);
   expect(complaints.filter((line) => !/adapter/i.test(line))).toEqual([]);
 });
+
+test("the task board is wired, from the start that was chosen last", async ({ skip }) => {
+  const { page, complaints, says } = await open(skip, "scenes.html");
+  await says("Simulating");
+  await page.getByLabel("Seed").press("ArrowRight");
+  await says("It succeeded.");
+  expect(complaints).toEqual([]);
+});
