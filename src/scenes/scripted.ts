@@ -13,7 +13,13 @@ export interface ScriptedScene {
   /** Runs the motion in every world, to its end. */
   play(sim: Sim, options?: object): Promise<void>;
   /** Judges one world. The other members say what was measured. */
-  read(sim: Sim, world?: number): Promise<{ success: boolean }>;
+  read(
+    sim: Sim,
+    world?: number,
+  ): Promise<{
+    /** Whether the motion did its job. */
+    success: boolean;
+  }>;
 }
 
 /** The scripted scenes, by name. */
