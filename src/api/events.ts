@@ -56,6 +56,16 @@ export interface GripEvent {
   b: string;
 }
 
+/** An attachment's force passed its `break_force`, and it let go. */
+export interface BreakEvent {
+  /** The world's index. */
+  world: number;
+  /** The sim's time at the end of the period in which it broke, in seconds. */
+  t: number;
+  /** The attachment's name. */
+  name: string;
+}
+
 /** What each event's listeners get. */
 export interface SimEvents {
   /** After every control period. */
@@ -72,4 +82,6 @@ export interface SimEvents {
   stick: GripEvent;
   /** When an anchored pair starts to slide. */
   slip: GripEvent;
+  /** When an attachment breaks. */
+  break: BreakEvent;
 }

@@ -30,7 +30,7 @@ import type { State, StateArray, StateValue, WorldState } from "./state/state.ts
 import type { Trajectory } from "./state/trajectory.ts";
 import { run, settle, step } from "./stepping.ts";
 
-const EVENT_NAMES: (keyof SimEvents)[] = ["step", "progress", "reset", "health", "route", "stick", "slip"];
+const EVENT_NAMES: (keyof SimEvents)[] = ["step", "progress", "reset", "health", "route", "stick", "slip", "break"];
 
 /**
  * A running simulation of one scene in one or more worlds. `build` makes it.

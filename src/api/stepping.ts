@@ -124,6 +124,8 @@ function announce(runtime: Runtime, happened: WorldEvent[], start: number): void
       const severity = severityOf(event.flags);
       const heard = events.emit("health", { world, t, severity, flags: flagNames(event.flags) });
       unheard ||= !heard && severity === "INVALID";
+    } else if (event.kind === "break") {
+      events.emit("break", { world, t, name: runtime.compiled.model.attachments[event.attachment].name });
     } else {
       events.emit(event.kind, { world, t, a: event.a, b: event.b });
     }

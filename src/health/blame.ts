@@ -95,7 +95,7 @@ export class Blame {
       });
     });
     const torn = worstOf(strains);
-    const holders = attachments.filter(({ rod }) => torn.includes(rods[rod].object));
+    const holders = attachments.filter(({ rod }) => torn.includes(rods[rod]?.object));
     return [...torn, ...holders.map(({ body }) => bodies[body]?.object ?? -1)];
   }
 

@@ -10,6 +10,7 @@ import { geometryOf, volumeOf, type Mesh } from "./shape/shapes.ts";
 import { materialOf } from "./spec/materials.ts";
 import {
   bodyKindOf,
+  fractionOf,
   isAnchored,
   labelOf,
   orientationOf,
@@ -98,7 +99,7 @@ function draftRobot(spec: SceneSpec, robot: RobotSpec): RobotDescription {
   const named = [
     ...spec.attachments.map(({ to }) => to),
     ...spec.objects.map(parentOf),
-    ...spec.frictions.flatMap(({ a, b }) => [a, b]),
+    ...[...spec.frictions, ...spec.collisions].flatMap(({ a, b }) => [a, b]),
   ];
   const prefix = `${robot.name}/`;
   const links = [...new Set(named)]
@@ -152,29 +153,37 @@ function addRobot(model: Model, robot: RobotSpec, object: number, description: R
   model.sensors.push(...description.sensors.map((sensor) => ({ ...sensor, name: `${name}/${sensor.name}` })));
 }
 
+/** The body of the link that one side of a pair's rule names, if it names a link. */
+function linkIn(model: Model, rule: { a: string; b: string }, field: "a" | "b", method: string): number | undefined {
+  if (rule[field] === ownerName(rule[field])) return undefined;
+  const body = bodyIndex(model, rule[field], method, field);
+  if (!model.bodies[body].site) return body;
+  throw new SceneError(`${method}: ${field} is "${rule[field]}", a site, which touches nothing.`, {
+    field,
+    fix: "name the link whose geoms touch.",
+  });
+}
+
 function compileFriction(model: Model, rule: FrictionSpec): PairFriction {
-  const linkOf = (field: "a" | "b"): number | undefined => {
-    if (rule[field] === ownerName(rule[field])) return undefined;
-    const body = bodyIndex(model, rule[field], "set_friction", field);
-    if (!model.bodies[body].site) return body;
-    throw new SceneError(`set_friction: ${field} is "${rule[field]}", a site, which touches nothing.`, {
-      field,
-      fix: "name the link whose geoms touch.",
-    });
-  };
+  const linkOf = (field: "a" | "b"): number | undefined => linkIn(model, rule, field, "set_friction");
   const [a, b] = [rule.a, rule.b].map((name) => model.objects.indexOf(ownerName(name)));
   return { a, b, linkA: linkOf("a"), linkB: linkOf("b"), mu: rule.mu };
 }
 
 function compileAttachment(model: Model, attachment: AttachmentSpec): AttachmentModel {
-  const { name, at, to = "world", offset, joint = "pivot", length, active = true } = attachment;
+  const { name, at = 0, to = "world", to_at, offset, length, active = true, break_force } = attachment;
+  const rodIndex = (rod?: string): number => model.rods.findIndex((own) => own.name === rod);
+  const held = attachment.body === undefined ? undefined : findBody(model, attachment.body);
   return {
     name,
-    rod: model.rods.findIndex((rod) => rod.name === attachment.rod),
-    at: at === "start" ? 0 : at === "end" ? 1 : at,
-    body: to === "world" ? WORLD : bodyIndex(model, to, `attachment "${name}"`, "to"),
+    rod: rodIndex(attachment.rod),
+    held,
+    toRod: to_at === undefined ? undefined : { rod: rodIndex(to), at: fractionOf(to_at) },
+    breakForce: break_force,
+    at: fractionOf(at),
+    body: to === "world" || to_at !== undefined ? WORLD : bodyIndex(model, to, `attachment "${name}"`, "to"),
     offset: offset && [...offset],
-    joint,
+    joint: attachment.joint ?? (held === undefined ? "pivot" : "weld"),
     length,
     active,
   };
@@ -199,6 +208,8 @@ export function compileModel(spec: SceneSpec, assets?: Assets): Model {
     sensors: [],
     attachments: [],
     frictions: [],
+    collisions: [...spec.collisions],
+    fluid: spec.fluid && { density: spec.fluid.density, velocity: spec.fluid.velocity ?? [0, 0, 0] },
   };
   spec.objects.forEach((entry, object) => {
     if (entry.add === "rod") model.rods.push(compileRod(spec, entry, object));
@@ -207,5 +218,6 @@ export function compileModel(spec: SceneSpec, assets?: Assets): Model {
   });
   model.attachments = spec.attachments.map((attachment) => compileAttachment(model, attachment));
   model.frictions = spec.frictions.map((rule) => compileFriction(model, rule));
+  for (const rule of spec.collisions) for (const field of ["a", "b"] as const) linkIn(model, rule, field, "set_collision");
   return model;
 }

@@ -35,6 +35,10 @@ export interface Model {
   attachments: AttachmentModel[];
   /** What `set_friction` fixed. */
   frictions: PairFriction[];
+  /** What `set_collision` said, by name and in order. */
+  collisions: { a: string; b: string; collide: boolean }[];
+  /** In kg/m³ and m/s. Without it the air is still, and has no buoyancy. */
+  fluid?: { density: number; velocity: Vec3 };
 }
 
 export interface PairFriction {
@@ -145,7 +149,13 @@ export interface ShapeModel {
 
 export interface AttachmentModel {
   name: string;
+  /** The held rod, or -1 if it holds the free body `held`. */
   rod: number;
+  held?: number;
+  /** For a junction, the holding rod and the fraction of its arc length. `body` then means nothing. */
+  toRod?: { rod: number; at: number };
+  /** In newtons. */
+  breakForce?: number;
   /** The fraction of the arc length, from 0 at the start to 1 at the end. */
   at: number;
   /** A body's index, or {@link WORLD}. */

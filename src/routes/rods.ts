@@ -27,8 +27,9 @@ interface Obstacle {
 /** The rod's attachments, and whether each is to something that MuJoCo moves. */
 function attachmentsOf(spec: SceneSpec, rod: RodSpec): (Obstacle & { rigid: boolean })[] {
   return spec.attachments
-    .filter((attachment) => attachment.rod === rod.name)
-    .map(({ name, to = "world" }) => {
+    .filter((attachment) => attachment.rod === rod.name || attachment.to === rod.name)
+    .map(({ name, rod: held, to = "world", to_at }) => {
+      if (to_at !== undefined) return { field: "route", what: `the junction ${name} of ${held} with ${to}`, rigid: false };
       const carrier = carrierOf(spec, to);
       const what = `the attachment ${name} to ${carrier ? to : "the world"}`;
       return { field: "route", what, rigid: carrier !== undefined && isRigid(carrier) };
@@ -40,13 +41,14 @@ function clampPhrase(rod: RodSpec): string {
 }
 
 /** The options that only the rod solver has. */
-function missingFromChain(rod: RodSpec): Obstacle[] {
+function missingFromChain({ fluid }: SceneSpec, rod: RodSpec): Obstacle[] {
   const rest = Array.isArray(rod.rest) ? "a rest shape of its own" : "a straight rest shape";
   const options: [field: string, given: boolean, what: string][] = [
     ["tip", rod.tip !== undefined, `a tip of ${rod.tip?.mass} kg`],
     ["closed", rod.closed === true, "a closed ring"],
     ["twist", Boolean(rod.twist), `a twist of ${figure(rod.twist ?? 0)} rad at the start`],
     ["air_drag", Boolean(rod.air_drag), `air_drag ${rod.air_drag}`],
+    ["fluid", fluid !== undefined, `a fluid of ${fluid?.density} kg/m³`],
     ["sections", Boolean(rod.sections?.length), "properties that vary along the rod"],
     ["flat", rod.flat !== undefined, `a flat section, ${rod.flat?.ratio} times as stiff one way`],
     ["EA", rod.EA !== undefined, `stretch with EA ${figure(rod.EA ?? 0)} N`],
@@ -59,7 +61,7 @@ function missingFromChain(rod: RodSpec): Obstacle[] {
 /** Why the rod cannot be a chain, even when asked. */
 function chainObstacles(spec: SceneSpec, rod: RodSpec): Obstacle[] {
   const clamp = rod.clamp === "end" || rod.clamp === "both" ? [{ field: "clamp", what: clampPhrase(rod) }] : [];
-  return [...clamp, ...attachmentsOf(spec, rod), ...missingFromChain(rod)];
+  return [...clamp, ...attachmentsOf(spec, rod), ...missingFromChain(spec, rod)];
 }
 
 function checkChainLength(rod: RodSpec, { nodes }: RodProperties): void {
@@ -133,7 +135,7 @@ function automatic(spec: SceneSpec, rod: RodSpec, properties: RodProperties): Ro
     ...(rod.clamp ? [`${clampPhrase(rod)} loads the rod in bend and twist, which the rod solver resolves`] : []),
     ...attachments.map(({ what }) => `${what} needs the rod solver`),
     ...(material.plastic ? [`${yieldPhrase(properties)}, and a chain stays elastic`] : []),
-    ...missingFromChain(rod).map(({ what }) => `a chain cannot simulate ${what}`),
+    ...missingFromChain(spec, rod).map(({ what }) => `a chain cannot simulate ${what}`),
     ...tooFine(properties),
     ...(needed === Infinity ? ["with EI 0 it bends freely, which takes more links than a chain should have"] : []),
     ...(needed > MAX_NEEDED_LINKS && needed < Infinity ? [`${sag}, over the chain's ${MAX_NEEDED_LINKS}`] : []),

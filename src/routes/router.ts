@@ -80,6 +80,7 @@ function reportBody(
     if (object.parent !== undefined) reasons.push(`mounted on ${object.parent}, and moves with it`);
     if (assets && description?.impratio !== undefined && device === "cpu")
       reasons.push(...impratioReasons(description.impratio, plan, assets));
+    if (spec.fluid) reasons.push("the fluid neither lifts nor drags its links, only the shapes that are fixed to them");
     if (device === "gpu") reasons.push("on the GPU its links collide with rods only");
     return { route, solver: solverOf(route, device), reasons };
   }

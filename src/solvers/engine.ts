@@ -53,6 +53,8 @@ export interface Inputs {
   sample(): void;
   /** Reports that the pair of named bodies stuck or slipped in this step. */
   gripEvent(kind: "stick" | "slip", a: string, b: string): void;
+  /** Reports that one of the model's attachments broke in this period. */
+  breakEvent(attachment: number): void;
 }
 
 /** One point where two bodies touch. */

@@ -171,6 +171,13 @@ export function attachmentRequest(all: readonly number[], name: string, options:
   const limit = optional(given.max_force, () => args.limit("max_force", given.max_force));
   return args.request((names) => {
     const index = names.attachment(name);
+    const field = (["at", "offset", "max_force"] as const).find((key) => given[key] !== undefined);
+    if (field && names.model.attachments[index].held !== undefined) {
+      throw new SceneError(`set_attachment: "${name}" holds a body where it is, so it takes no ${field}.`, {
+        field,
+        fix: "give only active. To let go under load, give attach a break_force.",
+      });
+    }
     return (slot) => [
       { kind: "attachment", index, active: active(slot), at: at(slot), offset: offset(slot), maxForce: limit(slot) },
     ];

@@ -13,7 +13,7 @@ const ALLOY_SETTINGS = new Map([
 
 const SETTINGS = new Map([
   ...ALLOY_SETTINGS,
-  ...["worlds", "dt", "gravity", "physics_step", "seed", "device", "threads", "profile", "flags"].map(toBuild),
+  ...["worlds", "dt", "gravity", "physics_step", "fluid", "seed", "device", "threads", "profile", "flags"].map(toBuild),
   ...["t", "physics_steps"].map((name): [string, string] => [name, "step, reset or restore the sim to change it."]),
 ]);
 

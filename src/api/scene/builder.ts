@@ -2,6 +2,7 @@ import { checkCalls, type Signatures } from "../../base/calls.ts";
 import { SceneError } from "../../base/errors.ts";
 import { isOptions, parseOptions } from "../../base/validate.ts";
 import type {
+  AttachBodyOptions,
   AttachOptions,
   BoxOptions,
   CylinderOptions,
@@ -18,7 +19,7 @@ import type {
 } from "../../model/spec/options.ts";
 import type { ObjectSpec, SceneSpec } from "../../model/spec/spec.ts";
 import { watchAssignments } from "./assignments.ts";
-import { withAttachment, withFriction, withMaterial, withObject, withRandomize } from "./edits.ts";
+import { withAttachment, withCollision, withFriction, withMaterial, withObject, withRandomize } from "./edits.ts";
 import { randomizeOptions } from "./schemas.ts";
 
 /**
@@ -39,6 +40,7 @@ export abstract class SceneBuilder {
       attach: "name, options",
       add_material: "name, options",
       set_friction: "a, b, mu",
+      set_collision: "a, b, collide",
       randomize: "name, field, lo, hi, options?",
     } satisfies Signatures<SceneBuilder>);
     watchAssignments(this.prototype);
@@ -98,8 +100,8 @@ export abstract class SceneBuilder {
     return this.#add("robot", name, options);
   }
 
-  /** Holds a point of a rod to the world or to a body, and returns the attachment's name. */
-  attach(name: string, options: AttachOptions): string {
+  /** Holds a point of a rod to the world, a body or a rod, or holds a free body. It returns the attachment's name. */
+  attach(name: string, options: AttachOptions | AttachBodyOptions): string {
     this.edit("attach", (spec) => withAttachment(spec, name, options));
     return name;
   }
@@ -113,6 +115,11 @@ export abstract class SceneBuilder {
   /** Fixes the friction coefficient between two objects or robots' links. `a` and `b` may be the same rod. */
   set_friction(a: string, b: string, mu: number): void {
     this.edit("set_friction", (spec) => withFriction(spec, { a, b, mu }));
+  }
+
+  /** With `false`, two objects or robots' links pass through each other. `true` undoes that, also for one link. */
+  set_collision(a: string, b: string, collide: boolean): void {
+    this.edit("set_collision", (spec) => withCollision(spec, { a, b, collide }));
   }
 
   /** Gives each world its own value of a field, drawn uniformly from `lo` to `hi` with `build`'s seed. */

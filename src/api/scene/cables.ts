@@ -9,7 +9,7 @@ import type { RobotModel } from "../../model/robot/robot.ts";
 import { objectNamed, type RobotSpec, type RodSpec, type SceneSpec } from "../../model/spec/spec.ts";
 import { WORLD, type Model } from "../../model/types.ts";
 import { figure } from "../../routes/figure.ts";
-import { withAttachment, withFriction, withObject, withRandomize } from "./edits.ts";
+import { withAttachment, withCollision, withFriction, withObject, withRandomize } from "./edits.ts";
 
 /** A hold that is nearer than this to its place in metres, and to its direction in radians, is already there. */
 const IN_PLACE = { distance: 1e-6, angle: 1e-2 } as const;
@@ -103,22 +103,31 @@ function addCables(scene: ExpandedScene, assets: Assets): void {
   }
 }
 
+/** The rods that an attachment names, each after its field. */
+function rodsIn({ rod, to, to_at }: SceneSpec["attachments"][number]): [field: string, name: string][] {
+  if (rod === undefined) return [];
+  return to === undefined || to_at === undefined ? [["rod", rod]] : [["rod", rod], ["to", to]];
+}
+
 /**
  * The scene with the cables of the robots in `assets`. They come after the other objects, which so keep their indices.
  * Attachments and rules that name a cable are checked here, and left out while its robot is not loaded.
  */
 export function withCables(given: SceneSpec, assets?: Assets): ExpandedScene {
   const isCable = (name: string): boolean => mayBeCable(given, name);
-  const attachments = given.attachments.filter(({ rod }) => isCable(rod));
+  const attachments = given.attachments.filter((attachment) => rodsIn(attachment).some(([, name]) => isCable(name)));
+  const namesCable = given.collisions.some(({ a, b }) => isCable(a) || isCable(b));
   const frictions = given.frictions.filter(({ a, b }) => isCable(a) || isCable(b));
   const randomize = given.randomize.filter(({ name }) => isCable(name));
   const hasCables = [...(assets?.robots.values() ?? [])].some(({ cables }) => cables?.length);
   const scene: ExpandedScene = { spec: given, reasons: new Map() };
-  if (!hasCables && attachments.length + frictions.length + randomize.length === 0) return scene;
+  if (!hasCables && attachments.length + frictions.length + randomize.length === 0 && !namesCable) return scene;
   scene.spec = {
     ...given,
     attachments: given.attachments.filter((attachment) => !attachments.includes(attachment)),
     frictions: given.frictions.filter((rule) => !frictions.includes(rule)),
+    // Their order matters, so all of them are checked again.
+    collisions: [],
     randomize: given.randomize.filter((rule) => !randomize.includes(rule)),
   };
   if (assets && hasCables) addCables(scene, assets);
@@ -127,8 +136,14 @@ export function withCables(given: SceneSpec, assets?: Assets): ExpandedScene {
     const waits = possibleOwners(scene.spec, name).some((robot) => !assets?.robots.has(robot));
     return !waits && Boolean(objectNamed(scene.spec, name, subject, field));
   };
-  for (const { name, ...options } of attachments) {
-    if (isLoaded(options.rod, `attachment "${name}"`, "rod")) scene.spec = withAttachment(scene.spec, name, options);
+  for (const attachment of attachments) {
+    const { name, ...options } = attachment;
+    if (rodsIn(attachment).every(([field, rod]) => isLoaded(rod, `attachment "${name}"`, field)))
+      scene.spec = withAttachment(scene.spec, name, options);
+  }
+  for (const rule of given.collisions) {
+    if ((["a", "b"] as const).every((field) => !isCable(rule[field]) || isLoaded(rule[field], "set_collision", field)))
+      scene.spec = withCollision(scene.spec, rule);
   }
   for (const rule of frictions) {
     const loaded = isLoaded(rule.a, "set_friction", "a") && isLoaded(rule.b, "set_friction", "b");

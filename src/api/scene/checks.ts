@@ -50,7 +50,7 @@ export function checkBody(spec: SceneSpec, body: string, subject: string, field:
   if (owner.add === "rod") {
     throw new FeatureUnavailableError(`${subject}: ${field} is "${body}", but nothing can be fixed to a rod.`, {
       field,
-      fix: "add a small free shape, and attach the rod to that.",
+      fix: "leave parent out, and attach the rod to the free shape.",
     });
   }
   if (owner.add === "robot" ? body.length <= owner.name.length + 1 : body !== owner.name) {

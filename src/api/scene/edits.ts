@@ -1,16 +1,17 @@
 /** What each building method does to a spec. Each checks all of its input, and gives a new spec or throws. */
 import { FeatureUnavailableError, SceneError } from "../../base/errors.ts";
-import { parseOptions, show } from "../../base/validate.ts";
+import { isOptions, parseOptions, show } from "../../base/validate.ts";
 import { areLinked, checkParamField, checkParamValue } from "../../model/randomize.ts";
 import { mayBeCable } from "../../model/robot/cable.ts";
 import { rodProperties } from "../../model/rod/rod.ts";
 import { MAX_OBJECTS, MAX_PARTS, MAX_SUBSTEPS } from "../../model/spec/limits.ts";
 import { deriveMaterial, takenMaterialNames } from "../../model/spec/materials.ts";
-import { appendObject, objectCount, objectIndex } from "../../model/spec/roster.ts";
-import { labelOf, objectNamed, ownerName, substepsOf } from "../../model/spec/spec.ts";
+import { appendObject, findObject, objectCount, objectIndex } from "../../model/spec/roster.ts";
+import { labelOf, objectNamed, ownerName, rodsOf, substepsOf } from "../../model/spec/spec.ts";
 import type { AttachmentSpec, ObjectSpec, RodSpec, SceneSpec } from "../../model/spec/spec.ts";
 import { checkAskedChain } from "../../routes/rods.ts";
 import { checkBody, checkObject } from "./checks.ts";
+import { checkHeldBody, checkHolder } from "./holds.ts";
 import { filesAsBytes, filesAsText } from "./schemas.ts";
 import * as schemas from "./schemas.ts";
 import { checkStarts, splitStarts } from "./starts.ts";
@@ -68,7 +69,7 @@ function checkSize(spec: SceneSpec, subject: string, parts = partsIn(spec)): Sce
   );
 }
 
-/** Replaces whichever of `worlds`, `dt`, `gravity` and `physics_step` are given. */
+/** Replaces whichever of `worlds`, `dt`, `gravity`, `physics_step` and `fluid` are given. */
 export function withSceneOptions(spec: SceneSpec, options: unknown, subject = "scene"): SceneSpec {
   const next = { ...spec, ...parseOptions(schemas.sceneOptions, options, subject) } as SceneSpec;
   const { dt, physics_step } = next;
@@ -86,6 +87,7 @@ export function withSceneOptions(spec: SceneSpec, options: unknown, subject = "s
     });
   }
   for (const object of next.objects) checkStarts(next, object);
+  if (next.fluid) for (const rod of rodsOf(next)) checkAskedChain(next, rod);
   return checkSize(next, subject);
 }
 
@@ -127,22 +129,29 @@ function checkHold(spec: SceneSpec, rod: RodSpec, { joint, length }: AttachmentS
 export function withAttachment(spec: SceneSpec, name: unknown, options: unknown = {}): SceneSpec {
   checkName("attachment", name, takenIn(spec));
   const subject = `attachment "${name}"`;
-  const attachment = { name, ...parseOptions(schemas.attachOptions, options, subject) } as AttachmentSpec;
+  if (isOptions(options) && (options.body ?? undefined) !== undefined) {
+    const hold = { name, ...parseOptions(schemas.attachBodyOptions, options, subject) };
+    checkHeldBody(spec, hold, hold.body);
+    return { ...spec, attachments: [...spec.attachments, hold] };
+  }
+  const attachment = { name, ...parseOptions(schemas.attachOptions, options, subject) } as AttachmentSpec & { rod: string };
   if (mayBeCable(spec, attachment.rod)) {
-    if (attachment.to !== undefined && attachment.to !== "world") checkBody(spec, attachment.to, subject, "to");
+    checkHolder(spec, attachment);
     return { ...spec, attachments: [...spec.attachments, attachment] };
   }
   const rod = objectNamed(spec, attachment.rod, subject, "rod");
   if (rod.add !== "rod") {
     throw new SceneError(`${subject}: rod must name a rod, got ${labelOf(rod)}.`, {
       field: "rod",
-      fix: "give the rod as rod, and the body that holds it as to. To fix a shape to a body, give the shape a parent.",
+      fix: "give the rod as rod, and the body that holds it as to. To hold a free shape, give it as body; to fix one for good, give it a parent.",
     });
   }
-  if (attachment.to !== undefined && attachment.to !== "world") checkBody(spec, attachment.to, subject, "to");
+  checkHolder(spec, attachment);
   checkHold(spec, rod, attachment, subject);
   const next = { ...spec, attachments: [...spec.attachments, attachment] };
   checkAskedChain(next, rod);
+  const holder = findObject(spec, attachment.to ?? "world");
+  if (holder?.add === "rod") checkAskedChain(next, holder);
   return next;
 }
 
@@ -177,6 +186,32 @@ export function withFriction(spec: SceneSpec, given: unknown): SceneSpec {
     ({ a, b }) => !(a === rule.a && b === rule.b) && !(a === rule.b && b === rule.a),
   );
   return { ...spec, frictions: [...others, rule] };
+}
+
+/** Where rules overlap, the later one holds. */
+export function withCollision(spec: SceneSpec, given: unknown): SceneSpec {
+  const rule = parseOptions(schemas.collisionRule, given, "set_collision");
+  for (const field of ["a", "b"] as const) {
+    if (mayBeCable(spec, rule[field])) continue;
+    const object = objectNamed(spec, ownerName(rule[field]), "set_collision", field);
+    if (object.name !== rule[field] && object.add === "robot") checkBody(spec, rule[field], "set_collision", field);
+    else if (object.name !== rule[field]) {
+      throw new FeatureUnavailableError(`set_collision: ${field} is "${rule[field]}", a part of ${labelOf(object)}.`, {
+        field,
+        fix: `give "${object.name}": collision is set between whole objects, or for a robot's link.`,
+      });
+    }
+    if (rule.a === rule.b && object.add !== "rod" && rule.a !== (object.add === "robot" && object.name)) {
+      throw new SceneError(`set_collision: a and b are both "${rule.a}", which cannot touch itself.`, {
+        field: "b",
+        fix: "name two different objects, or one rod or robot twice.",
+      });
+    }
+  }
+  const others = spec.collisions.filter(
+    ({ a, b }) => !(a === rule.a && b === rule.b) && !(a === rule.b && b === rule.a),
+  );
+  return { ...spec, collisions: [...others, rule] };
 }
 
 /** A later rule for a field replaces an earlier one. */

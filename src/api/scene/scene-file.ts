@@ -5,7 +5,7 @@ import { readableJson } from "../../base/json.ts";
 import { isOptions, parseOptions, show } from "../../base/validate.ts";
 import type { SceneOptions } from "../../model/spec/options.ts";
 import { EMPTY_SPEC, type ObjectSpec, type SceneSpec } from "../../model/spec/spec.ts";
-import { withAttachment, withFriction, withMaterial, withObject, withRandomize, withSceneOptions } from "./edits.ts";
+import { withAttachment, withCollision, withFriction, withMaterial, withObject, withRandomize, withSceneOptions } from "./edits.ts";
 import { filesAsText, objectOptions, sceneOptions } from "./schemas.ts";
 import { joinStarts } from "./starts.ts";
 
@@ -24,6 +24,8 @@ export interface SceneData extends SceneOptions {
   attachments?: readonly Record<string, unknown>[];
   /** Each `{ a, b, mu }` of `set_friction`. */
   frictions?: readonly Record<string, unknown>[];
+  /** Each `{ a, b, collide }` of `set_collision`. */
+  collisions?: readonly Record<string, unknown>[];
   /** Each `{ name, field, lo, hi }` of `randomize`. */
   randomize?: readonly Record<string, unknown>[];
 }
@@ -56,6 +58,7 @@ const outline = sceneOptions.extend({
   objects: z.array(named.extend({ add: z.enum(kinds).describe('the kind of object, for example "rod"') })).optional(),
   attachments: z.array(named).optional(),
   frictions: z.array(z.unknown()).optional(),
+  collisions: z.array(z.unknown()).optional(),
   randomize: z.array(z.unknown()).optional(),
 });
 
@@ -108,12 +111,13 @@ export function readScene(source: unknown, options: FromJsonOptions): SceneSpec 
     objects: Array.isArray(objects) ? objects.map(nameGround).map(filesAsText) : objects,
   };
   const file = parseOptions(outline, encoded, "scene file");
-  const { worlds, dt, gravity, physics_step } = file;
-  let spec = withSceneOptions({ ...EMPTY_SPEC, base }, { worlds, dt, gravity, physics_step }, "scene file");
+  const { worlds, dt, gravity, physics_step, fluid } = file;
+  let spec = withSceneOptions({ ...EMPTY_SPEC, base }, { worlds, dt, gravity, physics_step, fluid }, "scene file");
   for (const { name, ...rest } of file.materials ?? []) spec = withMaterial(spec, name, rest);
   for (const { add, name, ...rest } of file.objects ?? []) spec = withObject(spec, add, name, rest);
   for (const { name, ...rest } of file.attachments ?? []) spec = withAttachment(spec, name, rest);
   for (const rule of file.frictions ?? []) spec = withFriction(spec, rule);
+  for (const rule of file.collisions ?? []) spec = withCollision(spec, rule);
   for (const rule of file.randomize ?? []) spec = withRandomize(spec, rule);
   return spec;
 }
@@ -132,10 +136,12 @@ export function writeScene(spec: SceneSpec): string {
     worlds,
     gravity,
     physics_step,
+    ...(spec.fluid && { fluid: spec.fluid }),
     materials,
     objects,
     attachments,
     frictions,
+    ...(spec.collisions.length > 0 && { collisions: spec.collisions }),
     randomize,
   };
   return `${readableJson(data)}\n`;

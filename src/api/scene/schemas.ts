@@ -46,6 +46,13 @@ export const sceneOptions = z.strictObject({
     .union([size, z.literal("auto")])
     .describe('"auto", or a step in seconds that divides dt')
     .optional(),
+  fluid: z
+    .strictObject({
+      density: z.number().min(1e-6).max(1e5).describe("the density in kg/m³, for example 1.2 for air or 1000 for water"),
+      velocity: list(z.number().min(-1000).max(1000), 3).describe("the flow in m/s, for example [5, 0, 0]").optional(),
+    })
+    .describe("a wind or a current, for example { density: 1.2, velocity: [5, 0, 0] }")
+    .optional(),
 });
 
 const EI = nonNegative.describe("the bending stiffness in N m², for example 5e-4, or 0 for a chain").optional();
@@ -220,16 +227,26 @@ export const objectOptions = {
   robot,
 };
 
+const placeOnRod = z
+  .union([z.enum(["start", "end"]), z.number().min(0).max(1)])
+  .describe('"start", "end" or a share of the arc length from 0 to 1');
+
 export const attachOptions = z.strictObject({
   rod: z.string().describe("the name of the rod to hold"),
-  at: z
-    .union([z.enum(["start", "end"]), z.number().min(0).max(1)])
-    .describe('"start", "end" or a share of the arc length from 0 to 1'),
-  to: z.string().describe('"world", a shape, or a link or site such as "arm/link7"').optional(),
+  at: placeOnRod,
+  to: z.string().describe('"world", a shape, a rod, or a link or site such as "arm/link7"').optional(),
+  to_at: placeOnRod.optional(),
   offset: vector.describe("the held point in the body's frame in metres, for example [0, 0, 0.15]").optional(),
   joint: z.enum(["pivot", "weld"]).describe('"pivot" to hold a point, or "weld" to hold the direction too').optional(),
   length: size.describe("the metres of rod that a weld holds, for example 0.03").optional(),
   active: toggle("whether it holds from the start"),
+  break_force: positive.describe("the force in newtons above which it lets go, for example 20").optional(),
+});
+
+export const attachBodyOptions = z.strictObject({
+  body: z.string().describe("the name of the free shape to hold"),
+  to: z.string().describe('"world", a shape, or a link or site such as "arm/link7"').optional(),
+  ...attachOptions.pick({ joint: true, active: true, break_force: true }).shape,
 });
 
 export const materialOptions = z.strictObject({
@@ -254,6 +271,12 @@ const objectName = z.string().describe("the name of a rod, a shape or a robot");
 const surface = z.string().describe("the name of a rod, a shape, a robot or a robot's link");
 
 export const frictionRule = z.strictObject({ a: surface, b: surface, mu });
+
+export const collisionRule = z.strictObject({
+  a: surface,
+  b: surface,
+  collide: z.boolean().describe("false for a pair that passes through each other, or true to undo that"),
+});
 
 export const randomizeOptions = z.strictObject({
   when: z.enum(["build", "reset"]).describe('"build" to draw once, or "reset" to draw at every reset too').optional(),

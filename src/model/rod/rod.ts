@@ -21,6 +21,9 @@ import { outline, placeNodes } from "./nodes.ts";
 import { defaultSegments, type Resolution } from "./resolution.ts";
 import { sectionsAlong, type Along } from "./sections.ts";
 
+/** The drag coefficient of a long cylinder in a cross flow, which a rod in a fluid has by default. */
+const CYLINDER_DRAG = 1.2;
+
 /** Routes and segment counts use this whatever the scene's gravity is, so that they describe the rod alone. */
 const STANDARD_GRAVITY = 9.81;
 /** The first cantilever mode is this times sqrt(EI / (λ L⁴)). */
@@ -192,7 +195,7 @@ export function compileRod(spec: SceneSpec, rod: RodSpec, object: number): RodMo
     twist: rod.twist ?? 0,
     builtTwist,
     seamTwist: rod.closed ? seamTwistOf(frames) - (rod.twist ?? 0) : 0,
-    airDrag: rod.air_drag ?? 0,
+    airDrag: rod.air_drag ?? (spec.fluid ? CYLINDER_DRAG : 0),
     plastic: along.yieldStrain.some(Number.isFinite)
       ? { yieldStrain: along.yieldStrain, hardening: along.hardening, shear: along.shear }
       : undefined,

@@ -18,6 +18,16 @@ export interface SceneOptions {
    * @defaultValue "auto"
    */
   physics_step?: number | "auto";
+  /** Air or water that fills the scene. Rods and shapes float and drift in it. @defaultValue still air, with no buoyancy */
+  fluid?: FluidOptions;
+}
+
+/** A wind or a current, the same everywhere. */
+export interface FluidOptions {
+  /** In kg/m³: about 1.2 for air, and 1000 for water. */
+  density: number;
+  /** In m/s. @defaultValue [0, 0, 0] */
+  velocity?: ArrayLike<number>;
 }
 
 /** A colliding ball on a rod's end. */
@@ -75,7 +85,7 @@ export interface RodOptions {
   closed?: boolean;
   /** The total twist it starts with, in radians. @defaultValue 0 */
   twist?: number;
-  /** A drag coefficient, about 1.2 for a cylinder. @defaultValue 0 */
+  /** A drag coefficient, about 1.2 for a cylinder. @defaultValue 0, or 1.2 in a `fluid` */
   air_drag?: number;
   /** Whether the rod collides with itself. @defaultValue true */
   self_contact?: boolean;
@@ -248,9 +258,11 @@ export interface AttachOptions {
   rod: string;
   /** Where to hold it: an end, or a fraction of the arc length from 0 to 1. */
   at: "start" | "end" | number;
-  /** `"world"`, a shape, or a robot's link or site as `<robot>/<name>`. @defaultValue "world" */
+  /** `"world"`, a shape, a robot's link or site as `<robot>/<name>`, or a rod. @defaultValue "world" */
   to?: string;
-  /** The held point in the frame of `to`, in metres. @defaultValue where the rod is */
+  /** Where on `to`, if that is a rod: an end, or a fraction of the arc length from 0 to 1. */
+  to_at?: "start" | "end" | number;
+  /** The held point in the frame of `to`, in metres. A rod's frame is at `to_at`, with z along it. @defaultValue where the rod is */
   offset?: ArrayLike<number>;
   /** A pivot holds a point; a weld holds the direction and the twist too. @defaultValue "pivot" */
   joint?: "pivot" | "weld";
@@ -258,6 +270,22 @@ export interface AttachOptions {
   length?: number;
   /** Whether it holds from the start. An inactive one still counts for routing. @defaultValue true */
   active?: boolean;
+  /** It lets go once its force passes this, in newtons. @defaultValue it never breaks */
+  break_force?: number;
+}
+
+/** The options of `attach` for a free body. It takes hold of the body where that then is. */
+export interface AttachBodyOptions {
+  /** The free shape to hold. */
+  body: string;
+  /** `"world"`, a shape, or a robot's link or site as `<robot>/<name>`. @defaultValue "world" */
+  to?: string;
+  /** A weld holds the whole pose; a pivot holds the body's origin. @defaultValue "weld" */
+  joint?: "pivot" | "weld";
+  /** Whether it holds from the start. @defaultValue true */
+  active?: boolean;
+  /** It lets go once its force passes this, in newtons. @defaultValue it never breaks */
+  break_force?: number;
 }
 
 /** How a material yields. */

@@ -58,13 +58,19 @@ export type RobotSpec = Entry<
   PoseSpec & { q?: Record<string, number> | number[] | string }
 >;
 export type ObjectSpec = RodSpec | GroundSpec | ShapeSpec | RobotSpec;
-export type AttachmentSpec = { name: string } & With<Options.AttachOptions, { offset?: Vec3 }>;
+export type AttachmentSpec = { name: string } & With<Partial<Options.AttachOptions>, { offset?: Vec3; body?: string }>;
 export type MaterialSpec = { name: string } & Options.MaterialOptions;
 
 export interface FrictionSpec {
   a: string;
   b: string;
   mu: number;
+}
+
+export interface CollisionSpec {
+  a: string;
+  b: string;
+  collide: boolean;
 }
 
 export interface RandomizeSpec extends Options.RandomizeOptions {
@@ -83,6 +89,8 @@ export interface SceneSpec {
   readonly objects: readonly ObjectSpec[];
   readonly attachments: readonly AttachmentSpec[];
   readonly frictions: readonly FrictionSpec[];
+  readonly collisions: readonly CollisionSpec[];
+  readonly fluid?: { density: number; velocity?: Vec3 };
   readonly randomize: readonly RandomizeSpec[];
   /** The folder or URL that relative paths resolve against. Without it, the working folder or the page. */
   readonly base?: string;
@@ -97,8 +105,14 @@ export const EMPTY_SPEC: SceneSpec = {
   objects: [],
   attachments: [],
   frictions: [],
+  collisions: [],
   randomize: [],
 };
+
+/** A place on a rod, as a fraction of its arc length. */
+export function fractionOf(at: "start" | "end" | number): number {
+  return at === "start" ? 0 : at === "end" ? 1 : at;
+}
 
 /** How errors name an object: `rod "cable"`. */
 export function labelOf(object: ObjectSpec): string {
@@ -149,7 +163,7 @@ export function isAnchored(spec: SceneSpec, object: ObjectSpec): boolean {
   if (object.add === "rod" || object.stick_anchor !== undefined) return object.stick_anchor ?? false;
   let held = connectors.get(spec);
   if (!held) {
-    const holders = spec.attachments.map(({ to = "world" }) => carrierOf(spec, to));
+    const holders = spec.attachments.filter(({ rod }) => rod).map(({ to = "world" }) => carrierOf(spec, to));
     connectors.set(spec, (held = new Set(holders.filter((body) => body && isShape(body) && isRigid(body)))));
   }
   const carrier = object.parent === undefined ? object : carrierOf(spec, object.parent);

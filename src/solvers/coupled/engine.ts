@@ -57,7 +57,10 @@ class CoupledEngine implements Engine {
   }
 
   command(command: EngineCommand): void {
-    if (command.kind === "attachment") return this.#rods.command(command);
+    if (command.kind === "attachment") {
+      const { held } = this.#bodies.system.model.attachments[command.index];
+      return (held === undefined ? this.#rods : this.#bodies).command(command);
+    }
     this.#bodies.command(command);
     if (command.kind !== "controls") this.#rods.teleported();
   }
@@ -69,6 +72,7 @@ class CoupledEngine implements Engine {
 
   step(): void {
     if (!this.#bodies.broken) this.#rods.step();
+    this.#bodies.holds.announce();
   }
 
   count(stats: SolverStats): void {
@@ -82,8 +86,9 @@ class CoupledEngine implements Engine {
   }
 
   read(readout: Float64Array): void {
-    this.#bodies.read(readout);
+    // The rods fill every attachment's force, so those of held bodies come second.
     this.#rods.read(readout);
+    this.#bodies.read(readout);
     this.#bodies.system.ids.jointDof.forEach((dof, joint) => {
       readout[this.#firstJoint + Joint.SIZE * joint + Joint.LOAD] += this.#border.force[dof];
     });

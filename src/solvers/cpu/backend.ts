@@ -46,6 +46,9 @@ export class CpuBackend implements Backend {
     this.#readouts = new Float64Array(size * params.length);
     this.#views = params.map((_, world) => this.#readouts.subarray(world * size, (world + 1) * size));
     this.#queues = params.map(() => []);
+    inputs.breakEvent = (attachment) => {
+      this.#events.push({ kind: "break", attachment, world: this.#world, step: this.#step() });
+    };
     inputs.gripEvent = (kind, a, b) => {
       if (inputs.gripEventsWanted) this.#events.push({ kind, a, b, world: this.#world, step: this.#step() });
     };

@@ -54,6 +54,7 @@ export class WorldInputs implements Inputs {
   readonly wrenches: Wrench[] = [];
   gripEventsWanted = false;
   gripEvent: Inputs["gripEvent"] = () => {};
+  breakEvent: Inputs["breakEvent"] = () => {};
   /** The count of the period being stepped, or of the last one between steps. */
   period = 0;
   /** The nominal physics steps of that period that are done or under way. */

@@ -12,6 +12,7 @@ import { ContactRule, Overlap } from "./step/contacts.ts";
 import { Faults } from "./step/faults.ts";
 import { Forces, Total } from "./step/forces.ts";
 import { Hardening } from "./step/hardening.ts";
+import { Holds } from "./step/holds.ts";
 import { LookAhead } from "./step/look-ahead.ts";
 import { partsOfStep } from "./step/pace.ts";
 import { applyParams, copyNominal, type Nominal } from "./step/params.ts";
@@ -40,6 +41,7 @@ export class MujocoEngine implements Engine {
   /** MuJoCo's model and data, their arrays, and the maps to the scene. */
   readonly system: System;
   readonly sensors: Sensors;
+  readonly holds: Holds;
   readonly #layout: ReadoutLayout;
   readonly #nominal: Nominal;
   readonly #sizes: Float64Array;
@@ -79,7 +81,8 @@ export class MujocoEngine implements Engine {
     this.sensors = new Sensors(system, this.#servos);
     this.#wrenches = new Wrenches(system);
     this.#ahead = hasFirmChains(system) ? new LookAhead(system) : undefined;
-    this.#rule = new ContactRule(system, this.#ahead?.margins);
+    this.holds = new Holds(system);
+    this.#rule = new ContactRule(system, this.holds, this.#ahead?.margins);
     this.#hardening = this.#ahead && new Hardening(system, this.#rule);
     this.#tunnels = system.ids.chains.length > 0 ? new Tunnels(system) : undefined;
     this.#anchor = plan.anchor && new StickAnchor(system, plan.anchor);
@@ -93,6 +96,7 @@ export class MujocoEngine implements Engine {
       inputs.enterStep(index);
       this.#stepInParts();
     }
+    this.holds.announce();
   }
 
   #stepInParts(): void {
@@ -200,7 +204,9 @@ export class MujocoEngine implements Engine {
     if (this.#anchor) this.#anchor.pairs.records = NOTHING;
     startJoints(this.system);
     this.#posed.place();
+    this.holds.start();
     this.#attempt(() => {
+      this.holds.apply();
       mj.mj_step1(m, d);
       this.#servos.start();
       this.#torques.release();
@@ -215,6 +221,8 @@ export class MujocoEngine implements Engine {
     this.#collectForces();
     if (command.kind === "controls") {
       command.actuators.forEach((actuator, i) => this.#servos.setControl(actuator, command.values[i]));
+    } else if (command.kind === "attachment") {
+      if (command.active !== undefined) this.holds.set(command.index, command.active);
     } else if (command.kind === "joints") {
       this.#setJoints(command.joints, command.values);
     } else if (command.kind === "placeFree") {
@@ -289,6 +297,7 @@ export class MujocoEngine implements Engine {
     this.updatePoses();
     fillReadout(this.system, this.#layout, this.#forces.totals, readout);
     readout.set(this.sensors.readings, this.#layout.wrenches);
+    this.holds.read(readout, this.#layout.attachments);
   }
 
   contacts(): Contact[] {
@@ -305,6 +314,7 @@ export class MujocoEngine implements Engine {
     const { mj, m, d, inputs } = this.system;
     d.time = inputs.clock[Clock.NOW];
     this.#ahead?.widen();
+    this.holds.apply();
     mj.mj_step1(m, d);
     this.#tunnels?.look();
     const contactCount = d.ncon;
@@ -316,6 +326,7 @@ export class MujocoEngine implements Engine {
     this.#hardening?.apply(contactCount, this.#ahead?.calm === true);
     this.#anchor?.pull(contactCount, this.#work);
     mj.mj_step2(m, d);
+    this.holds.measure();
     this.#hardening?.learn();
     this.#anchor?.update();
     this.#faults.checkSolve();
@@ -361,7 +372,7 @@ export class MujocoEngine implements Engine {
   /** Those of them that a step changes. */
   #steppedParts(): Float64Array[] {
     const { qpos, qvel, qacc_warmstart, act, history, plastic } = this.system.arrays;
-    const own = [this.#servos.state, this.#posed.loads, this.#work, this.#hardening?.state ?? NOTHING];
+    const own = [this.#servos.state, this.#posed.loads, this.#work, this.#hardening?.state ?? NOTHING, this.holds.state];
     return [qpos, qvel, qacc_warmstart, act, history, plastic, ...own];
   }
 

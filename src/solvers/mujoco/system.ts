@@ -1,4 +1,5 @@
 /** The scene compiled for MuJoCo, with everything that the stages of a step share. */
+import { collides } from "../../model/collisions.ts";
 import type { Plan } from "../../model/plan.ts";
 import type { Model } from "../../model/types.ts";
 import type { Inputs } from "../engine.ts";
@@ -27,6 +28,17 @@ export class System extends Instance {
     this.ids = findIds(this, model, plan);
     this.hasFlex = this.m.nflex > 0;
     this.timeStep = model.dt / model.substeps;
+  }
+
+  /** Whether `set_collision` lets two of MuJoCo's bodies touch. */
+  collides(first: number, second: number): boolean {
+    const { model, ids } = this;
+    return model.collisions.length === 0 || collides(model, ids.bodyLabel[first], ids.bodyLabel[second]);
+  }
+
+  /** For each equality constraint, 1 if it holds. */
+  equalitiesActive(): Uint8Array {
+    return this.d.eq_active;
   }
 
   /**

@@ -4,6 +4,7 @@
  */
 import { CachedContact, type Attachment, type State } from "../../generated/structs.ts";
 import { copyAt, POSE_SIZE } from "../../math/flat.ts";
+import { collides } from "../../model/collisions.ts";
 import { pairFriction, Param } from "../../model/params.ts";
 import type { Plan } from "../../model/plan.ts";
 import { Body } from "../../model/readout.ts";
@@ -18,6 +19,9 @@ import { segmentAt, weldedNodes } from "./topology.ts";
 import { MaterialVariants } from "./variants.ts";
 import { buildWorld, type RodScene } from "./world.ts";
 
+/** In the friction table, for a pair that does not collide. */
+const NO_CONTACT = -1;
+
 export class RodEngine implements Engine {
   readonly scene: RodScene;
   readonly #model: Model;
@@ -26,6 +30,8 @@ export class RodEngine implements Engine {
   readonly #readout: RodReadout;
   readonly #state: State;
   readonly #attachments: Attachment[];
+  /** The indices of those with a `break_force`. */
+  readonly #breakable: number[];
   readonly #materials: Materials;
   #variants: MaterialVariants | undefined;
   readonly #params: Float64Array;
@@ -49,6 +55,7 @@ export class RodEngine implements Engine {
     this.#border = border;
     this.#readout = new RodReadout(model, this.scene);
     this.#attachments = state.attachments.first(attachments.length);
+    this.#breakable = [...attachments.keys()].filter((index) => attachments[index].breakForce < Infinity);
     this.#materials = { rods: world.rods.first(world.rodCount), nodes: world.materials.first(topology.nodes) };
     this.#params = new Float64Array(Param.SIZE * model.objects.length);
     this.#poses = state.poses.doubles(POSE_SIZE * world.bodyCount);
@@ -66,8 +73,8 @@ export class RodEngine implements Engine {
     if ((this.#variants ??= new MaterialVariants(this.scene)).recall(params, this.#rigid)) return;
     this.#writeMaterials();
     const friction = rods.flatMap((rod) => [
-      ...colliders.map((collider) => collider.friction(model.rods.indexOf(rod), params)),
-      ...rods.map((other) => pairFriction(model, params, rod.object, other.object)),
+      ...colliders.map((collider) => collides(model, rod.name, collider.name) ? collider.friction(model.rods.indexOf(rod), params) : NO_CONTACT),
+      ...rods.map((other) => collides(model, rod.name, other.name) ? pairFriction(model, params, rod.object, other.object) : NO_CONTACT),
     ]);
     world.friction.doubles(friction.length).set(friction);
     this.#variants.keep(params, this.#rigid);
@@ -95,8 +102,7 @@ export class RodEngine implements Engine {
       if (active) this.#attach(index);
       if (active && offset) this.#attachments[index].offset.doubles(3).set(offset);
     });
-    this.#followWelds();
-    kernel.refreshContacts(world.address);
+    this.#followAttachments();
   }
 
   stateSize(): number {
@@ -128,10 +134,9 @@ export class RodEngine implements Engine {
     if (changed) {
       kernel.evaluateAtRest(world.address);
       if (active) this.#attach(index);
-      this.#followWelds();
-      kernel.refreshContacts(world.address);
     }
     if (active && offset) attachment.offset.doubles(3).set(offset);
+    if (changed) this.#followAttachments();
   }
 
   /** It takes in every body that has been moved at once, so it needs no index. */
@@ -155,6 +160,7 @@ export class RodEngine implements Engine {
       if (window.kinematic.length > 0) this.#samplePaths(steps);
       kernel.stepWindow(world.address, steps, window.first === 0);
     }
+    if (this.#breakable.length > 0) this.#releaseBroken();
   }
 
   count(stats: SolverStats): void {
@@ -208,8 +214,29 @@ export class RodEngine implements Engine {
     const { kernel, world, topology, attachments } = this.scene;
     const { address, at } = this.#attachments[index];
     const [segment, fraction] = segmentAt(topology, attachments[index].rod, at);
+    if (attachments[index].junction) return kernel.join(world.address, address, segment, fraction);
     const [first, last] = attachments[index].weld ? weldedNodes(topology, attachments[index], at) : [segment, segment];
     kernel.attach(world.address, address, segment, fraction, first, last);
+  }
+
+  /** Reports the attachments that broke in this period, and lets their rods touch what held them. */
+  #releaseBroken(): void {
+    const isNew = (index: number): boolean => this.#attachments[index].active && this.#attachments[index].broken;
+    if (!this.#breakable.some(isNew)) return;
+    this.#inputs.enterStep(this.#model.substeps - 1);
+    for (const index of this.#breakable.filter(isNew)) {
+      this.#attachments[index].active = false;
+      this.#inputs.breakEvent(this.scene.attachments[index].index);
+    }
+    this.#followAttachments();
+  }
+
+  /** Brings what depends on the attachments up to date, after one has taken hold or let go. */
+  #followAttachments(): void {
+    const { kernel, world } = this.scene;
+    this.#followWelds();
+    kernel.findPlaces(world.address);
+    kernel.refreshContacts(world.address);
   }
 
   #writeMaterials(): void {

@@ -13,6 +13,8 @@ export interface Kernel {
   evaluateAtRest(world: Pointer): void;
   refreshContacts(world: Pointer): void;
   attach(world: Pointer, attachment: Pointer, segment: number, fraction: number, first: number, last: number): void;
+  join(world: Pointer, junction: Pointer, segment: number, fraction: number): void;
+  findPlaces(world: Pointer): void;
   teleportBodies(world: Pointer): void;
   placeFibres(world: Pointer): void;
   addBorderBlock(world: Pointer, borderRow: number): Pointer;

@@ -119,6 +119,8 @@ export const IMPERFECTION = 1e-3;
 /** Air at 20 °C and sea level in kg/m³, and a smooth sphere's drag coefficient. Test api/rod-drag. */
 export const AIR_DENSITY = 1.204;
 export const SPHERE_DRAG = 0.47;
+/** In a fluid, the drag along a rod over that across it. Without it a thread that points downwind never drifts. Test api/fluid. */
+export const AXIAL_DRAG = 0.01;
 
 // ---- Attachments: kernel/attachments.as.ts
 
@@ -137,6 +139,9 @@ export const SLEW_TURN_RATE: number = 20;
 export const MIN_LAG = 0.1;
 /** A held rod's axis nearer to its holder than this is embedded in it. Radii. Else the holder pushes it out. Test api/rod-attachments. */
 export const EMBEDDED_FRACTION = 0.95;
+/** Rods that are held at one place do not collide for this far from it, or up to this far where they overlap. Radius sums. Test api/junctions. */
+export const PLACE_ARC: number = 3;
+export const MAX_PLACE_ARC: number = 25;
 
 // ---- The contact law: kernel/contact.as.ts, kernel/contact-rows.as.ts
 

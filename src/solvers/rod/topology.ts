@@ -7,7 +7,7 @@
  */
 import type { Vec3 } from "../../math/vec3.ts";
 import { locate } from "../../model/rod/arc.ts";
-import { WORLD, type Model, type RodModel } from "../../model/types.ts";
+import { WORLD, type AttachmentModel, type Model, type RodModel } from "../../model/types.ts";
 import { NEIGHBOUR_ARC } from "./settings.ts";
 
 export interface Topology {
@@ -70,7 +70,7 @@ export function segmentAt({ rods, rodStart }: Topology, rod: number, at: number)
   return [rodStart[rod] + segment, fraction];
 }
 
-/** A clamp, or an attachment of a rod to a body. */
+/** A clamp, or an attachment of a rod to a body or to a rod. */
 export interface BodyAttachment {
   /** The model's attachment, or -1 for a clamp. */
   index: number;
@@ -85,9 +85,15 @@ export interface BodyAttachment {
   at: number;
   active: boolean;
   offset: Vec3 | undefined;
+  breakForce: number;
+  /** For a junction, the holding rod and the fraction of its length. */
+  junction: { rod: number; at: number } | undefined;
   /** The most points that it can hold. */
   capacity: number;
 }
+
+/** A junction keeps the forces of three springs: see `kernel/junctions.as.ts`. */
+const JUNCTION_POINTS = 3;
 
 /** The clamps and attachments of those of the model's rods that are among `rods`. */
 export function bodyAttachments(
@@ -95,12 +101,17 @@ export function bodyAttachments(
   rods: RodModel[],
   groupOf: (poseIndex: number) => number,
 ): BodyAttachment[] {
-  const clamp = { index: -1, body: WORLD, joint: "weld", active: true, length: undefined, offset: undefined };
+  const clamp = { name: "", index: -1, body: WORLD, joint: "weld", active: true } as const;
   const clamps = model.rods.flatMap(({ clampStart, clampEnd }, rod) =>
     [...(clampStart ? [0] : []), ...(clampEnd ? [1] : [])].map((at) => ({ ...clamp, rod, at })),
   );
-  const all = [...clamps, ...model.attachments.map((attachment, index) => ({ ...attachment, index }))];
-  return all.flatMap(({ index, rod: modelRod, at, body, joint, active, length, offset }) => {
+  const all: (AttachmentModel & { index: number })[] = [
+    ...clamps,
+    ...model.attachments.map((attachment, index) => ({ ...attachment, index })),
+  ];
+  return all.flatMap(({ index, rod: modelRod, at, body, joint, active, length, offset, toRod, breakForce = Infinity }) => {
+    if (modelRod < 0) return [];
+    const junction = toRod && { rod: rods.indexOf(model.rods[toRod.rod]), at: toRod.at };
     const { segments, restLength } = model.rods[modelRod];
     const [rod, weld, poseIndex] = [
       rods.indexOf(model.rods[modelRod]),
@@ -108,10 +119,11 @@ export function bodyAttachments(
       body === WORLD ? model.bodies.length : body,
     ];
     const shortest = restLength.reduce((a, b) => Math.min(a, b));
-    const capacity = weld ? Math.min(segments + 1, Math.ceil((length ?? 0) / shortest) + 2) : 1;
+    const points = weld ? Math.min(segments + 1, Math.ceil((length ?? 0) / shortest) + 2) : 1;
+    const capacity = junction ? JUNCTION_POINTS : points;
     return rod < 0
       ? []
-      : { index, rod, poseIndex, group: groupOf(poseIndex), weld, length, at, active, offset, capacity };
+      : { index, rod, poseIndex, group: groupOf(poseIndex), weld, length, at, active, offset, breakForce, junction, capacity };
   });
 }
 

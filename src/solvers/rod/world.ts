@@ -10,7 +10,7 @@ import { hostOf, type Border, type Window } from "./coupling.ts";
 import { startKernel, type Kernel, type ListLengths } from "./instance.ts";
 import { FIBRE_COUNT, MAX_DOUBLINGS, MAX_FILL_BLOCKS, PRECISE_TOLERANCE, WINDOW_STEPS } from "./settings.ts";
 import { packShapes, type Collider } from "./shapes.ts";
-import { bodyAttachments, topologyOf, type BodyAttachment, type Topology } from "./topology.ts";
+import { bodyAttachments, segmentAt, topologyOf, type BodyAttachment, type Topology } from "./topology.ts";
 
 /** A kernel with its world, and what TypeScript keeps of the scene. */
 export interface RodScene {
@@ -156,6 +156,9 @@ export function buildWorld(model: Model, plan: Plan, inputs: Inputs, border?: Bo
 
   world.nominalStep = model.dt / model.substeps;
   world.gravity.doubles(3).set(model.gravity);
+  world.fluidDensity = model.fluid?.density ?? 0;
+  world.fluidVelocity.doubles(3).set(model.fluid?.velocity ?? []);
+  world.hasJunctions = attachments.some(({ junction }) => junction);
   world.tolerance = plan.precise ? PRECISE_TOLERANCE : 1;
   world.collides = colliders.length > 0 || rods.length > 1 || rods.some(({ selfContact }) => selfContact);
   world.hasBorder = border !== undefined;
@@ -219,15 +222,16 @@ function writeRods(world: World, model: Model, topology: Topology): void {
 function writeAttachments(
   world: World,
   model: Model,
-  { rods, rodStart }: Topology,
+  topology: Topology,
   attachments: BodyAttachment[],
 ): void {
+  const { rods, rodStart } = topology;
   const forcesAt = readoutLayout(model).attachments;
   let firstPoint = 0;
   const add = (rod: number, poseIndex: number, capacity: number, own: object): Attachment => {
     const attachment = Object.assign(
       world.state.attachments.at(world.attachmentCount),
-      { id: world.attachmentCount++, firstPoint, maxForce: Infinity },
+      { id: world.attachmentCount++, firstPoint, maxForce: Infinity, breakForce: Infinity },
       own,
     );
     attachment.onRod.node = rodStart[rod];
@@ -235,8 +239,12 @@ function writeAttachments(
     firstPoint += capacity;
     return attachment;
   };
-  for (const { index, rod, poseIndex, capacity, group, at } of attachments) {
-    add(rod, poseIndex, capacity, { group, at, forceAt: index < 0 ? -1 : forcesAt + 3 * index });
+  for (const { index, rod, poseIndex, capacity, group, at, weld, breakForce, junction } of attachments) {
+    const own = { group, at, breakForce, forceAt: index < 0 ? -1 : forcesAt + 3 * index };
+    const attachment = add(rod, junction ? -1 : poseIndex, capacity, own);
+    if (!junction) continue;
+    Object.assign(attachment, { isJunction: true, isWeldedJunction: weld, pointCount: 1, embeddedTo: -1 });
+    [attachment.onHolder.node, attachment.onHolder.fraction] = segmentAt(topology, junction.rod, junction.at);
   }
   rods.forEach(({ closed }, rod) => {
     const seam = { active: true, pointCount: 1, forceAt: -1, embeddedTo: -1 };

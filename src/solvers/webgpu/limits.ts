@@ -76,9 +76,21 @@ function checkRobot({ name, object, carrier }: RobotModel, worlds: Float64Array[
   }
 }
 
+function checkHarness({ attachments, collisions, fluid }: Model): void {
+  if (fluid) throw lacking("scene", "a fluid", "fluid");
+  const ignored = collisions.find(({ collide }) => !collide);
+  if (ignored) throw lacking(`"${ignored.a}" and "${ignored.b}"`, "set_collision", "set_collision");
+  for (const { name, toRod, held, breakForce } of attachments) {
+    if (toRod) throw lacking(`attachment "${name}"`, "a junction between rods", "to_at");
+    if (held !== undefined) throw lacking(`attachment "${name}"`, "an attachment of a body", "body");
+    if (breakForce !== undefined) throw lacking(`attachment "${name}"`, "break_force", "break_force");
+  }
+}
+
 /** Throws for the first thing that the GPU lacks. Robots' files are checked as they are read. */
 export function checkScene(setup: Setup): void {
   const { model, plan } = setup;
+  checkHarness(model);
   model.rods.forEach((rod, index) => checkRod(setup, rod, index));
   const mesh = model.shapes.find(({ geometry, collide }) => geometry.kind === "mesh" && collide);
   if (mesh) throw lacking(`shape "${mesh.name}"`, "contact with meshes", "collide", "boxes, cylinders and capsules");

@@ -6,6 +6,7 @@ import { sourceOf, WORLD_BODY } from "../robot/source.ts";
 import type { Files } from "../wasm/module.ts";
 import { tag } from "../xml.ts";
 import { chainBodies, chainExcludes } from "./chain.ts";
+import { bodyHolds, holdEqualities } from "./holds.ts";
 import { mountBodyName, robotPrefix, segmentName, shapeName } from "./names.ts";
 import { mountsOn } from "./robots.ts";
 import { carriedBy, shapeAsset, shapeBody } from "./shapes.ts";
@@ -46,11 +47,12 @@ function addRobots(parts: Parts, model: Model): void {
 }
 
 function addShapes(parts: Parts, model: Model): void {
+  const holders = new Set(bodyHolds(model).map(({ holder }) => holder));
   for (const shape of model.shapes) {
     const { kind } = model.bodies[shape.body];
     if (kind === "child") continue;
     const [group, mounts] = [[shape, ...carriedBy(model, shape.body)], takeMounts(parts, model, shape.body)];
-    if (kind !== "free" && mounts.length === 0 && !group.some(({ collide }) => collide)) continue;
+    if (kind !== "free" && mounts.length === 0 && !holders.has(shape.body) && !group.some(({ collide }) => collide)) continue;
     parts.assets.push(...group.map(shapeAsset));
     parts.bodies.push(shapeBody(model, shape, mounts));
     if (kind !== "static") parts.dofs += 6;
@@ -122,6 +124,7 @@ export function composeScene(model: Model, plan: Plan): { xml: string; files: Fi
       {},
       parts.excludes.map(([body1, body2]) => tag("exclude", { body1, body2 })),
     ),
+    tag("equality", {}, holdEqualities(model)),
     tag("actuator", {}, parts.actuators),
   );
   return { xml, files: parts.files };

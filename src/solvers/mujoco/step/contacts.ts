@@ -10,6 +10,7 @@ import { GLIDE_MARGIN, gripSoftness, MUJOCO_IMPEDANCE, unruledSoftness, type Sof
 import type { System } from "../system.ts";
 import { Raw, RawInt } from "../wasm/contact.ts";
 import { MIN_FRICTION } from "../wasm/enums.ts";
+import type { Holds } from "./holds.ts";
 import { halfThickness } from "./look-ahead.ts";
 
 /** A contact that looks deeper than this fraction of the thinner part may be speculative, so it is measured again. */
@@ -54,6 +55,7 @@ export class ContactRule {
   /** For each contact, 1 if only the look-ahead found it. */
   #foreseen = new Uint8Array(64);
   readonly #system: System;
+  readonly #holds: Holds;
   readonly #thickness: Float64Array;
   /** By geom. */
   readonly #glideMargin: Float64Array;
@@ -64,9 +66,10 @@ export class ContactRule {
   readonly #chain: (ChainContact | undefined)[];
 
   /** `aheadMargin` is where the look-ahead keeps each geom's added margin. */
-  constructor(system: System, aheadMargin?: Float64Array) {
+  constructor(system: System, holds: Holds, aheadMargin?: Float64Array) {
     const { model, plan, ids } = system;
     this.#system = system;
+    this.#holds = holds;
     this.#aheadMargin = aheadMargin ?? new Float64Array(ids.geomObject.length);
     this.#thickness = halfThickness(system);
     const shapes = new Set(model.shapes.map(({ object }) => object));
@@ -108,10 +111,10 @@ export class ContactRule {
       this.#foreseen[contact] = Number(ahead > 0 && contacts[Raw.SIZE * contact + Raw.DIST] > reach);
       // The glide margin only keeps a contact alive across a small gap. Take it out, or it would push the bodies apart.
       contacts[Raw.SIZE * contact + Raw.MARGIN] -= this.#glideMargin[first] + this.#glideMargin[second];
-      const repeated = this.#repeatsLast(contact) || this.#repeatsNeighbour(contact);
-      if (repeated) contacts[Raw.SIZE * contact + Raw.MARGIN] = OUT_OF_REACH;
+      const dropped = this.#ignores(first, second) || this.#repeatsLast(contact) || this.#repeatsNeighbour(contact);
+      if (dropped) contacts[Raw.SIZE * contact + Raw.MARGIN] = OUT_OF_REACH;
       rowMargin[contactInts[RawInt.SIZE * contact + RawInt.ROW]] = contacts[Raw.SIZE * contact + Raw.MARGIN];
-      if (repeated) continue;
+      if (dropped) continue;
       const chain = this.#softened(first, second);
       if (chain) {
         contacts[Raw.SIZE * contact + Raw.SOLREF] = chain.softness[0];
@@ -121,6 +124,13 @@ export class ContactRule {
       if (!chain && !ofRobots) this.#easeSliding(contact, rowVelocity);
       this.#measure(contact, first, second, ofRobots || chain?.gripped === false);
     }
+  }
+
+  /** Whether `set_collision` or a weld keeps two geoms from touching. */
+  #ignores(first: number, second: number): boolean {
+    const { geom_bodyid } = this.#system.arrays;
+    const [a, b] = [geom_bodyid[first], geom_bodyid[second]];
+    return !this.#system.collides(a, b) || this.#holds.welds(a, b);
   }
 
   /** Whether a contact's geoms are still apart, and it is there only because they could meet within the step. */

@@ -1,9 +1,10 @@
-/** Held wrenches on chain rods and on the bodies that MuJoCo moves. */
+/** Held wrenches on chain rods and on the bodies that MuJoCo moves, and the fluid's. */
 import { locate } from "../../../model/rod/arc.ts";
 import type { RodModel } from "../../../model/types.ts";
 import type { Wrench } from "../../commands.ts";
 import type { ChainIds } from "../compose/ids.ts";
 import { PointWrench, type System } from "../system.ts";
+import { floatsOf, fluidWrench, type Float } from "./fluid.ts";
 
 /** As `locate`, but a wrench exactly on a joint acts on the link before it. For a torque the side matters. */
 export function locateLink(rod: RodModel, at: number): [link: number, fraction: number] {
@@ -14,6 +15,7 @@ export function locateLink(rod: RodModel, at: number): [link: number, fraction: 
 export class Wrenches {
   readonly #system: System;
   readonly #chains: Map<number, ChainIds>;
+  readonly #floats: Float[];
   readonly #wrench = new Float64Array(PointWrench.SIZE);
   /** Their generalised force in this step. */
   readonly #generalised: Float64Array;
@@ -22,6 +24,7 @@ export class Wrenches {
   constructor(system: System) {
     this.#system = system;
     this.#chains = new Map(system.ids.chains.map((chain) => [chain.rod, chain]));
+    this.#floats = floatsOf(system);
     this.#generalised = new Float64Array(system.nv);
   }
 
@@ -49,6 +52,12 @@ export class Wrenches {
         xfrc_applied[6 * body + 3 + k] += torque[k] + moment;
       }
       system.addWrench(this.#generalised, body, wrench, 1);
+      this.#applied = true;
+    }
+    for (const float of this.#floats) {
+      fluidWrench(system, float, this.#wrench);
+      for (let k = 0; k < 3; k++) xfrc_applied[6 * float.body + k] += this.#wrench[PointWrench.FORCE + k];
+      system.addWrench(this.#generalised, float.body, this.#wrench, 1);
       this.#applied = true;
     }
   }

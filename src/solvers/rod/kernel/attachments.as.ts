@@ -17,6 +17,7 @@ import {
 } from "../settings";
 import { overlapsGroup } from "./collision/broad-phase.as";
 import { addBodyJacobian, addBodyLoad, PointLoad, WrenchRows } from "./host.as";
+import { addJunctionSprings, placeJunctions } from "./junctions.as";
 import { Local, Pose, Quat, Vec3 } from "./math.as";
 import { Attachment, AttachmentEnd, AttachmentSpring, World } from "./world.as";
 
@@ -29,6 +30,7 @@ export function attach(world: World, attachment: Attachment, segment: i32, fract
   const body = state.poses[attachment.onHolder.poseIndex];
   const weld = last > first;
   attachment.active = true;
+  attachment.broken = false;
   attachment.onRod.node = first;
   attachment.onRod.fraction = weld ? 0 : fraction;
   attachment.pointCount = last - first + 1;
@@ -89,13 +91,19 @@ function slewAnchor(world: World, attachment: Attachment, anchor: Pose): void {
   anchor.rotation = Quat.of(turn.x * left, turn.y * left, turn.z * left, turn.w + (turn.w < 0 ? -1e-9 : 1e-9)).unit();
 }
 
+/** A ring's seam has none. */
+function hasAnchor(attachment: Attachment): bool {
+  return attachment.active && (attachment.isJunction || attachment.onHolder.poseIndex >= 0);
+}
+
 /** Slews the anchors, and moves the first guess of every node that is held without a limit to its place. */
 export function guideAttachedNodes(world: World): void {
   const context = world.context;
   for (let index = 0; index < world.attachmentCount; index++) {
     const attachment = world.state.attachments[index];
-    if (!attachment.active || attachment.onHolder.poseIndex < 0) continue;
+    if (!hasAnchor(attachment)) continue;
     slewAnchor(world, attachment, context.anchors[index]);
+    if (attachment.isJunction || attachment.broken) continue;
     const fraction = attachment.onRod.fraction;
     if (attachment.maxForce < Infinity || (fraction > 0 && fraction < 1)) continue;
     const anchor = context.poses[attachment.onHolder.poseIndex] * context.anchors[index];
@@ -119,7 +127,7 @@ function holdingStiffness(world: World, node: i32): f64 {
   return max(MIN_ATTACHMENT_STIFFNESS, ATTACHMENT_STIFFNESS_RATIO * own);
 }
 
-function addSpring(world: World, point: i32): AttachmentSpring {
+export function addSpring(world: World, point: i32): AttachmentSpring {
   world.system.addConstraint().active = true;
   const spring = world.context.springs[world.context.springCount++];
   spring.clear();
@@ -141,12 +149,12 @@ function addRodEnd(world: World, spring: AttachmentSpring, end: AttachmentEnd, s
 }
 
 /** Adds the spring on point `i` of an attachment, as far as its rod decides it. */
-function addPointSpring(world: World, attachment: Attachment, i: i32, place: Vec3): AttachmentSpring {
+export function addPointSpring(world: World, attachment: Attachment, i: i32, place: Vec3): AttachmentSpring {
   const node = attachment.onRod.node + i;
   const point = world.state.attachedPoints[attachment.firstPoint + i];
   const spring = addSpring(world, attachment.firstPoint + i);
   spring.gap = place * -1;
-  addRodEnd(world, spring, attachment.onRod, i, 1);
+  if (!attachment.isJunction) addRodEnd(world, spring, attachment.onRod, i, 1);
   spring.stiffness = holdingStiffness(world, node);
   spring.maxForce = attachment.maxForce / attachment.pointCount;
   spring.minLag = MIN_LAG * world.nodes[world.nodes[node].endNode - 1].radius;
@@ -160,8 +168,9 @@ export function addAttachmentConstraints(world: World): void {
   world.context.springCount = 0;
   for (let index = 0; index < world.attachmentCount; index++) {
     const attachment = world.state.attachments[index];
-    if (!attachment.active) continue;
-    if (attachment.onHolder.poseIndex >= 0) attachToBody(world, attachment, world.context.anchors[index]);
+    if (!attachment.active || attachment.broken) continue;
+    if (attachment.isJunction) addJunctionSprings(world, index);
+    else if (attachment.onHolder.poseIndex >= 0) attachToBody(world, attachment, world.context.anchors[index]);
     else addRodEnd(world, addPointSpring(world, attachment, 0, Vec3.zero()), attachment.onHolder, 0, -1);
   }
 }
@@ -207,6 +216,7 @@ function attachToBody(world: World, attachment: Attachment, slewed: Pose): void 
 
 /** Writes each spring's force and stiffness. A saturated one pulls with its limit, and is stiff only sideways. */
 export function lineariseAttachments(world: World): void {
+  if (world.hasJunctions) placeJunctions(world);
   for (let index = 0; index < world.context.springCount; index++) {
     const spring = world.context.springs[index];
     const constraint = world.system.constraints[index];
@@ -253,6 +263,18 @@ export function commitAttachments(world: World): void {
   }
   for (let index = 0; index < world.attachmentCount; index++) {
     const attachment = state.attachments[index];
-    if (attachment.active && attachment.onHolder.poseIndex >= 0) attachment.anchor = world.context.anchors[index];
+    if (!hasAnchor(attachment)) continue;
+    attachment.anchor = world.context.anchors[index];
+    if (attachment.breakForce < Infinity) breakIfOverloaded(world, attachment);
   }
+}
+
+function breakIfOverloaded(world: World, attachment: Attachment): void {
+  const points = world.state.attachedPoints;
+  const total = Vec3.zero();
+  for (let i = 0; i < attachment.pointCount; i++) total.copy(total + points[attachment.firstPoint + i].force);
+  if (!(total.norm() > attachment.breakForce)) return;
+  attachment.broken = true;
+  for (let i = 0; i < attachment.pointCount; i++) points[attachment.firstPoint + i].clear();
+  world.state.paces[0].expectJolt();
 }

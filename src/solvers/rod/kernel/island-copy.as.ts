@@ -37,9 +37,14 @@ function copyNodes(to: State, at: i32, from: State, start: i32, count: i32): voi
   tail(to.strains, at).copyFrom(tail(from.strains, start), count);
 }
 
+/** Whether its holder is a rod of the same island. A junction that has let go keeps its holder's true number. */
+function holdsRod(attachment: Attachment): bool {
+  return attachment.active && attachment.onHolder.poseIndex < 0;
+}
+
+/** Renumbers what it has on the rod that it holds. */
 function shiftAttachment(attachment: Attachment, shift: i32): void {
   attachment.onRod.node += shift;
-  if (attachment.onHolder.poseIndex < 0) attachment.onHolder.node += shift;
   attachment.embeddedFrom += shift;
   attachment.embeddedTo += shift;
 }
@@ -141,8 +146,10 @@ function copyParts(island: World, whole: World, root: i32): void {
   for (let index = 0; index < whole.attachmentCount; index++) {
     const node = whole.state.attachments[index].onRod.node;
     if (!isIn(whole, node, root)) continue;
-    state.attachments[island.attachmentCount] = whole.state.attachments[index];
-    shiftAttachment(state.attachments[island.attachmentCount++], inIsland(whole, node) - node);
+    const copy = state.attachments[island.attachmentCount++];
+    copy.copy(whole.state.attachments[index]);
+    shiftAttachment(copy, inIsland(whole, node) - node);
+    if (holdsRod(copy)) copy.onHolder.node = inIsland(whole, copy.onHolder.node);
   }
   for (let index = 0; index < whole.loadCount; index++) {
     const segment = whole.loads[index].segment;
@@ -193,6 +200,7 @@ export function leaveIsland(world: World): void {
   for (let index = 0; index < world.attachmentCount; index++) {
     const attachment = world.state.attachments[index];
     shiftAttachment(attachment, shiftToWhole(world, attachment.onRod.node));
+    if (holdsRod(attachment)) attachment.onHolder.node += shiftToWhole(world, attachment.onHolder.node);
   }
   for (let index = 0; index < world.plasticJointCount; index++) {
     const joint = world.state.plasticJoints[index];

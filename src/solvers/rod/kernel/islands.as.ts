@@ -1,7 +1,7 @@
 // Islands: groups of rods that cannot touch each other within a window, which is a control period or a part of a long one.
 // Each has its own steps, its own Newton iterations and its own sleep, so one rod's trouble costs the others nothing.
 //
-// Rods whose reaches overlap form an island. Each island is stepped as a small world of its own (island-copy.as.ts). If a
+// Rods whose reaches overlap, or that a junction ties, form an island. Each island is stepped as a small world of its own (island-copy.as.ts). If a
 // rod is thrown beyond its reach and so comes near another island, the window is done again, with the reaches that it
 // needed. Rigid bodies share one clock in MuJoCo, so a scene that has them is one island.
 import { REACH_FACTOR, SPECULATIVE_DISTANCE } from "../settings";
@@ -43,7 +43,15 @@ function rootOf(world: World, rod: i32): i32 {
   return rod;
 }
 
-/** Joins the rods whose reaches overlap, lists each island's in their own order, and gives how many islands there are. */
+/** Puts two rods in one island. False if they were already. */
+function unite(world: World, rod: i32, other: i32): bool {
+  const a = rootOf(world, rod);
+  const b = rootOf(world, other);
+  world.members[max(a, b)].root = min(a, b);
+  return a !== b;
+}
+
+/** Joins the rods whose reaches overlap or that are tied, lists each island's in their own order, and gives how many islands there are. */
 function formIslands(world: World): i32 {
   const members = world.members;
   let count = world.rodCount;
@@ -51,12 +59,13 @@ function formIslands(world: World): i32 {
     members[rod].root = rod;
     members[rod].next = -1;
     for (let earlier = 0; earlier < rod; earlier++) {
-      if (!overlap(members[rod].reach, members[earlier].reach)) continue;
-      const a = rootOf(world, rod);
-      const b = rootOf(world, earlier);
-      members[max(a, b)].root = min(a, b);
-      if (a !== b) count--;
+      if (overlap(members[rod].reach, members[earlier].reach) && unite(world, rod, earlier)) count--;
     }
+  }
+  for (let index = 0; world.hasJunctions && index < world.attachmentCount; index++) {
+    const junction = world.state.attachments[index];
+    if (!junction.active || !junction.isJunction) continue;
+    if (unite(world, world.nodes[junction.onRod.node].rod, world.nodes[junction.onHolder.node].rod)) count--;
   }
   for (let rod = world.rodCount - 1; rod >= 0; rod--) {
     const root = (members[rod].root = rootOf(world, rod));

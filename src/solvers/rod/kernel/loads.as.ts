@@ -2,6 +2,7 @@
 import { AIR_DENSITY, IMPERFECTION, SPHERE_DRAG } from "../settings";
 import { addEdgeSpring } from "./elasticity.as";
 import { Local, NodeVector, Vec3 } from "./math.as";
+import { addFluid } from "./fluid.as";
 import { halvesOf, lanes } from "./simd.as";
 import { Rod, SegmentLoad, World } from "./world.as";
 
@@ -20,7 +21,8 @@ export function addLoads(world: World): void {
     const rod = world.rods[index];
     addTipInertia(world, rod);
     addImperfection(world, rod);
-    if (rod.airDrag > 0) addDrag(world, rod);
+    if (world.fluidDensity > 0) addFluid(world, rod);
+    else if (rod.airDrag > 0) addDrag(world, rod);
   }
 }
 

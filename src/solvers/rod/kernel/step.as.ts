@@ -39,6 +39,7 @@ import { findContacts, leftSweptBounds } from "./collision/broad-phase.as";
 import { clearContacts } from "./contact-rows.as";
 import { activateContacts, cacheContacts, lineariseContacts, updateContacts } from "./contact.as";
 import { addSeamConstraints, evaluateJoints, placeSegments, setElasticForces } from "./elasticity.as";
+import { bookFluid } from "./fluid.as";
 import { acceptBodies, assembleBodies, correctBodies } from "./host.as";
 import { absorbImpacts } from "./impacts.as";
 import { addInertia, commitMotion, matchHistory, predict, setStep } from "./integrator.as";
@@ -227,6 +228,7 @@ function applyCorrection(world: World, scale: f64): void {
 
 export function commit(world: World): void {
   world.stats.steps++;
+  if (world.fluidDensity > 0) bookFluid(world);
   commitMotion(world);
   commitAttachments(world);
   commitPlasticity(world);

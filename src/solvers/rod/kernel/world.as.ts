@@ -44,6 +44,8 @@ export class Node {
   endNode: i32;
   firstPartner: i32;
   lastPartner: i32;
+  /** Its turn in the sparse factorisation. See linear/sparse.as.ts. */
+  rank: i32;
 }
 
 /** A node's masses, its segment's springs and its joint's springs. See materials.ts. */
@@ -156,9 +158,14 @@ export class AttachmentEnd {
   poseIndex: i32;
   node: i32;
   fraction: f64;
+  /** Ends that are held at one place have the same number, from 1 up. Otherwise 0. See places.as.ts. */
+  place: i32;
+  /** How many capsules before and after `node` belong to that place. */
+  before: i32;
+  after: i32;
 }
 
-/** Ties a rod to a body or to a rod: a clamp, a pivot, a weld, or the seam of a ring. See attachments.as.ts. */
+/** Ties a rod to a body or to a rod: a clamp, a pivot, a weld, a junction, or the seam of a ring. See attachments.as.ts. */
 @unmanaged
 export class Attachment {
   /** Its place among all the scene's attachments, which it keeps in an island. */
@@ -167,6 +174,12 @@ export class Attachment {
   /** The fraction of the rod's length at which commands want it. */
   at: f64;
   maxForce: f64;
+  /** Once its force has passed `breakForce` it is broken and pulls no more. It stays active until the period ends. */
+  breakForce: f64;
+  broken: bool;
+  /** Whether a user tied it to a rod, and whether that tie is a weld. See junctions.as.ts. */
+  isJunction: bool;
+  isWeldedJunction: bool;
   onRod: AttachmentEnd;
   onHolder: AttachmentEnd;
   /** Its run of `State.attachedPoints`: one for a pivot, and one for each node of a weld. */
@@ -357,6 +370,9 @@ export class PlasticState {
 @unmanaged
 export class AttachmentSpring {
   point: i32;
+  /** Whether it is the first of a junction's springs, and then that junction's index. */
+  startsJunction: bool;
+  attachment: i32;
   isSpin: bool;
   saturated: bool;
   /** The rod's offset from where it is held, and the force on it. */
@@ -572,12 +588,15 @@ export class World {
   paths: List<Path>;
   /** What the paths' own lists point into. */
   pathPoses: List<Pose>;
-  /** μ for each rod against every shape and then every rod, by the rods' ids, with `frictionStride` numbers a rod. */
+  /** μ for each rod against every shape and then every rod, by the rods' ids, with `frictionStride` numbers a rod. Under 0, the two do not collide. */
   friction: List<f64>;
   frictionStride: i32;
   loads: List<SegmentLoad>;
   fibres: List<Fibre>;
   gravity: Vec3;
+  /** In kg/m³, or 0 for still air without buoyancy; and the velocity of the wind or current. */
+  fluidDensity: f64;
+  fluidVelocity: Vec3;
   nominalStep: f64;
   /** How many times a step may be doubled. 0 without error control. */
   maxDoublings: i32;
@@ -589,6 +608,7 @@ export class World {
   /** Whether anything can touch at all, and whether rigid bodies share the solve. */
   collides: bool;
   hasBorder: bool;
+  hasJunctions: bool;
 
   integrator: Integrator;
   context: StepContext;

@@ -7,6 +7,7 @@
 import { EMBEDDED_FRACTION, SPECULATIVE_DISTANCE, SWEEP_SLACK } from "../../settings";
 import { addContacts } from "../contact-rows.as";
 import { List, Local, Pose, Vec3 } from "../math.as";
+import { sharePlace } from "../places.as";
 import { any, both, firstOf, firstOnly, halvesOf, Lanes, lanes, larger, smaller, sumOf } from "../simd.as";
 import { Box, Rod, World } from "../world.as";
 import { narrowPhase } from "./continuous.as";
@@ -30,11 +31,11 @@ export function findContacts(world: World): void {
     const box = boxOf(contacts.boxes, rod.first, rod.last);
     for (let earlier = 0; earlier < index; earlier++) {
       const other = world.rods[earlier];
-      if (overlap(box, boxOf(contacts.boxes, other.first, other.last)))
+      if (overlap(box, boxOf(contacts.boxes, other.first, other.last)) && meets(world, rod, world.shapeCount + other.id))
         visitRuns(world, rod.first, rod.last, other.first, other.last);
     }
     const touchesItself = max(world.nodes[rod.last - 1].lastPartner, world.nodes[rod.last].lastPartner) >= rod.first;
-    if (touchesItself) visitRuns(world, rod.first, rod.last, rod.first, rod.last);
+    if (touchesItself && meets(world, rod, world.shapeCount + rod.id)) visitRuns(world, rod.first, rod.last, rod.first, rod.last);
   }
   for (let index = 0; index < world.shapeCount; index++) {
     const shape = world.shapes[index];
@@ -44,11 +45,17 @@ export function findContacts(world: World): void {
     boxAbout(bounds, world.state.poses[shape.poseIndex].position, reach);
     for (let i = 0; i < world.rodCount; i++) {
       const rod = world.rods[i];
+      if (!meets(world, rod, index)) continue;
       if (shape.kind === ShapeKind.PLANE) visitPlane(world, index, rod);
       else if (overlap(bounds, boxOf(contacts.boxes, rod.first, rod.last)))
         visitShape(world, index, travel, rod.first, rod.last);
     }
   }
+}
+
+/** Whether `set_collision` lets a rod touch the shape or the rod in this column of the friction table. */
+function meets(world: World, rod: Rod, column: i32): bool {
+  return world.friction[rod.id * world.frictionStride + column] >= 0;
 }
 
 /** Whether anything has left the swept path far enough to meet something unseen. */
@@ -212,6 +219,7 @@ function setAxis(world: World, capsule: i32, axis: Axis): void {
 }
 
 function visitCapsules(world: World, capsule: i32, partner: i32): void {
+  if (sharePlace(world, capsule, partner)) return;
   const pair = Local.of<Pair>();
   pair.key.set(capsule, partner, 0);
   pair.shape = null;

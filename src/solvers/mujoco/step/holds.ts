@@ -1,0 +1,116 @@
+/** Free bodies that are held to a link, a shape or the world: taking hold, their forces, and breaking. */
+import { conjugate, fromWxyz, rotate } from "../../../math/quat.ts";
+import { add, scale, subtract, vec3At, type Vec3 } from "../../../math/vec3.ts";
+import { WORLD } from "../../../model/types.ts";
+import { bodyHolds } from "../compose/holds.ts";
+import type { System } from "../system.ts";
+import { EQUALITY_PARAMS, ObjectType } from "../wasm/enums.ts";
+
+/** Offsets into one hold's state. Each of its points has an anchor in the body, and then one in the holder. */
+const Hold = { ACTIVE: 0, BROKEN: 1, FORCE: 2, ANCHORS: 5, SIZE: 23 } as const;
+
+/** A weld's three points lie about the body's origin, this many metres from it. */
+const SPREAD = 0.05;
+const CORNERS: Vec3[] = [0, 1, 2].map((i) => [Math.cos((2 * Math.PI * i) / 3), Math.sin((2 * Math.PI * i) / 3), 0]);
+
+export class Holds {
+  readonly state: Float64Array;
+  readonly #system: System;
+  /** With MuJoCo's ids of the two bodies and of the constraints, and the hold's part of the state. */
+  readonly #holds: { index: number; held: number; holder: number; equalities: number[]; own: Float64Array }[];
+
+  constructor(system: System) {
+    const holds = bodyHolds(system.model);
+    this.#system = system;
+    this.state = new Float64Array(Hold.SIZE * holds.length);
+    this.#holds = holds.map(({ index, held, holder, points }, i) => ({
+      index,
+      held: system.ids.body[held],
+      holder: holder === WORLD ? 0 : system.ids.body[holder],
+      equalities: points.map((name) => system.id(ObjectType.EQUALITY, name)),
+      own: this.state.subarray(Hold.SIZE * i, Hold.SIZE * (i + 1)),
+    }));
+  }
+
+  /** Takes hold as the scene was built. */
+  start(): void {
+    this.state.fill(0);
+    for (const { index } of this.#holds) this.set(index, this.#system.model.attachments[index].active);
+  }
+
+  /** Takes hold of an attachment's body where it now is, or lets go. A rod's attachment is none of its business. */
+  set(attachment: number, active: boolean): void {
+    const hold = this.#holds.find(({ index }) => index === attachment);
+    if (!hold || hold.own[Hold.ACTIVE] === Number(active)) return;
+    const { own, held, holder, equalities } = hold;
+    own.fill(0)[Hold.ACTIVE] = Number(active);
+    const { mj, m, d } = this.#system;
+    mj.mj_kinematics(m, d);
+    const { xpos, xquat } = this.#system.arrays;
+    const [turn, holderTurn] = [held, holder].map((body) => fromWxyz(xquat.subarray(4 * body)));
+    const between = subtract(vec3At(xpos, 3 * held), vec3At(xpos, 3 * holder));
+    equalities.forEach((_, point) => {
+      const inBody = scale(CORNERS[point], equalities.length > 1 ? SPREAD : 0);
+      const inHolder = rotate(conjugate(holderTurn), add(between, rotate(turn, inBody)));
+      own.set([...inBody, ...inHolder], Hold.ANCHORS + 6 * point);
+    });
+  }
+
+  /** Gives MuJoCo the loaded world's holds. Call it before `mj_step1`. */
+  apply(): void {
+    if (this.#holds.length === 0) return;
+    const { eq_data } = this.#system.arrays;
+    const active = this.#system.equalitiesActive();
+    for (const { own, equalities } of this.#holds) {
+      for (let point = 0; point < equalities.length; point++) {
+        active[equalities[point]] = own[Hold.ACTIVE];
+        for (let k = 0; k < 6; k++) eq_data[EQUALITY_PARAMS * equalities[point] + k] = own[Hold.ANCHORS + 6 * point + k];
+      }
+    }
+  }
+
+  /** Takes each hold's force from the solve, and lets go of those that it breaks. */
+  measure(): void {
+    if (this.#holds.length === 0) return;
+    const { d, model } = this.#system;
+    const rows: number = d.ne;
+    const [forces, ids]: [Float64Array, Int32Array] = rows > 0 ? [d.efc_force, d.efc_id] : [this.state, new Int32Array(0)];
+    for (const { index, own, equalities } of this.#holds) {
+      own.fill(0, Hold.FORCE, Hold.FORCE + 3);
+      for (let row = 0; row < rows; row++) {
+        if (!equalities.includes(ids[row])) continue;
+        for (let k = 0; k < 3; k++) own[Hold.FORCE + k] += forces[row + k];
+        row += 2;
+      }
+      const size = Math.hypot(own[Hold.FORCE], own[Hold.FORCE + 1], own[Hold.FORCE + 2]);
+      if (size > (model.attachments[index].breakForce ?? Infinity)) own.fill(0)[Hold.BROKEN] = 1;
+    }
+  }
+
+  /** Reports those that broke in this period. Until it ends, a step can still be taken back. */
+  announce(): void {
+    const { model, inputs } = this.#system;
+    for (const { index, own } of this.#holds) {
+      if (own[Hold.BROKEN] === 0) continue;
+      own[Hold.BROKEN] = 0;
+      inputs.enterStep(model.substeps - 1);
+      inputs.breakEvent(index);
+    }
+  }
+
+  /** Whether a weld makes one rigid piece of two of MuJoCo's bodies, so that a contact between them would only fight it. */
+  welds(first: number, second: number): boolean {
+    const { body_weldid } = this.#system.arrays;
+    const [a, b] = [body_weldid[first], body_weldid[second]];
+    for (const { own, held, holder, equalities } of this.#holds) {
+      if (own[Hold.ACTIVE] === 0 || equalities.length === 1) continue;
+      if ((a === held && b === body_weldid[holder]) || (b === held && a === body_weldid[holder])) return true;
+    }
+    return false;
+  }
+
+  /** Writes the force on each held body. The attachments' forces start at `at`. */
+  read(readout: Float64Array, at: number): void {
+    for (const { index, own } of this.#holds) readout.set(own.subarray(Hold.FORCE, Hold.FORCE + 3), at + 3 * index);
+  }
+}
