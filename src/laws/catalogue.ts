@@ -5,6 +5,7 @@ import { ANCHOR } from "./groups/anchor.ts";
 import { COUPLING } from "./groups/coupling.ts";
 import { FRICTION_LIMIT } from "./groups/friction-limit.ts";
 import { GRIP_CREEP } from "./groups/grip-creep.ts";
+import { HARNESSES, HELD_BODIES } from "./groups/harnesses.ts";
 import { IMPACTS } from "./groups/impacts.ts";
 import { KNOT } from "./groups/knot.ts";
 import { ROBOTS } from "./groups/robots.ts";
@@ -21,8 +22,8 @@ const GROUPS: Record<LawGroup, Law[]> = {
   "friction-limit": FRICTION_LIMIT,
   anchor: ANCHOR,
   routes: ROUTING,
-  rods: [...ROD_STATICS, ...ROD_DYNAMICS, ...ROD_STABILITY, ...ROD_CONTACT, ...IMPACTS],
-  coupling: [...COUPLING, ...ROBOTS],
+  rods: [...ROD_STATICS, ...ROD_DYNAMICS, ...ROD_STABILITY, ...ROD_CONTACT, ...IMPACTS, ...HARNESSES],
+  coupling: [...COUPLING, ...ROBOTS, ...HELD_BODIES],
   knot: KNOT,
 };
 

@@ -23,8 +23,9 @@ function generate() {
     ...schemas.sceneOptions.shape,
     materials: z.array(entry(schemas.materialOptions)).optional(),
     objects: z.array(z.discriminatedUnion("add", objects)).optional(),
-    attachments: z.array(entry(schemas.attachOptions)).optional(),
+    attachments: z.array(z.union([entry(schemas.attachOptions), entry(schemas.attachBodyOptions)])).optional(),
     frictions: z.array(schemas.frictionRule).optional(),
+    collisions: z.array(schemas.collisionRule).optional(),
     randomize: z.array(schemas.randomizeRule).optional(),
   });
   const description =

@@ -36,11 +36,6 @@ export class System extends Instance {
     return model.collisions.length === 0 || collides(model, ids.bodyLabel[first], ids.bodyLabel[second]);
   }
 
-  /** For each equality constraint, 1 if it holds. */
-  equalitiesActive(): Uint8Array {
-    return this.d.eq_active;
-  }
-
   /**
    * Adds to the generalised force `out` that of a wrench on one of MuJoCo's bodies, times `factor`.
    * `wrench` holds a point, the force at it and a torque.

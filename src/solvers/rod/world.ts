@@ -8,6 +8,7 @@ import { WORLD, type Model } from "../../model/types.ts";
 import type { Inputs } from "../engine.ts";
 import { hostOf, type Border, type Window } from "./coupling.ts";
 import { startKernel, type Kernel, type ListLengths } from "./instance.ts";
+import { eliminationRanks } from "./ranks.ts";
 import { FIBRE_COUNT, MAX_DOUBLINGS, MAX_FILL_BLOCKS, PRECISE_TOLERANCE, WINDOW_STEPS } from "./settings.ts";
 import { packShapes, type Collider } from "./shapes.ts";
 import { bodyAttachments, segmentAt, topologyOf, type BodyAttachment, type Topology } from "./topology.ts";
@@ -31,6 +32,7 @@ type Counts = Record<
   | "poses"
   | "paths"
   | "attachments"
+  | "junctions"
   | "points"
   | "plasticJoints"
   | "border"
@@ -44,6 +46,9 @@ type StateList = keyof ListLengths extends infer Name ? (Name extends `state.${i
 /** Room for a tight knot in segments a third of the radius long. */
 const contactCapacity = (nodes: number): number => 256 + Math.min(48 * nodes, 8 * nodes + 50_000);
 
+/** Room in the sparse factor for a net of many strands. */
+const SPARSE_BLOCKS_PER_ROW = 100;
+
 function listLengths(counts: Counts): Omit<ListLengths, "shapes" | `hull${string}`> {
   const { rods, nodes, poses, attachments, points, plasticJoints } = counts;
   const each = <Name extends string>(length: number, ...names: Name[]): Record<Name, number> =>
@@ -53,6 +58,7 @@ function listLengths(counts: Counts): Omit<ListLengths, "shapes" | `hull${string
   const contacts = contactCapacity(nodes);
   // Each point has a spring and perhaps a spin, and each rod perhaps a seam. A contact has two blocks on each capsule.
   const constraints = 2 * points + rods + contacts;
+  const sparseBlocks = counts.junctions > 0 ? Math.min(SPARSE_BLOCKS_PER_ROW * rows, MAX_FILL_BLOCKS) : 0;
   const stateLists = <Prefix extends string>(prefix: Prefix): Record<`${Prefix}.${StateList}`, number> => {
     const lengths: Record<StateList, number> = {
       ...each(nodes, "position", "velocity", "lastVelocity", "lastDisplacement", "frames", "strains", "cacheHeads"),
@@ -100,6 +106,9 @@ function listLengths(counts: Counts): Omit<ListLengths, "shapes" | `hull${string
     ...each(rows, "system.pcg.residual", "system.pcg.direction", "system.pcg.weighted", "system.pcg.product"),
     ...each(rows, "system.ordering.places", "system.ordering.spare"),
     ...each(rods + borderRows, "system.ordering.roots", "system.ordering.starts"),
+    ...each(rows + 1, "system.sparse.places", "system.sparse.starts", "system.sparse.linkHeads"),
+    ...each(rows, "system.sparse.parents", "system.sparse.heights", "system.sparse.marks"),
+    ...each(sparseBlocks, "system.sparse.columns", "system.sparse.blocks", "system.sparse.links"),
     "system.borderFirstRows": borderRows,
     "system.border": (4 * borderRows) ** 2,
     "contacts.list": contacts,
@@ -128,6 +137,7 @@ export function buildWorld(model: Model, plan: Plan, inputs: Inputs, border?: Bo
     })
     .concat(border?.colliders ?? []);
   const attachments = bodyAttachments(model, rods, groupOf);
+  const junctions = attachments.filter(({ junction }) => junction).length;
   const rings = rods.filter(({ closed }) => closed).length;
 
   const shapes = packShapes(colliders);
@@ -139,6 +149,7 @@ export function buildWorld(model: Model, plan: Plan, inputs: Inputs, border?: Bo
       poses,
       paths: kinematic.length,
       attachments: attachments.length + rings,
+      junctions,
     },
     points: attachments.reduce((count, { capacity }) => count + capacity, rings),
     plasticJoints: rods.reduce((count, { plastic, builtTwist }) => count + (plastic ? builtTwist.length : 0), 0),
@@ -158,7 +169,7 @@ export function buildWorld(model: Model, plan: Plan, inputs: Inputs, border?: Bo
   world.gravity.doubles(3).set(model.gravity);
   world.fluidDensity = model.fluid?.density ?? 0;
   world.fluidVelocity.doubles(3).set(model.fluid?.velocity ?? []);
-  world.hasJunctions = attachments.some(({ junction }) => junction);
+  world.hasJunctions = junctions > 0;
   world.tolerance = plan.precise ? PRECISE_TOLERANCE : 1;
   world.collides = colliders.length > 0 || rods.length > 1 || rods.some(({ selfContact }) => selfContact);
   world.hasBorder = border !== undefined;
@@ -185,6 +196,10 @@ export function buildWorld(model: Model, plan: Plan, inputs: Inputs, border?: Bo
   shapes.write(world);
   writeRods(world, model, topology);
   writeAttachments(world, model, topology, attachments);
+  if (junctions > 0) {
+    Object.assign(world.system.sparse, { rankCount: nodes, capacity: lengths["system.sparse.blocks"] });
+    eliminationRanks(topology, attachments).forEach((rank, node) => (world.nodes.at(node).rank = rank));
+  }
   if (world.plasticJointCount > 0) kernel.placeFibres(world.address);
   return { kernel, world, topology, colliders, attachments, window };
 }

@@ -60,7 +60,7 @@ export class Holds {
   apply(): void {
     if (this.#holds.length === 0) return;
     const { eq_data } = this.#system.arrays;
-    const active = this.#system.equalitiesActive();
+    const active = this.#system.d.eq_active as Uint8Array;
     for (const { own, equalities } of this.#holds) {
       for (let point = 0; point < equalities.length; point++) {
         active[equalities[point]] = own[Hold.ACTIVE];

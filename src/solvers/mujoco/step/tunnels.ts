@@ -129,6 +129,8 @@ export class Tunnels {
     const travel = Math.sqrt(moved) + this.#swing[link] + this.#swing[other];
     if (!(travel > radius && Math.sqrt(apart) < geom_rbound[link] + geom_rbound[other] + travel)) return false;
 
+    if (!this.#system.collides(geom_bodyid[link], geom_bodyid[other])) return false;
+
     const shortest = Math.max(Math.min(radius, this.#thickness[geom_bodyid[other]]) / travel, 1 / MOST_STRIDES);
     let passed = false;
     for (let phase = 1; phase >= 0;) {

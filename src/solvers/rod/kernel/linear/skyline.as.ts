@@ -55,7 +55,7 @@ export function factorAndSolve(matrix: Skyline, vector: usize): bool {
  * For the block ij: W_ij = (A_ij - sum of W_ik L_jk') L_jj^-T, and then L_ij = W_ij D_j^-1 in place of A_ij. The sum is
  * over the `count` blocks before the pivot jj, and `scaled` is the first of the blocks W_ik.
  */
-function eliminate(block: usize, pivot: usize, count: i32, scaled: usize): void {
+export function eliminate(block: usize, pivot: usize, count: i32, scaled: usize): void {
   let top0 = topOf(block);
   let low0 = lowOf(block);
   let top1 = topOf(block + COLUMN);
@@ -108,7 +108,7 @@ function storeColumn(block: usize, scaled: usize, pivot: usize, column: usize, t
  * Factors a row's diagonal block, leaving L below the diagonal and 1 / D on it, and solves L z = b for that row's part
  * `right` of the vector. `count` blocks come before the pivot. False if a pivot is not positive.
  */
-function finishRow(pivot: usize, count: i32, scaled: usize, right: usize): bool {
+export function finishRow(pivot: usize, count: i32, scaled: usize, right: usize): bool {
   let top0 = topOf(pivot);
   let low0 = lowOf(pivot);
   let top1 = topOf(pivot + COLUMN);
@@ -175,23 +175,31 @@ function entry(block: usize, row: usize, column: usize): f64 {
   return load<f64>(entryOf(block, row, column));
 }
 
+/** Multiplies a row's part of the vector by that row's D^-1. */
+export function scaleByPivot(pivot: usize, right: usize): void {
+  const top = lanes(entry(pivot, 0, 0), entry(pivot, 1, 1));
+  const low = lanes(entry(pivot, 2, 2), entry(pivot, 3, 3));
+  setColumn(right, topOf(right) * top, lowOf(right) * low);
+}
+
+/** Solves L' x = y in place, within one diagonal block. */
+export function solvePivotBack(pivot: usize, right: usize): void {
+  const x3 = entry(right, 3, 0);
+  const low = lanes(entry(right, 2, 0) - entry(pivot, 3, 2) * x3, x3);
+  const x1 = entry(right, 1, 0) - sumOf(lowOf(pivot + COLUMN) * low);
+  const top = lanes(entry(right, 0, 0) - sumOf(lowOf(pivot) * low) - entry(pivot, 1, 0) * x1, x1);
+  setColumn(right, top, low);
+}
+
 /** Solves L' x = D^-1 z in place. */
 function substituteBack(matrix: Skyline, vector: usize): void {
-  for (let row = 0; row < matrix.rowCount; row++) {
-    const pivot = blockAt(matrix, row, row);
-    const right = vector + COLUMN * row;
-    const top = lanes(entry(pivot, 0, 0), entry(pivot, 1, 1));
-    const low = lanes(entry(pivot, 2, 2), entry(pivot, 3, 3));
-    setColumn(right, topOf(right) * top, lowOf(right) * low);
-  }
+  for (let row = 0; row < matrix.rowCount; row++) inline.always(scaleByPivot(blockAt(matrix, row, row), vector + COLUMN * row));
   for (let row = matrix.rowCount - 1; row >= 0; row--) {
     const pivot = blockAt(matrix, row, row);
     const right = vector + COLUMN * row;
-    const x3 = entry(right, 3, 0);
-    const low = lanes(entry(right, 2, 0) - entry(pivot, 3, 2) * x3, x3);
-    const x1 = entry(right, 1, 0) - sumOf(lowOf(pivot + COLUMN) * low);
-    const top = lanes(entry(right, 0, 0) - sumOf(lowOf(pivot) * low) - entry(pivot, 1, 0) * x1, x1);
-    setColumn(right, top, low);
+    inline.always(solvePivotBack(pivot, right));
+    const top = topOf(right);
+    const low = lowOf(right);
     const start = pivot - BLOCK * (row - matrix.firstColumns[row]);
     for (let own = pivot, target = right; own > start;) {
       own -= 2 * COLUMN;

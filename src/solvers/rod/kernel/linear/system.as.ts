@@ -55,6 +55,34 @@ export class Skyline {
   scaledRow: List<MatrixBlock>;
 }
 
+/** A column in which a row of the matrix has a block, and that row's next link, or -1. */
+@unmanaged
+export class SparseLink {
+  column: i32;
+  next: i32;
+}
+
+/** A symmetric block matrix that keeps only the blocks which its factor fills. See sparse.as.ts. */
+@unmanaged
+export class Sparse {
+  /** How many nodes the whole scene has, and each row's place. */
+  rankCount: i32;
+  places: List<i32>;
+  /** The rest is by place. Each row's run of `columns` and `blocks` rises to its diagonal. */
+  starts: List<i32>;
+  columns: List<i32>;
+  blocks: List<MatrixBlock>;
+  /** Of `links`, `columns` and `blocks`. */
+  capacity: i32;
+  links: List<SparseLink>;
+  linkCount: i32;
+  linkHeads: List<i32>;
+  /** For each column: its parent in the elimination tree, its blocks so far, and the last row that had one. */
+  parents: List<i32>;
+  heights: List<i32>;
+  marks: List<i32>;
+}
+
 /** The vectors of conjugate gradients. */
 @unmanaged
 export class PcgVectors {
@@ -100,6 +128,7 @@ export class LinearSystem {
   borderFirstRows: List<i32>;
   ordering: Ordering;
   skyline: Skyline;
+  sparse: Sparse;
   pcg: PcgVectors;
 
   /** The solve replaces the right side by the solution. */
