@@ -16,6 +16,7 @@ import {
   workOf,
 } from "./checks.mjs";
 import { centreOf, distanceToSegment, lengthOf, segmentsOf } from "./geometry.mjs";
+import { HARNESS_FAMILIES } from "./harnesses.mjs";
 import { propertiesOf } from "./stage.mjs";
 
 const { PI, cos, sin, min, max, sqrt } = Math;
@@ -524,4 +525,4 @@ const grip = {
   },
 };
 
-export const FAMILIES = { drop, drape, pile, push, pull, load, weight, haul, shake, ring, grip };
+export const FAMILIES = { drop, drape, pile, push, pull, load, weight, haul, shake, ring, grip, ...HARNESS_FAMILIES };

@@ -39,6 +39,11 @@ export class Stage {
   attachments = [];
   hasFloor = false;
 
+  /** Fills the scene with a fluid. Call it before anything is added. */
+  flood(fluid) {
+    this.scene = new Scene({ fluid });
+  }
+
   floor() {
     this.scene.add_ground();
     this.hasFloor = true;

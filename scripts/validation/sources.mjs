@@ -44,6 +44,12 @@ const SOURCES = {
   C1: "Statics; the linear theory of a heavy string with a bob",
   C2: "Statics",
   C3: "Conservation of momentum",
+  J1: "Statics",
+  J2: "Euler–Bernoulli bending and Saint-Venant torsion",
+  J3: "Archimedes' principle",
+  J4: "Quadratic drag",
+  J5: "Conservation of momentum",
+  J6: "Statics",
   U2: "The heavy elastica",
 };
 

@@ -22,6 +22,7 @@ export {
   type ReferenceSceneOptions,
   type RodPileOptions,
 } from "./reference.ts";
+export { harness } from "./harness.ts";
 export {
   grip_rig,
   read_grip,

@@ -120,18 +120,18 @@ function addConstraint(system: LinearSystem, constraint: Constraint): void {
       if (other > row) continue;
       const block = find(sparse, row, other);
       for (let column: usize = 0; column < 4; column++) {
-        addWeightedRows(block + COLUMN * column, stiffRows, addressOf(system.blocks[j]) + DOUBLE * column, COLUMN);
+        inline.always(addWeightedRows(block + COLUMN * column, stiffRows, addressOf(system.blocks[j]) + DOUBLE * column, COLUMN));
       }
     }
   }
 }
 
-/** Subtracts a block times a column of four weights, `stride` bytes apart, from the column at `target`. */
-function subtractProduct(target: usize, block: usize, weights: usize, stride: usize): void {
+/** Subtracts a block times a column of four weights from the column at `target`. */
+function subtractProduct(target: usize, block: usize, weights: usize): void {
   const w0 = splat(weights);
-  const w1 = splat(weights + stride);
-  const w2 = splat(weights + 2 * stride);
-  const w3 = splat(weights + 3 * stride);
+  const w1 = splat(weights + DOUBLE);
+  const w2 = splat(weights + 2 * DOUBLE);
+  const w3 = splat(weights + 3 * DOUBLE);
   const second = block + COLUMN;
   const third = block + 2 * COLUMN;
   const fourth = block + 3 * COLUMN;
@@ -144,16 +144,40 @@ function subtractProduct(target: usize, block: usize, weights: usize, stride: us
 
 /** Subtracts W_ik L_jk' from the block ij, for every column k that the present row i shares with the row j. */
 function subtractShared(sparse: Sparse, block: usize, row: i32, other: i32, scaled: usize): void {
+  let top0 = topOf(block);
+  let low0 = lowOf(block);
+  let top1 = topOf(block + COLUMN);
+  let low1 = lowOf(block + COLUMN);
+  let top2 = topOf(block + 2 * COLUMN);
+  let low2 = lowOf(block + 2 * COLUMN);
+  let top3 = topOf(block + 3 * COLUMN);
+  let low3 = lowOf(block + 3 * COLUMN);
+  const columns = sparse.columns;
+  const marks = sparse.marks;
   for (let at = sparse.starts[other], end = sparse.starts[other + 1] - 1; at < end; at++) {
-    const column = sparse.columns[at];
-    if (sparse.marks[column] !== row) continue;
-    const own = scaled + BLOCK * column;
-    const theirs = addressOf(sparse.blocks[at]);
-    inline.always(subtractProduct(block, own, theirs, COLUMN));
-    inline.always(subtractProduct(block + COLUMN, own, theirs + DOUBLE, COLUMN));
-    inline.always(subtractProduct(block + 2 * COLUMN, own, theirs + 2 * DOUBLE, COLUMN));
-    inline.always(subtractProduct(block + 3 * COLUMN, own, theirs + 3 * DOUBLE, COLUMN));
+    if (marks[columns[at]] !== row) continue;
+    let own = scaled + BLOCK * columns[at];
+    for (let theirs = addressOf(sparse.blocks[at]), last = own + BLOCK; own < last; own += COLUMN, theirs += COLUMN) {
+      const top = topOf(own);
+      const low = lowOf(own);
+      const l0 = splat(theirs);
+      const l1 = splat(theirs + DOUBLE);
+      const l2 = splat(theirs + 2 * DOUBLE);
+      const l3 = splat(theirs + 3 * DOUBLE);
+      top0 = top0 - top * l0;
+      low0 = low0 - low * l0;
+      top1 = top1 - top * l1;
+      low1 = low1 - low * l1;
+      top2 = top2 - top * l2;
+      low2 = low2 - low * l2;
+      top3 = top3 - top * l3;
+      low3 = low3 - low * l3;
+    }
   }
+  setColumn(block, top0, low0);
+  setColumn(block + COLUMN, top1, low1);
+  setColumn(block + 2 * COLUMN, top2, low2);
+  setColumn(block + 3 * COLUMN, top3, low3);
 }
 
 function pivotOf(sparse: Sparse, row: i32): usize {
@@ -170,7 +194,7 @@ function factor(sparse: Sparse, rowCount: i32, scaled: usize, vector: usize): bo
       const block = addressOf(sparse.blocks[at]);
       subtractShared(sparse, block, row, column, scaled);
       eliminate(block, pivotOf(sparse, column), 0, scaled + BLOCK * column);
-      subtractProduct(right, block, vector + COLUMN * column, DOUBLE);
+      subtractProduct(right, block, vector + COLUMN * column);
       sparse.marks[column] = row;
     }
     subtractShared(sparse, pivotOf(sparse, row), row, row, scaled);
