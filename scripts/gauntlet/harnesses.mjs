@@ -1,11 +1,28 @@
 // The families of rods that are tied together, and of rods in wind and water. See families.mjs.
-import { builtToLength, finite, G, gainsNoEnergy, heightOfBody, keepsLength, lately, outsideShape, within } from "./checks.mjs";
+import {
+  builtToLength,
+  finite,
+  G,
+  gainsNoEnergy,
+  heightOfBody,
+  keepsLength,
+  lately,
+  outsideShape,
+  within,
+} from "./checks.mjs";
 import { centreOf, distance, lerp, segmentsOf, sum } from "./geometry.mjs";
 import { propertiesOf } from "./stage.mjs";
 
 const { PI, cos, sin, max, sqrt } = Math;
 
-const CARDS = ["cotton_cord", "silicone_40a", "cable_usb_composite", "pvc_cable_jacket", "cable_harness_composite", "nylon_pa6"];
+const CARDS = [
+  "cotton_cord",
+  "silicone_40a",
+  "cable_usb_composite",
+  "pvc_cable_jacket",
+  "cable_harness_composite",
+  "nylon_pa6",
+];
 
 function drawCable(random) {
   const radius = random.scale(0.0005, 0.006);
@@ -22,7 +39,9 @@ function pointAt(rod, at, frame, first) {
 
 /** Two tied points stay as far apart as they were built. */
 const staysTied = (rod, at, other, otherAt) => (frames) => {
-  const gaps = frames.map((frame) => distance(pointAt(rod, at, frame, frames[0]), pointAt(other, otherAt, frame, frames[0])));
+  const gaps = frames.map((frame) =>
+    distance(pointAt(rod, at, frame, frames[0]), pointAt(other, otherAt, frame, frames[0])),
+  );
   const worst = max(...gaps.map((gap) => Math.abs(gap - gaps[0])));
   if (worst > rod.radius / 10) return `${rod.name} came ${(1e3 * worst).toPrecision(3)} mm off ${other.name}`;
 };
@@ -39,7 +58,10 @@ const tiedChecks = (stage, tension) => [
 ];
 
 /** As if the fall of `weight` by `height` went into stretching one rod. */
-const jerk = (weight, height) => ({ EA, length }) => 2 * weight + sqrt((2 * weight * height * EA) / length);
+const jerk =
+  (weight, height) =>
+  ({ EA, length }) =>
+    2 * weight + sqrt((2 * weight * height * EA) / length);
 
 /** A trunk with branches swings down from a hook or a clamp, or falls on the floor. */
 const branch = {
@@ -61,7 +83,10 @@ const branch = {
     if (held !== "floor") stage.attach("hook", { rod: "trunk", at: "start", joint: held });
     const ties = branches.map(({ at, angle, rise, size, joint }, i) => {
       const own = { ...cable, radius: size * cable.radius, length: 0.5 * size * cable.length };
-      const rod = stage.rod(`branch${i}`, own, { pos: [at * cable.length, 0, height], direction: [cos(angle), sin(angle), rise] });
+      const rod = stage.rod(`branch${i}`, own, {
+        pos: [at * cable.length, 0, height],
+        direction: [cos(angle), sin(angle), rise],
+      });
       stage.attach(`splice${i}`, { rod: rod.name, at: "start", to: "trunk", to_at: at, joint });
       return staysTied(rod, 0, trunk, at);
     });
@@ -90,7 +115,8 @@ const net = {
     const ys = shares.map((s, i) =>
       stage.rod(`y${i}`, cable, { pos: [s * cable.length, 0, layered ? 2 * radius : 0], direction: [0, 1, 0] }),
     );
-    for (const { name } of stage.rods) for (const at of ["start", "end"]) stage.attach(`${name} ${at}`, { rod: name, at });
+    for (const { name } of stage.rods)
+      for (const at of ["start", "end"]) stage.attach(`${name} ${at}`, { rod: name, at });
     const ties = xs.flatMap((x, j) =>
       ys.map((y, i) => {
         stage.attach(`knot ${i} ${j}`, { rod: x.name, at: shares[i], to: y.name, to_at: shares[j], joint });
@@ -143,7 +169,10 @@ const flow = {
       }
       const miss = (frames) => distance(centreOf(frames.at(-1).points.cable), place);
       const allowed = 0.02 * Math.hypot(place[0], place[2]);
-      return { checks: [...common(rod), within("its miss after 1 s", "m", miss, [0, allowed])], play: (_, run) => run(1) };
+      return {
+        checks: [...common(rod), within("its miss after 1 s", "m", miss, [0, allowed])],
+        play: (_, run) => run(1),
+      };
     }
     // A straight cable streams at the angle from the level at which drag and weight balance across it.
     const ratio = Math.abs(sinking) / (2 * drag * speed ** 2);

@@ -218,6 +218,7 @@ export function compileModel(spec: SceneSpec, assets?: Assets): Model {
   });
   model.attachments = spec.attachments.map((attachment) => compileAttachment(model, attachment));
   model.frictions = spec.frictions.map((rule) => compileFriction(model, rule));
-  for (const rule of spec.collisions) for (const field of ["a", "b"] as const) linkIn(model, rule, field, "set_collision");
+  for (const rule of spec.collisions)
+    for (const field of ["a", "b"] as const) linkIn(model, rule, field, "set_collision");
   return model;
 }

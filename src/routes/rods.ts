@@ -29,7 +29,8 @@ function attachmentsOf(spec: SceneSpec, rod: RodSpec): (Obstacle & { rigid: bool
   return spec.attachments
     .filter((attachment) => attachment.rod === rod.name || attachment.to === rod.name)
     .map(({ name, rod: held, to = "world", to_at }) => {
-      if (to_at !== undefined) return { field: "route", what: `the junction ${name} of ${held} with ${to}`, rigid: false };
+      if (to_at !== undefined)
+        return { field: "route", what: `the junction ${name} of ${held} with ${to}`, rigid: false };
       const carrier = carrierOf(spec, to);
       const what = `the attachment ${name} to ${carrier ? to : "the world"}`;
       return { field: "route", what, rigid: carrier !== undefined && isRigid(carrier) };

@@ -3,7 +3,7 @@ import { Scene, type Vec3 } from "../index.ts";
 
 /** The handle points down, with its tip `REACH` in front of the base and `HEIGHT` above it, in metres. */
 const POSE = { joint2: -0.3, joint4: 1.2, joint6: 1.5 };
-const [REACH, HEIGHT] = [0.39, 0.394];
+const [REACH, HEIGHT] = [0.3867, 0.3685];
 const PLUG: Vec3 = [0.03, 0.02, 0.02];
 const CABLE = { material: "cable_harness_composite", rest: "straight", damping_ratio: 0.3 } as const;
 
@@ -25,13 +25,19 @@ export function harness(): Scene {
   const onTrunk = (s: number): Vec3 => [span * (s - 0.5), 0, top - sag * Math.sin(Math.PI * s) ** 2];
   scene.add_rod("trunk", { ...CABLE, radius: 0.004, points: Array.from({ length: 41 }, (_, i) => onTrunk(i / 40)) });
 
-  for (const [arm, at, s] of [["left", "start", 0], ["right", "end", 1]] as const) {
+  for (const [arm, at, s] of [
+    ["left", "start", 0],
+    ["right", "end", 1],
+  ] as const) {
     const pos = [(2 * s - 1) * (span / 2 + REACH), 0, 0];
     scene.add_robot(arm, { model: "xarm7", pos, rpy: [0, 0, Math.PI * s], q: POSE, gravity_compensation: true });
     scene.attach(`${arm}_grip`, { body: addPlug(arm, "trunk", at, onTrunk(s)), to: `${arm}/handle_tip` });
   }
 
-  for (const [branch, to_at, length] of [["lamp", 0.25, 0.2], ["sensor", 0.5, 0.12]] as const) {
+  for (const [branch, to_at, length] of [
+    ["lamp", 0.25, 0.2],
+    ["sensor", 0.5, 0.12],
+  ] as const) {
     const [x, y, z] = onTrunk(to_at);
     scene.add_rod(branch, { ...CABLE, radius: 0.0025, length, pos: [x, y, z], direction: [0, 0, -1] });
     scene.attach(`${branch}_splice`, { rod: branch, at: "start", to: "trunk", to_at, joint: "weld" });

@@ -48,7 +48,9 @@ export interface Job {
 
 /** Something that happened in one world, `step` physics steps into the job. */
 export type WorldEvent = { world: number; step: number } & (
-  { kind: "health"; flags: number } | { kind: "stick" | "slip"; a: string; b: string } | { kind: "break"; attachment: number }
+  | { kind: "health"; flags: number }
+  | { kind: "stick" | "slip"; a: string; b: string }
+  | { kind: "break"; attachment: number }
 );
 
 export interface Outcome {

@@ -23,32 +23,45 @@ test.each([0, 0.02])("a link's wrench has the body that its site holds, with %d 
   expectClose(inFrameOf(sim, "hand/palm", sim.get("plug.pos")), [0.1, 0, 0], 1e-5);
 });
 
-test.each([true, false])("a hand (collide: %s) takes a body where it is, in one world, turns it, and drops it", async (collide) => {
-  const sim = await openSim({ worlds: 2 });
-  sim.add_ground();
-  sim.add_box("plug", { size: [0.04, 0.02, 0.02], pos: [0, 0, 0.05] });
-  sim.add_sphere("hand", { radius: 0.01, pos: [0.05, 0, 0.05], kinematic: true, collide });
-  sim.attach("grip", { body: "plug", to: "hand", active: false });
-  await sim.run(0.5);
-  sim.set_attachment("grip", { active: true, worlds: [1] });
-  const half = Math.SQRT1_2;
-  sim.follow("hand", { times: [0, 0.5], pos: [[0.05, 0, 0.05], [0.05, 0, 0.25]], quat_wxyz: [[1, 0, 0, 0], [half, 0, 0, half]] });
-  const snapshot = await sim.snapshot();
-  await sim.run(0.7);
-  const plug = (world) => sim.get("plug.pos", { world });
-  expectClose(plug(0), [0, 0, 0.01], 3e-4);
-  expectClose(plug(1), [0.05, -0.05, 0.21], 3e-4);
-  expectClose(sim.get("plug.quat_wxyz", { world: 1 }), [half, 0, 0, half], 1e-3);
-  const first = everything(sim, 1);
-  sim.detach("grip");
-  await sim.run(0.6);
-  expect(plug(1)[2]).toBeLessThan(0.03);
-  expect(sim.check().ok).toBe(true);
-  await sim.restore(snapshot);
-  await sim.run(0.7);
-  expect(everything(sim, 1)).toEqual(first);
-  expect((await refusal(() => sim.set_attachment("grip", { max_force: 1 }), SceneError)).field).toBe("max_force");
-});
+test.each([true, false])(
+  "a hand (collide: %s) takes a body where it is, in one world, turns it, and drops it",
+  async (collide) => {
+    const sim = await openSim({ worlds: 2 });
+    sim.add_ground();
+    sim.add_box("plug", { size: [0.04, 0.02, 0.02], pos: [0, 0, 0.05] });
+    sim.add_sphere("hand", { radius: 0.01, pos: [0.05, 0, 0.05], kinematic: true, collide });
+    sim.attach("grip", { body: "plug", to: "hand", active: false });
+    await sim.run(0.5);
+    sim.set_attachment("grip", { active: true, worlds: [1] });
+    const half = Math.SQRT1_2;
+    sim.follow("hand", {
+      times: [0, 0.5],
+      pos: [
+        [0.05, 0, 0.05],
+        [0.05, 0, 0.25],
+      ],
+      quat_wxyz: [
+        [1, 0, 0, 0],
+        [half, 0, 0, half],
+      ],
+    });
+    const snapshot = await sim.snapshot();
+    await sim.run(0.7);
+    const plug = (world) => sim.get("plug.pos", { world });
+    expectClose(plug(0), [0, 0, 0.01], 3e-4);
+    expectClose(plug(1), [0.05, -0.05, 0.21], 3e-4);
+    expectClose(sim.get("plug.quat_wxyz", { world: 1 }), [half, 0, 0, half], 1e-3);
+    const first = everything(sim, 1);
+    sim.detach("grip");
+    await sim.run(0.6);
+    expect(plug(1)[2]).toBeLessThan(0.03);
+    expect(sim.check().ok).toBe(true);
+    await sim.restore(snapshot);
+    await sim.run(0.7);
+    expect(everything(sim, 1)).toEqual(first);
+    expect((await refusal(() => sim.set_attachment("grip", { max_force: 1 }), SceneError)).field).toBe("max_force");
+  },
+);
 
 test("a pivot lets the body turn, and without rods it breaks too", async () => {
   const sim = await openSim();

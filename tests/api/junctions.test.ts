@@ -63,9 +63,20 @@ test("a junction lets go, takes hold where the rod then is, follows an offset, a
 test("a rod that is tied to itself makes an eye, which stays on a peg", async () => {
   const sim = await openSim();
   sim.add_cylinder("peg", { radius: 0.01, height: 0.2, rpy: [Math.PI / 2, 0, 0], static: true });
-  const eye = Array.from({ length: 41 }, (_, i) => [0.03 * Math.sin((i * Math.PI) / 20), 0, -0.03 * Math.cos((i * Math.PI) / 20)]);
+  const eye = Array.from({ length: 41 }, (_, i) => [
+    0.03 * Math.sin((i * Math.PI) / 20),
+    0,
+    -0.03 * Math.cos((i * Math.PI) / 20),
+  ]);
   const points = [...eye, [0.1, 0, -0.03]];
-  sim.add_rod("rope", { points, radius: 0.002, material: "cotton_cord", rest: "straight", segments: 50, tip: { mass: 0.02 } });
+  sim.add_rod("rope", {
+    points,
+    radius: 0.002,
+    material: "cotton_cord",
+    rest: "straight",
+    segments: 50,
+    tip: { mass: 0.02 },
+  });
   sim.attach("splice", { rod: "rope", at: "start", to: "rope", to_at: 0.1883 / 0.2883 });
   await sim.run(1.5);
   expect(sim.get("rope.points")[0][2]).toBeGreaterThan(-0.1);
@@ -85,14 +96,19 @@ test("rods on a common hook do not push each other there, and still collide furt
 });
 
 test.each([
-  ["junction", {}],
-  ["weld to the world", { to: "world", to_at: undefined, joint: "weld" }],
-])("a %s breaks in the world that overloads it, once, until a reset", async (_, tie) => {
-  const sim = await openSim({ worlds: 2 }, twoInLine({ ...tie, break_force: 1 }));
+  ["junction", {}, 0],
+  ["weld to the world", { to: "world", to_at: undefined, joint: "weld" }, 0.01],
+])("a %s breaks in the world that overloads it, once, until a reset", async (_, tie, gap) => {
+  const sim = await openSim({ worlds: 2 }, twoInLine({ ...tie, break_force: 1 }, gap));
   const breaks = [];
   sim.on("break", (event) => breaks.push(event));
   await sim.run(0.1);
-  sim.apply_wrench("lower", { force: [[0, 0, -0.3], [0, 0, -1.2]] });
+  sim.apply_wrench("lower", {
+    force: [
+      [0, 0, -0.3],
+      [0, 0, -1.2],
+    ],
+  });
   await sim.run(0.1);
   expect(breaks.map(({ world, name }) => [world, name])).toEqual([[1, "tie"]]);
   expect(breaks[0].t).toBeGreaterThan(0.1);
@@ -110,7 +126,8 @@ test("a net catches a ball, and its hooks carry all of the weight", async () => 
   for (let i = 1; i <= 4; i++) {
     sim.add_rod(`x${i}`, { ...cord, pos: [0, i / 10, 0], stretch_damping: 5 });
     sim.add_rod(`y${i}`, { ...cord, pos: [i / 10, 0, 0.002], direction: [0, 1, 0], stretch_damping: 5 });
-    for (const rod of [`x${i}`, `y${i}`]) for (const at of ["start", "end"]) hooks.push(sim.attach(`${rod} ${at}`, { rod, at }));
+    for (const rod of [`x${i}`, `y${i}`])
+      for (const at of ["start", "end"]) hooks.push(sim.attach(`${rod} ${at}`, { rod, at }));
   }
   for (let i = 1; i <= 4; i++) {
     for (let j = 1; j <= 4; j++) sim.attach(`knot ${i} ${j}`, { rod: `x${j}`, at: i / 5, to: `y${i}`, to_at: j / 5 });

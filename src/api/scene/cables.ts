@@ -106,7 +106,12 @@ function addCables(scene: ExpandedScene, assets: Assets): void {
 /** The rods that an attachment names, each after its field. */
 function rodsIn({ rod, to, to_at }: SceneSpec["attachments"][number]): [field: string, name: string][] {
   if (rod === undefined) return [];
-  return to === undefined || to_at === undefined ? [["rod", rod]] : [["rod", rod], ["to", to]];
+  return to === undefined || to_at === undefined
+    ? [["rod", rod]]
+    : [
+        ["rod", rod],
+        ["to", to],
+      ];
 }
 
 /**

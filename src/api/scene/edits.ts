@@ -134,7 +134,9 @@ export function withAttachment(spec: SceneSpec, name: unknown, options: unknown 
     checkHeldBody(spec, hold, hold.body);
     return { ...spec, attachments: [...spec.attachments, hold] };
   }
-  const attachment = { name, ...parseOptions(schemas.attachOptions, options, subject) } as AttachmentSpec & { rod: string };
+  const attachment = { name, ...parseOptions(schemas.attachOptions, options, subject) } as AttachmentSpec & {
+    rod: string;
+  };
   if (mayBeCable(spec, attachment.rod)) {
     checkHolder(spec, attachment);
     return { ...spec, attachments: [...spec.attachments, attachment] };

@@ -17,7 +17,12 @@ export function checkHolder(spec: SceneSpec, attachment: AttachmentSpec): void {
   if (!isRod) {
     if (to !== "world") checkBody(spec, to, `attachment "${name}"`, "to");
     if (to_at === undefined) return;
-    refuse(attachment, "to_at", `to_at is a place on a rod, but to is "${to}"`, "name a rod as to, or leave to_at out.");
+    refuse(
+      attachment,
+      "to_at",
+      `to_at is a place on a rod, but to is "${to}"`,
+      "name a rod as to, or leave to_at out.",
+    );
   }
   if (to_at === undefined) {
     const fix = 'say where on it: to_at: "start", "end" or a share of the arc length from 0 to 1.';

@@ -5,7 +5,15 @@ import { readableJson } from "../../base/json.ts";
 import { isOptions, parseOptions, show } from "../../base/validate.ts";
 import type { SceneOptions } from "../../model/spec/options.ts";
 import { EMPTY_SPEC, type ObjectSpec, type SceneSpec } from "../../model/spec/spec.ts";
-import { withAttachment, withCollision, withFriction, withMaterial, withObject, withRandomize, withSceneOptions } from "./edits.ts";
+import {
+  withAttachment,
+  withCollision,
+  withFriction,
+  withMaterial,
+  withObject,
+  withRandomize,
+  withSceneOptions,
+} from "./edits.ts";
 import { filesAsText, objectOptions, sceneOptions } from "./schemas.ts";
 import { joinStarts } from "./starts.ts";
 

@@ -48,7 +48,11 @@ export const sceneOptions = z.strictObject({
     .optional(),
   fluid: z
     .strictObject({
-      density: z.number().min(1e-6).max(1e5).describe("the density in kg/m³, for example 1.2 for air or 1000 for water"),
+      density: z
+        .number()
+        .min(1e-6)
+        .max(1e5)
+        .describe("the density in kg/m³, for example 1.2 for air or 1000 for water"),
       velocity: list(z.number().min(-1000).max(1000), 3).describe("the flow in m/s, for example [5, 0, 0]").optional(),
     })
     .describe("a wind or a current, for example { density: 1.2, velocity: [5, 0, 0] }")

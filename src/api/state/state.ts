@@ -36,7 +36,7 @@ export interface StateSuffixes {
   writhe: number;
   /** The plastic strain of a yielding rod's N - 1 joints. */
   plastic_strain: number[];
-  /** An attachment's force on its rod, in newtons. */
+  /** An attachment's force on the rod or the body that it holds, in newtons. */
   force: Vec3;
 }
 

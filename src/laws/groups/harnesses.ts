@@ -83,11 +83,18 @@ export const HARNESSES: Law[] = [
     async check(trial, { wind, radius }) {
       const sim = await trial.build({ ...NO_GRAVITY, fluid: { density: 1.2, velocity: [0, wind, 0] } });
       const [length, density] = [0.3, 500];
-      sim.add_rod("thread", { material: "cotton_cord", radius, length, mass: density * Math.PI * radius ** 2 * length });
+      sim.add_rod("thread", {
+        material: "cotton_cord",
+        radius,
+        length,
+        mass: density * Math.PI * radius ** 2 * length,
+      });
       // Under quadratic drag, the thread lags by U / (1 + k U t).
       const k = (1.2 * 1.2) / (density * Math.PI * radius);
       await sim.run(0.2);
-      trial.near("its lag after 0.2 s", wind - sim.get("thread/0.vel")[1], wind / (1 + k * wind * 0.2), { relative: 0.02 });
+      trial.near("its lag after 0.2 s", wind - sim.get("thread/0.vel")[1], wind / (1 + k * wind * 0.2), {
+        relative: 0.02,
+      });
       await sim.run(10);
       trial.near("its speed after 10 s", sim.get("thread/0.vel")[1], wind, { relative: 0.01 });
     },

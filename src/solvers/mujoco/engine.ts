@@ -372,7 +372,13 @@ export class MujocoEngine implements Engine {
   /** Those of them that a step changes. */
   #steppedParts(): Float64Array[] {
     const { qpos, qvel, qacc_warmstart, act, history, plastic } = this.system.arrays;
-    const own = [this.#servos.state, this.#posed.loads, this.#work, this.#hardening?.state ?? NOTHING, this.holds.state];
+    const own = [
+      this.#servos.state,
+      this.#posed.loads,
+      this.#work,
+      this.#hardening?.state ?? NOTHING,
+      this.holds.state,
+    ];
     return [qpos, qvel, qacc_warmstart, act, history, plastic, ...own];
   }
 

@@ -73,8 +73,12 @@ export class RodEngine implements Engine {
     if ((this.#variants ??= new MaterialVariants(this.scene)).recall(params, this.#rigid)) return;
     this.#writeMaterials();
     const friction = rods.flatMap((rod) => [
-      ...colliders.map((collider) => collides(model, rod.name, collider.name) ? collider.friction(model.rods.indexOf(rod), params) : NO_CONTACT),
-      ...rods.map((other) => collides(model, rod.name, other.name) ? pairFriction(model, params, rod.object, other.object) : NO_CONTACT),
+      ...colliders.map((collider) =>
+        collides(model, rod.name, collider.name) ? collider.friction(model.rods.indexOf(rod), params) : NO_CONTACT,
+      ),
+      ...rods.map((other) =>
+        collides(model, rod.name, other.name) ? pairFriction(model, params, rod.object, other.object) : NO_CONTACT,
+      ),
     ]);
     world.friction.doubles(friction.length).set(friction);
     this.#variants.keep(params, this.#rigid);

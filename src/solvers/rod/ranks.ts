@@ -25,7 +25,7 @@ export function eliminationRanks(topology: Topology, attachments: BodyAttachment
   const byDegree: number[][] = [];
   const file = (node: number): number => (byDegree[neighbours[node].size] ??= []).push(node);
   for (let node = topology.nodes - 1; node >= 0; node--) file(node);
-  for (let rank = 0, degree = 0; rank < topology.nodes; ) {
+  for (let rank = 0, degree = 0; rank < topology.nodes;) {
     const node = byDegree[degree]?.pop();
     if (node === undefined) degree++;
     if (node === undefined || ranks[node] >= 0 || neighbours[node].size !== degree) continue;

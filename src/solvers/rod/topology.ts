@@ -109,22 +109,37 @@ export function bodyAttachments(
     ...clamps,
     ...model.attachments.map((attachment, index) => ({ ...attachment, index })),
   ];
-  return all.flatMap(({ index, rod: modelRod, at, body, joint, active, length, offset, toRod, breakForce = Infinity }) => {
-    if (modelRod < 0) return [];
-    const junction = toRod && { rod: rods.indexOf(model.rods[toRod.rod]), at: toRod.at };
-    const { segments, restLength } = model.rods[modelRod];
-    const [rod, weld, poseIndex] = [
-      rods.indexOf(model.rods[modelRod]),
-      joint === "weld",
-      body === WORLD ? model.bodies.length : body,
-    ];
-    const shortest = restLength.reduce((a, b) => Math.min(a, b));
-    const points = weld ? Math.min(segments + 1, Math.ceil((length ?? 0) / shortest) + 2) : 1;
-    const capacity = junction ? JUNCTION_POINTS : points;
-    return rod < 0
-      ? []
-      : { index, rod, poseIndex, group: groupOf(poseIndex), weld, length, at, active, offset, breakForce, junction, capacity };
-  });
+  return all.flatMap(
+    ({ index, rod: modelRod, at, body, joint, active, length, offset, toRod, breakForce = Infinity }) => {
+      if (modelRod < 0) return [];
+      const junction = toRod && { rod: rods.indexOf(model.rods[toRod.rod]), at: toRod.at };
+      const { segments, restLength } = model.rods[modelRod];
+      const [rod, weld, poseIndex] = [
+        rods.indexOf(model.rods[modelRod]),
+        joint === "weld",
+        body === WORLD ? model.bodies.length : body,
+      ];
+      const shortest = restLength.reduce((a, b) => Math.min(a, b));
+      const points = weld ? Math.min(segments + 1, Math.ceil((length ?? 0) / shortest) + 2) : 1;
+      const capacity = junction ? JUNCTION_POINTS : points;
+      return rod < 0
+        ? []
+        : {
+            index,
+            rod,
+            poseIndex,
+            group: groupOf(poseIndex),
+            weld,
+            length,
+            at,
+            active,
+            offset,
+            breakForce,
+            junction,
+            capacity,
+          };
+    },
+  );
 }
 
 /** The first and last node of a weld. Its length is centred on the held point, and rounded to the nearest joints. */

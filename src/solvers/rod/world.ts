@@ -234,12 +234,7 @@ function writeRods(world: World, model: Model, topology: Topology): void {
   });
 }
 
-function writeAttachments(
-  world: World,
-  model: Model,
-  topology: Topology,
-  attachments: BodyAttachment[],
-): void {
+function writeAttachments(world: World, model: Model, topology: Topology, attachments: BodyAttachment[]): void {
   const { rods, rodStart } = topology;
   const forcesAt = readoutLayout(model).attachments;
   let firstPoint = 0;

@@ -52,7 +52,8 @@ function addShapes(parts: Parts, model: Model): void {
     const { kind } = model.bodies[shape.body];
     if (kind === "child") continue;
     const [group, mounts] = [[shape, ...carriedBy(model, shape.body)], takeMounts(parts, model, shape.body)];
-    if (kind !== "free" && mounts.length === 0 && !holders.has(shape.body) && !group.some(({ collide }) => collide)) continue;
+    if (kind !== "free" && mounts.length === 0 && !holders.has(shape.body) && !group.some(({ collide }) => collide))
+      continue;
     parts.assets.push(...group.map(shapeAsset));
     parts.bodies.push(shapeBody(model, shape, mounts));
     if (kind !== "static") parts.dofs += 6;

@@ -64,7 +64,8 @@ export class Holds {
     for (const { own, equalities } of this.#holds) {
       for (let point = 0; point < equalities.length; point++) {
         active[equalities[point]] = own[Hold.ACTIVE];
-        for (let k = 0; k < 6; k++) eq_data[EQUALITY_PARAMS * equalities[point] + k] = own[Hold.ANCHORS + 6 * point + k];
+        for (let k = 0; k < 6; k++)
+          eq_data[EQUALITY_PARAMS * equalities[point] + k] = own[Hold.ANCHORS + 6 * point + k];
       }
     }
   }
@@ -74,7 +75,8 @@ export class Holds {
     if (this.#holds.length === 0) return;
     const { d, model } = this.#system;
     const rows: number = d.ne;
-    const [forces, ids]: [Float64Array, Int32Array] = rows > 0 ? [d.efc_force, d.efc_id] : [this.state, new Int32Array(0)];
+    const [forces, ids]: [Float64Array, Int32Array] =
+      rows > 0 ? [d.efc_force, d.efc_id] : [this.state, new Int32Array(0)];
     for (const { index, own, equalities } of this.#holds) {
       own.fill(0, Hold.FORCE, Hold.FORCE + 3);
       for (let row = 0; row < rows; row++) {

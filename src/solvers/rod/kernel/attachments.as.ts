@@ -31,8 +31,7 @@ export function attach(world: World, attachment: Attachment, segment: i32, fract
   const weld = last > first;
   attachment.active = true;
   attachment.broken = false;
-  attachment.onRod.node = first;
-  attachment.onRod.fraction = weld ? 0 : fraction;
+  attachment.onRod.moveTo(first, weld ? 0 : fraction);
   attachment.pointCount = last - first + 1;
   attachment.offset = body.toLocal(state.position[segment].xyz.lerp(state.position[segment + 1].xyz, fraction));
   attachment.anchor.position = attachment.offset;

@@ -37,12 +37,7 @@ function copyNodes(to: State, at: i32, from: State, start: i32, count: i32): voi
   tail(to.strains, at).copyFrom(tail(from.strains, start), count);
 }
 
-/** Whether its holder is a rod of the same island. A junction that has let go keeps its holder's true number. */
-function holdsRod(attachment: Attachment): bool {
-  return attachment.active && attachment.onHolder.poseIndex < 0;
-}
-
-/** Renumbers what it has on the rod that it holds. */
+/** Renumbers what it has on the rod that it holds. Its holder may be another rod, even one of another island. */
 function shiftAttachment(attachment: Attachment, shift: i32): void {
   attachment.onRod.node += shift;
   attachment.embeddedFrom += shift;
@@ -149,7 +144,7 @@ function copyParts(island: World, whole: World, root: i32): void {
     const copy = state.attachments[island.attachmentCount++];
     copy.copy(whole.state.attachments[index]);
     shiftAttachment(copy, inIsland(whole, node) - node);
-    if (holdsRod(copy)) copy.onHolder.node = inIsland(whole, copy.onHolder.node);
+    if (copy.tiesRods) copy.onHolder.node = inIsland(whole, copy.onHolder.node);
   }
   for (let index = 0; index < whole.loadCount; index++) {
     const segment = whole.loads[index].segment;
@@ -200,7 +195,7 @@ export function leaveIsland(world: World): void {
   for (let index = 0; index < world.attachmentCount; index++) {
     const attachment = world.state.attachments[index];
     shiftAttachment(attachment, shiftToWhole(world, attachment.onRod.node));
-    if (holdsRod(attachment)) attachment.onHolder.node += shiftToWhole(world, attachment.onHolder.node);
+    if (attachment.tiesRods) attachment.onHolder.node += shiftToWhole(world, attachment.onHolder.node);
   }
   for (let index = 0; index < world.plasticJointCount; index++) {
     const joint = world.state.plasticJoints[index];

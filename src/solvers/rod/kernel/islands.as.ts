@@ -11,11 +11,13 @@ import { beginCopies, enterIsland, keepCopies, leaveIsland } from "./island-copy
 import { Local, Vec3 } from "./math.as";
 import { noteLoads, stepIsland } from "./pace.as";
 import { copyPathPoses, readPaths } from "./paths.as";
+import { anyParting, findPlaces } from "./places.as";
 import { Box, Member, Rod, SolverStats, World } from "./world.as";
 
 /** Advances by so many nominal steps, at most `WINDOW_STEPS`. The paths' poses must have been sampled. */
 export function stepWindow(world: World, steps: i32, startsPeriod: bool): void {
   readPaths(world, steps);
+  if (startsPeriod && anyParting(world)) findPlaces(world);
   for (let index = 0; index < world.rodCount; index++) {
     if (startsPeriod) world.state.paces[index].asleep = false;
     noteLoads(world, world.rods[index]);
@@ -64,7 +66,7 @@ function formIslands(world: World): i32 {
   }
   for (let index = 0; world.hasJunctions && index < world.attachmentCount; index++) {
     const junction = world.state.attachments[index];
-    if (!junction.active || !junction.isJunction) continue;
+    if (!junction.tiesRods) continue;
     if (unite(world, world.nodes[junction.onRod.node].rod, world.nodes[junction.onHolder.node].rod)) count--;
   }
   for (let rod = world.rodCount - 1; rod >= 0; rod--) {

@@ -24,12 +24,10 @@ const NO_ARM = 1e-9;
 /** Between steps: ties the point at `fraction` along `segment` to the holder, with the gap and the angle as they are. */
 export function join(world: World, junction: Attachment, segment: i32, fraction: f64): void {
   const state = world.state;
-  const own = junction.onRod;
   const holder = junction.onHolder;
   junction.active = true;
   junction.broken = false;
-  own.node = segment;
-  own.fraction = fraction;
+  junction.onRod.moveTo(segment, fraction);
   const held = state.position[segment].xyz.lerp(state.position[segment + 1].xyz, fraction);
   const onHolder = state.position[holder.node].xyz.lerp(state.position[holder.node + 1].xyz, holder.fraction);
   junction.offset = state.frames[holder.node].rotate(held - onHolder, -1);
@@ -37,7 +35,8 @@ export function join(world: World, junction: Attachment, segment: i32, fraction:
   junction.anchor.position = junction.offset;
   junction.anchor.rotation = Quat.of(0, 0, 0, 1);
   for (let part = 0; part <= Part.TURN; part++) state.attachedPoints[junction.firstPoint + part].clear();
-  state.attachedPoints[junction.firstPoint].pose.rotation = state.frames[holder.node].conjugate() * state.frames[segment];
+  state.attachedPoints[junction.firstPoint].pose.rotation =
+    state.frames[holder.node].conjugate() * state.frames[segment];
 }
 
 /** Adds a block for each of the segment's nodes that the point moves with, or for both if the segment's turn counts. */

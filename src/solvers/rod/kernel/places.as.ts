@@ -1,7 +1,8 @@
 // Rods that are held at one place, by a junction, a body or a common hook, overlap there and must not be pushed apart.
 //
 // Each such place gets a number, which the attachments' ends carry together with the run of capsules about them. Two
-// capsules do not collide if they lie in the runs of two ends with the same number.
+// capsules do not collide if they lie in the runs of two ends with the same number. An end that is let go stays in
+// its place until its run has come clear of the others.
 import { EMBEDDED_FRACTION, MAX_PLACE_ARC, PLACE_ARC } from "../settings";
 import { clamp, Local, Vec3 } from "./math.as";
 import { Attachment, AttachmentEnd, World } from "./world.as";
@@ -31,29 +32,79 @@ function findPoint(world: World, index: i32, point: Vec3): void {
   if ((index & 1) === 0) point.copy(point + state.frames[holder.node].rotate(attachment.offset));
 }
 
-/** Between steps: finds the places, after an attachment has changed. */
+/** Whether an end has been let go, and has yet to leave its place. */
+export function anyParting(world: World): bool {
+  for (let i = 0; i < 2 * world.attachmentCount; i++) if (endAt(world, i).place > 0 && !isHeld(world, i)) return true;
+  return false;
+}
+
+/** Between steps: finds the places, after an attachment has changed or while rods part. */
 export function findPlaces(world: World): void {
-  const attachments = world.state.attachments;
-  const point = Local.of<Vec3>();
-  const otherPoint = Local.of<Vec3>();
   const count = 2 * world.attachmentCount;
-  for (let i = 0; i < count; i++) endAt(world, i).place = endAt(world, i).before = endAt(world, i).after = 0;
   for (let i = 0; i < count; i++) {
-    if (!isHeld(world, i)) continue;
-    findPoint(world, i, point);
+    const end = endAt(world, i);
+    if (end.place === 0) end.before = end.after = 0;
+    end.lastPlace = end.place;
+    end.place = 0;
+  }
+  for (let i = 0; i < count; i++) {
+    const own = endAt(world, i);
     for (let j = 0; j < i; j++) {
-      const own = attachments[i >> 1];
-      const other = attachments[j >> 1];
-      if (!isHeld(world, j) || !(own.isJunction || other.isJunction || own.group === other.group)) continue;
-      findPoint(world, j, otherPoint);
-      const radiusSum = world.nodes[endAt(world, i).node].radius + world.nodes[endAt(world, j).node].radius;
-      // Rods that are only held side by side, as in a twisted pair, go on touching.
-      if ((point - otherPoint).norm() >= (own === other ? PLACE_ARC : EMBEDDED_FRACTION) * radiusSum) continue;
-      mergePlaces(world, i, j);
-      widen(world, own, endAt(world, i), endAt(world, j), radiusSum);
-      widen(world, other, endAt(world, j), endAt(world, i), radiusSum);
+      const other = endAt(world, j);
+      const radiusSum = world.nodes[own.node].radius + world.nodes[other.node].radius;
+      if (areHeldTogether(world, i, j, radiusSum)) {
+        mergePlaces(world, i, j);
+        widen(world, world.state.attachments[i >> 1], own, other, radiusSum);
+        widen(world, world.state.attachments[j >> 1], other, own, radiusSum);
+      } else if (own.lastPlace > 0 && own.lastPlace === other.lastPlace && runsOverlap(world, own, other, radiusSum)) {
+        mergePlaces(world, i, j);
+      }
     }
   }
+}
+
+function areHeldTogether(world: World, first: i32, second: i32, radiusSum: f64): bool {
+  if (!isHeld(world, first) || !isHeld(world, second)) return false;
+  const own = world.state.attachments[first >> 1];
+  const other = world.state.attachments[second >> 1];
+  if (!own.isJunction && !other.isJunction && own.group !== other.group) return false;
+  const point = Local.of<Vec3>();
+  const otherPoint = Local.of<Vec3>();
+  findPoint(world, first, point);
+  findPoint(world, second, otherPoint);
+  // Rods that are only held side by side, as in a twisted pair, go on touching.
+  return (point - otherPoint).norm() < (own === other ? PLACE_ARC : EMBEDDED_FRACTION) * radiusSum;
+}
+
+function runsOverlap(world: World, own: AttachmentEnd, other: AttachmentEnd, radiusSum: f64): bool {
+  for (let a = own.node - own.before; a <= own.node + own.after; a++) {
+    for (let b = other.node - other.before; b <= other.node + other.after; b++) {
+      if (!areNeighbours(world, a, b) && distanceBetween(world, a, b) < radiusSum) return true;
+    }
+  }
+  return false;
+}
+
+/** Whether two capsules are so near each other on one rod that they never collide. */
+function areNeighbours(world: World, a: i32, b: i32): bool {
+  return world.nodes[a].rod === world.nodes[b].rod && min(a, b) > world.nodes[max(a, b)].lastPartner;
+}
+
+/** How far along a capsule's axis, from 0 to 1, it is nearest to a point. */
+function nearestOn(edge: Vec3, toPoint: Vec3): f64 {
+  return edge.squaredNorm() > 0 ? clamp(toPoint.dot(edge) / edge.squaredNorm(), 0, 1) : 0;
+}
+
+/** Between two capsules' axes. */
+function distanceBetween(world: World, a: i32, b: i32): f64 {
+  const position = world.state.position;
+  const edge = position[world.nodes[a].endNode].xyz - position[a].xyz;
+  const otherEdge = position[world.nodes[b].endNode].xyz - position[b].xyz;
+  const apart = position[b].xyz - position[a].xyz;
+  const normal = edge.cross(otherEdge);
+  const onLine = normal.squaredNorm() > 0 ? apart.cross(otherEdge).dot(normal) / normal.squaredNorm() : 0;
+  const onOther = apart.plusTimes(otherEdge, nearestOn(otherEdge, edge * clamp(onLine, 0, 1) - apart));
+  return onOther.plusTimes(edge, -nearestOn(edge, onOther)).norm();
 }
 
 function mergePlaces(world: World, first: i32, second: i32): void {
@@ -85,12 +136,10 @@ function goesOn(world: World, node: i32, arc: f64, other: AttachmentEnd, radiusS
   const position = world.state.position;
   const rod = world.rods[world.nodes[other.node].rod];
   for (let segment = rod.first; segment < rod.last; segment++) {
-    const isNeighbour = segment <= world.nodes[node].lastPartner ? false : node > world.nodes[segment].lastPartner;
-    if (isNeighbour && world.nodes[segment].rod === world.nodes[node].rod) continue;
+    if (areNeighbours(world, node, segment)) continue;
     const edge = position[segment + 1].xyz - position[segment].xyz;
     const toNode = position[node].xyz - position[segment].xyz;
-    const along = clamp(toNode.dot(edge) / edge.squaredNorm(), 0, 1);
-    if (toNode.plusTimes(edge, -along).norm() < radiusSum) return true;
+    if (toNode.plusTimes(edge, -nearestOn(edge, toNode)).norm() < radiusSum) return true;
   }
   return false;
 }

@@ -160,9 +160,18 @@ export class AttachmentEnd {
   fraction: f64;
   /** Ends that are held at one place have the same number, from 1 up. Otherwise 0. See places.as.ts. */
   place: i32;
+  /** While places are found, the number that it had before. */
+  lastPlace: i32;
   /** How many capsules before and after `node` belong to that place. */
   before: i32;
   after: i32;
+
+  /** Its run of capsules does not move with it to another node. */
+  @inline moveTo(node: i32, fraction: f64): void {
+    if (node !== this.node) this.place = 0;
+    this.node = node;
+    this.fraction = fraction;
+  }
 }
 
 /** Ties a rod to a body or to a rod: a clamp, a pivot, a weld, a junction, or the seam of a ring. See attachments.as.ts. */
@@ -194,6 +203,11 @@ export class Attachment {
   offset: Vec3;
   /** Where its force goes in `World.readout`, or -1. */
   forceAt: i32;
+
+  /** Whether its holder is a rod that must be stepped with the held one: it is tied to it, or still parting from it. */
+  @inline get tiesRods(): bool {
+    return this.onHolder.poseIndex < 0 && (this.active || this.onHolder.place > 0);
+  }
 }
 
 @unmanaged

@@ -31,11 +31,15 @@ export function findContacts(world: World): void {
     const box = boxOf(contacts.boxes, rod.first, rod.last);
     for (let earlier = 0; earlier < index; earlier++) {
       const other = world.rods[earlier];
-      if (overlap(box, boxOf(contacts.boxes, other.first, other.last)) && meets(world, rod, world.shapeCount + other.id))
+      if (
+        overlap(box, boxOf(contacts.boxes, other.first, other.last)) &&
+        meets(world, rod, world.shapeCount + other.id)
+      )
         visitRuns(world, rod.first, rod.last, other.first, other.last);
     }
     const touchesItself = max(world.nodes[rod.last - 1].lastPartner, world.nodes[rod.last].lastPartner) >= rod.first;
-    if (touchesItself && meets(world, rod, world.shapeCount + rod.id)) visitRuns(world, rod.first, rod.last, rod.first, rod.last);
+    if (touchesItself && meets(world, rod, world.shapeCount + rod.id))
+      visitRuns(world, rod.first, rod.last, rod.first, rod.last);
   }
   for (let index = 0; index < world.shapeCount; index++) {
     const shape = world.shapes[index];

@@ -193,7 +193,8 @@ export function solvePivotBack(pivot: usize, right: usize): void {
 
 /** Solves L' x = D^-1 z in place. */
 function substituteBack(matrix: Skyline, vector: usize): void {
-  for (let row = 0; row < matrix.rowCount; row++) inline.always(scaleByPivot(blockAt(matrix, row, row), vector + COLUMN * row));
+  for (let row = 0; row < matrix.rowCount; row++)
+    inline.always(scaleByPivot(blockAt(matrix, row, row), vector + COLUMN * row));
   for (let row = matrix.rowCount - 1; row >= 0; row--) {
     const pivot = blockAt(matrix, row, row);
     const right = vector + COLUMN * row;

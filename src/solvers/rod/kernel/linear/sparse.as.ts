@@ -120,7 +120,9 @@ function addConstraint(system: LinearSystem, constraint: Constraint): void {
       if (other > row) continue;
       const block = find(sparse, row, other);
       for (let column: usize = 0; column < 4; column++) {
-        inline.always(addWeightedRows(block + COLUMN * column, stiffRows, addressOf(system.blocks[j]) + DOUBLE * column, COLUMN));
+        inline.always(
+          addWeightedRows(block + COLUMN * column, stiffRows, addressOf(system.blocks[j]) + DOUBLE * column, COLUMN),
+        );
       }
     }
   }
