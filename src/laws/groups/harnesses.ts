@@ -102,8 +102,8 @@ export const HARNESSES: Law[] = [
 
   law("J5", "rods that are tied together keep their momentum and their angular momentum", {
     fixed: [
-      { joint: "pivot" as const, gap: 0.01 },
-      { joint: "weld" as const, gap: 0.01 },
+      { joint: "pivot" as "pivot" | "weld", gap: 0.01 },
+      { joint: "weld" as "pivot" | "weld", gap: 0.01 },
     ],
     ranges: { joint: oneOf("pivot", "weld"), gap: between(0, 0.02) },
     cpuOnly: NO_JUNCTIONS,
