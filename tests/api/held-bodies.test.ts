@@ -78,3 +78,32 @@ test("a pivot lets the body turn, and without rods it breaks too", async () => {
   expect(breaks).toEqual([{ world: 0, t: expect.closeTo(0.51, 9), name: "pin" }]);
   expect(sim.get("bob.pos")[2]).toBeLessThan(-0.3);
 });
+
+test("a holder that is moved at once takes its body along, and a body that is put somewhere is held there", async () => {
+  const sim = await openSim();
+  sim.add_robot("arm", { mjcf: HAND, kinematic: true });
+  sim.add_sphere("hand", { radius: 0.01, pos: [1, 0, 0], kinematic: true });
+  for (const [name, to, x] of [
+    ["a", "arm/grip", 0.1],
+    ["b", "hand", 1.1],
+  ]) {
+    sim.add_box(name, { size: [0.02, 0.02, 0.02], pos: [x, 0, 0] });
+    sim.attach(`${name} grip`, { body: name, to, break_force: 1 });
+  }
+  await sim.run(0.1);
+  sim.set_joints({ lift: 0.3 });
+  sim.set_pose("hand", { pos: [2, 0, 0], rpy: [0, 0, Math.PI / 2] });
+  await sim.run(0.1);
+  expectClose(
+    [sim.get("a.pos"), sim.get("b.pos")],
+    [
+      [0.1, 0, 0.3],
+      [2, 0.1, 0],
+    ],
+    1e-5,
+  );
+  sim.set_pose("b", { pos: [2, 0, 0.2] });
+  await sim.run(0.1);
+  expectClose(sim.get("b.pos"), [2, 0, 0.2], 1e-5);
+  expect(sim.health().worlds[0].seen_flags).toEqual([]);
+});

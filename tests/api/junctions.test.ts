@@ -173,3 +173,33 @@ test.each([
   const model = compileModel(specOf(Scene.from_json(scene.to_json())));
   expect((await refusal(() => checkScene({ model }), BuildError)).message).toContain(`cannot simulate ${name}`);
 });
+
+test("a rod that breaks out of a body leaves it, and can touch it afterwards", async () => {
+  const sim = await openSim();
+  sim.add_rod("cord", { ...CABLE, clamp: "start" });
+  sim.add_sphere("ball", { radius: 0.02, mass: 0.5, pos: [0, 0, -0.2] });
+  sim.attach("crimp", { rod: "cord", at: "end", to: "ball", break_force: 3 });
+  await sim.run(0.3);
+  expect(sim.get("ball.pos")[2]).toBeLessThan(-0.4);
+  sim.set_pose("ball", { pos: [0.015, 0, -0.24] });
+  sim.apply_wrench("ball", { force: [0, 0, 0.6 * G] });
+  await sim.run(0.25);
+  expect(sim.get("cord.points").at(-1)[0]).toBeLessThan(-0.002);
+  expect(flagsOf(sim)).toEqual([]);
+});
+
+test("a rod hangs from a ring's seam", async () => {
+  const sim = await openSim();
+  const points = Array.from({ length: 41 }, (_, i) => [
+    0.05 * Math.sin((i * Math.PI) / 20),
+    0,
+    0.05 - 0.05 * Math.cos((i * Math.PI) / 20),
+  ]);
+  sim.add_rod("ring", { points: points.slice(0, -1), radius: 0.002, closed: true, material: "nylon_pa6" });
+  sim.add_rod("tail", CABLE);
+  sim.attach("hook", { rod: "ring", at: 0.5 });
+  sim.attach("tie", { rod: "tail", at: "start", to: "ring", to_at: "start" });
+  await sim.run(1);
+  expect(sim.get("tie.force")[2]).toBeCloseTo(0.01 * G, 3);
+  expect(flagsOf(sim)).toEqual([]);
+});

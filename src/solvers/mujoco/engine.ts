@@ -224,19 +224,16 @@ export class MujocoEngine implements Engine {
     } else if (command.kind === "attachment") {
       if (command.active !== undefined) this.holds.set(command.index, command.active);
     } else if (command.kind === "joints") {
-      this.#setJoints(command.joints, command.values);
+      this.holds.carry(() => this.#setJoints(command.joints, command.values));
     } else if (command.kind === "placeFree") {
-      const { qpos, qvel, jnt_qposadr, jnt_dofadr, body_jntadr } = this.system.arrays;
-      const joint = body_jntadr[this.system.ids.body[command.body]];
-      if (command.pos) qpos.set(command.pos, jnt_qposadr[joint]);
-      if (command.quat) qpos.set(toWxyz(command.quat), jnt_qposadr[joint] + 3);
-      qvel.fill(0, jnt_dofadr[joint], jnt_dofadr[joint] + 6);
+      this.holds.carry(() => this.#placeFree(command), this.system.ids.body[command.body]);
     }
     this.#posesStale = true;
   }
 
   teleported(body: number): void {
-    this.#posed.place(body);
+    this.#collectForces();
+    this.holds.carry(() => this.#posed.place(body));
     this.#posesStale = true;
   }
 
@@ -352,6 +349,14 @@ export class MujocoEngine implements Engine {
     this.#forces.collect();
     this.sensors.collect();
     this.#forcesPending = false;
+  }
+
+  #placeFree({ body, pos, quat }: Extract<EngineCommand, { kind: "placeFree" }>): void {
+    const { qpos, qvel, jnt_qposadr, jnt_dofadr, body_jntadr } = this.system.arrays;
+    const joint = body_jntadr[this.system.ids.body[body]];
+    if (pos) qpos.set(pos, jnt_qposadr[joint]);
+    if (quat) qpos.set(toWxyz(quat), jnt_qposadr[joint] + 3);
+    qvel.fill(0, jnt_dofadr[joint], jnt_dofadr[joint] + 6);
   }
 
   #setJoints(joints: number[], values: number[]): void {

@@ -223,16 +223,22 @@ export class RodEngine implements Engine {
     kernel.attach(world.address, address, segment, fraction, first, last);
   }
 
-  /** Reports the attachments that broke in this period, and lets their rods touch what held them. */
+  /** Reports the attachments that broke in this period, and lets a rod touch what held it once it has come out of that. */
   #releaseBroken(): void {
-    const isNew = (index: number): boolean => this.#attachments[index].active && this.#attachments[index].broken;
-    if (!this.#breakable.some(isNew)) return;
+    const { kernel, world, attachments } = this.scene;
+    const broken = this.#breakable.filter((index) => this.#attachments[index].broken);
+    if (broken.length === 0) return;
     this.#inputs.enterStep(this.#model.substeps - 1);
-    for (const index of this.#breakable.filter(isNew)) {
-      this.#attachments[index].active = false;
-      this.#inputs.breakEvent(this.scene.attachments[index].index);
+    kernel.evaluateAtRest(world.address);
+    let changed = false;
+    for (const index of broken) {
+      const attachment = this.#attachments[index];
+      const sunk = kernel.isSunk(world.address, attachment.address);
+      if (attachment.active) this.#inputs.breakEvent(attachments[index].index);
+      changed ||= attachment.active || !sunk;
+      Object.assign(attachment, { active: false, broken: sunk });
     }
-    this.#followAttachments();
+    if (changed) this.#followAttachments();
   }
 
   /** Brings what depends on the attachments up to date, after one has taken hold or let go. */

@@ -14,6 +14,7 @@ export interface Kernel {
   refreshContacts(world: Pointer): void;
   attach(world: Pointer, attachment: Pointer, segment: number, fraction: number, first: number, last: number): void;
   join(world: Pointer, junction: Pointer, segment: number, fraction: number): void;
+  isSunk(world: Pointer, attachment: Pointer): boolean;
   findPlaces(world: Pointer): void;
   teleportBodies(world: Pointer): void;
   placeFibres(world: Pointer): void;

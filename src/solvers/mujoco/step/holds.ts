@@ -1,6 +1,7 @@
 /** Free bodies that are held to a link, a shape or the world: taking hold, their forces, and breaking. */
-import { conjugate, fromWxyz, rotate } from "../../../math/quat.ts";
+import { conjugate, fromWxyz, multiply, rotate, toWxyz } from "../../../math/quat.ts";
 import { add, scale, subtract, vec3At, type Vec3 } from "../../../math/vec3.ts";
+import { compose, type Frame } from "../../../model/robot/kinematics.ts";
 import { WORLD } from "../../../model/types.ts";
 import { bodyHolds } from "../compose/holds.ts";
 import type { System } from "../system.ts";
@@ -13,11 +14,19 @@ const Hold = { ACTIVE: 0, BROKEN: 1, FORCE: 2, ANCHORS: 5, SIZE: 23 } as const;
 const SPREAD = 0.05;
 const CORNERS: Vec3[] = [0, 1, 2].map((i) => [Math.cos((2 * Math.PI * i) / 3), Math.sin((2 * Math.PI * i) / 3), 0]);
 
+/** One of the model's attachments, with MuJoCo's ids of its two bodies and its constraints, and its part of the state. */
+interface OwnHold {
+  index: number;
+  held: number;
+  holder: number;
+  equalities: number[];
+  own: Float64Array;
+}
+
 export class Holds {
   readonly state: Float64Array;
   readonly #system: System;
-  /** With MuJoCo's ids of the two bodies and of the constraints, and the hold's part of the state. */
-  readonly #holds: { index: number; held: number; holder: number; equalities: number[]; own: Float64Array }[];
+  readonly #holds: OwnHold[];
 
   constructor(system: System) {
     const holds = bodyHolds(system.model);
@@ -42,17 +51,46 @@ export class Holds {
   set(attachment: number, active: boolean): void {
     const hold = this.#holds.find(({ index }) => index === attachment);
     if (!hold || hold.own[Hold.ACTIVE] === Number(active)) return;
-    const { own, held, holder, equalities } = hold;
-    own.fill(0)[Hold.ACTIVE] = Number(active);
+    hold.own.fill(0)[Hold.ACTIVE] = Number(active);
+    this.#anchor(hold);
+  }
+
+  /** Runs `move`, which puts bodies somewhere at once, and takes along what they hold. The body `placed` is held anew instead. */
+  carry(move: () => void, placed = -1): void {
+    const active = this.#holds.filter(({ own }) => own[Hold.ACTIVE] === 1);
+    const before = active.map((hold) => this.#poseInHolder(hold));
+    move();
+    // A holder may itself be held, by a later attachment.
+    const nested = active.filter(({ holder }) => active.some(({ held }) => held === holder)).length;
+    for (let pass = 0; pass <= nested; pass++) {
+      active.forEach((hold, i) => {
+        if (hold.held === placed) return this.#anchor(hold);
+        const { pos, quat } = compose(this.#poseOf(hold.holder), before[i]);
+        const { qpos, jnt_qposadr, body_jntadr } = this.#system.arrays;
+        qpos.set([...pos, ...toWxyz(quat)], jnt_qposadr[body_jntadr[hold.held]]);
+      });
+    }
+  }
+
+  #poseOf(body: number): Frame {
     const { mj, m, d } = this.#system;
     mj.mj_kinematics(m, d);
     const { xpos, xquat } = this.#system.arrays;
-    const [turn, holderTurn] = [held, holder].map((body) => fromWxyz(xquat.subarray(4 * body)));
-    const between = subtract(vec3At(xpos, 3 * held), vec3At(xpos, 3 * holder));
-    equalities.forEach((_, point) => {
-      const inBody = scale(CORNERS[point], equalities.length > 1 ? SPREAD : 0);
-      const inHolder = rotate(conjugate(holderTurn), add(between, rotate(turn, inBody)));
-      own.set([...inBody, ...inHolder], Hold.ANCHORS + 6 * point);
+    return { pos: vec3At(xpos, 3 * body), quat: fromWxyz(xquat.subarray(4 * body)) };
+  }
+
+  #poseInHolder({ held, holder }: OwnHold): Frame {
+    const [own, base] = [this.#poseOf(held), this.#poseOf(holder)];
+    const back = conjugate(base.quat);
+    return { pos: rotate(back, subtract(own.pos, base.pos)), quat: multiply(back, own.quat) };
+  }
+
+  /** Fixes a hold's points in the holder, where they now are. */
+  #anchor(hold: OwnHold): void {
+    const { pos, quat } = this.#poseInHolder(hold);
+    hold.equalities.forEach((_, point, { length }) => {
+      const inBody = scale(CORNERS[point], length > 1 ? SPREAD : 0);
+      hold.own.set([...inBody, ...add(pos, rotate(quat, inBody))], Hold.ANCHORS + 6 * point);
     });
   }
 
@@ -75,8 +113,7 @@ export class Holds {
     if (this.#holds.length === 0) return;
     const { d, model } = this.#system;
     const rows: number = d.ne;
-    const [forces, ids]: [Float64Array, Int32Array] =
-      rows > 0 ? [d.efc_force, d.efc_id] : [this.state, new Int32Array(0)];
+    const [forces, ids] = (rows > 0 ? [d.efc_force, d.efc_id] : [[], []]) as ArrayLike<number>[];
     for (const { index, own, equalities } of this.#holds) {
       own.fill(0, Hold.FORCE, Hold.FORCE + 3);
       for (let row = 0; row < rows; row++) {

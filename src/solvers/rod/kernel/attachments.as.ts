@@ -54,6 +54,15 @@ export function attach(world: World, attachment: Attachment, segment: i32, fract
   attachment.embeddedTo = to === rod.last - 1 ? rod.last : to;
 }
 
+/** Between steps, after `evaluateAtRest`: whether the rod is still sunk in the body that held it. */
+export function isSunk(world: World, attachment: Attachment): bool {
+  const rod = world.rods[world.nodes[attachment.onRod.node].rod];
+  for (let segment = attachment.embeddedFrom; segment <= min(attachment.embeddedTo, rod.last - 1); segment++) {
+    if (overlapsGroup(world, segment, attachment.group)) return true;
+  }
+  return false;
+}
+
 /** Between steps: teleports the bodies to `context.poses`. Their anchors stay where they were in the world. */
 export function teleportBodies(world: World): void {
   for (let index = 0; index < world.attachmentCount; index++) {
@@ -92,7 +101,7 @@ function slewAnchor(world: World, attachment: Attachment, anchor: Pose): void {
 
 /** A ring's seam has none. */
 function hasAnchor(attachment: Attachment): bool {
-  return attachment.active && (attachment.isJunction || attachment.onHolder.poseIndex >= 0);
+  return attachment.active && !attachment.isSeam;
 }
 
 /** Slews the anchors, and moves the first guess of every node that is held without a limit to its place. */

@@ -1,7 +1,7 @@
 // The kernel's exports. instance.ts has their signatures for TypeScript.
 import { World } from "./world.as";
 
-export { attach, teleportBodies } from "./attachments.as";
+export { attach, isSunk, teleportBodies } from "./attachments.as";
 export { collide } from "./collision/manifold.as";
 export { distanceToShape } from "./collision/shapes.as";
 export { placeSegments } from "./elasticity.as";

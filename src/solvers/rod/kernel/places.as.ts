@@ -34,7 +34,9 @@ function findPoint(world: World, index: i32, point: Vec3): void {
 
 /** Whether an end has been let go, and has yet to leave its place. */
 export function anyParting(world: World): bool {
-  for (let i = 0; i < 2 * world.attachmentCount; i++) if (endAt(world, i).place > 0 && !isHeld(world, i)) return true;
+  for (let i = 0; i < 2 * world.attachmentCount; i++) {
+    if (endAt(world, i).place > 0 && !world.state.attachments[i >> 1].active) return true;
+  }
   return false;
 }
 
@@ -56,6 +58,9 @@ export function findPlaces(world: World): void {
         mergePlaces(world, i, j);
         widen(world, world.state.attachments[i >> 1], own, other, radiusSum);
         widen(world, world.state.attachments[j >> 1], other, own, radiusSum);
+      } else if (isSeamBeside(world, i, j)) {
+        mergePlaces(world, i, j);
+        widen(world, world.state.attachments[i >> 1], own, other, 2 * world.nodes[other.node].radius);
       } else if (own.lastPlace > 0 && own.lastPlace === other.lastPlace && runsOverlap(world, own, other, radiusSum)) {
         mergePlaces(world, i, j);
       }
@@ -74,6 +79,17 @@ function areHeldTogether(world: World, first: i32, second: i32, radiusSum: f64):
   findPoint(world, second, otherPoint);
   // Rods that are only held side by side, as in a twisted pair, go on touching.
   return (point - otherPoint).norm() < (own === other ? PLACE_ARC : EMBEDDED_FRACTION) * radiusSum;
+}
+
+/** Whether an end is a ring's seam, across which a place goes on. Seams come after all other attachments. */
+function isSeamBeside(world: World, index: i32, held: i32): bool {
+  const node = endAt(world, index).node;
+  const other = endAt(world, held);
+  if (!world.state.attachments[index >> 1].isSeam || other.place === 0 || !isHeld(world, held)) return false;
+  if (world.nodes[node].rod !== world.nodes[other.node].rod) return false;
+  const point = Local.of<Vec3>();
+  findPoint(world, held, point);
+  return (point - world.state.position[node].xyz).norm() < PLACE_ARC * 2 * world.nodes[other.node].radius;
 }
 
 function runsOverlap(world: World, own: AttachmentEnd, other: AttachmentEnd, radiusSum: f64): bool {

@@ -183,7 +183,10 @@ export class Attachment {
   /** The fraction of the rod's length at which commands want it. */
   at: f64;
   maxForce: f64;
-  /** Once its force has passed `breakForce` it is broken and pulls no more. It stays active until the period ends. */
+  /**
+   * Once its force has passed `breakForce` it is broken and pulls no more. It stays active until the period ends, and
+   * broken until its embedded capsules have left the holder.
+   */
   breakForce: f64;
   broken: bool;
   /** Whether a user tied it to a rod, and whether that tie is a weld. See junctions.as.ts. */
@@ -203,6 +206,10 @@ export class Attachment {
   offset: Vec3;
   /** Where its force goes in `World.readout`, or -1. */
   forceAt: i32;
+
+  @inline get isSeam(): bool {
+    return this.onHolder.poseIndex < 0 && !this.isJunction;
+  }
 
   /** Whether its holder is a rod that must be stepped with the held one: it is tied to it, or still parting from it. */
   @inline get tiesRods(): bool {

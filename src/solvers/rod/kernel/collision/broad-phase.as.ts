@@ -236,11 +236,11 @@ function visitCapsules(world: World, capsule: i32, partner: i32): void {
 
 // ---- Capsules against shapes.
 
-/** Whether an active attachment keeps this capsule on or inside a body of this group. */
+/** Whether an attachment, active or just broken, keeps this capsule on or inside a body of this group. */
 function isEmbedded(world: World, capsule: i32, group: i32): bool {
   for (let index = 0; index < world.attachmentCount; index++) {
     const attachment = world.state.attachments[index];
-    if (!attachment.active || attachment.group !== group) continue;
+    if (!(attachment.active || attachment.broken) || attachment.group !== group) continue;
     if (capsule >= attachment.embeddedFrom && capsule <= attachment.embeddedTo) return true;
   }
   return false;
