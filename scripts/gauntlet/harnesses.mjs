@@ -180,7 +180,9 @@ const flow = {
     const rod = stage.rod("cable", cable, { direction: [cos(0.9 * angle), 0, -sin(0.9 * angle)] });
     stage.attach("mooring", { rod: "cable", at: "start" });
     const slope = lately(2, ({ points }) => Math.atan2(-points.cable.at(-1)[2], points.cable.at(-1)[0]));
-    const margin = 0.06 * Math.abs(angle);
+    // It flutters about that angle when the flow along it outruns its waves (Phillips, NACA TN 1796, 1949).
+    const waveSpeed = sqrt((Math.abs(sinking * sin(angle)) * length) / perMetre);
+    const margin = (speed * cos(angle) < waveSpeed ? 0.06 : 0.3) * Math.abs(angle);
     return {
       checks: [...common(rod), within("its angle", "rad", slope, [angle - margin, angle + margin])],
       play: (_, run) => run(6 + (density > 10 ? (4 * length) / speed : 0)),
