@@ -62,7 +62,8 @@ export const MESHES: Law[] = [
     ranges: { mu: between(0.05, 0.5), sides: wholeBetween(24, 400), drum: between(0.02, 0.04) },
     draws: [1, 12],
     async check(trial, { mu, sides, drum }) {
-      const [radius, speed, segmentLength] = [0.002, 0.1, 0.006];
+      // The law is that of a thin rope: friction acts one radius inside the centre line.
+      const [radius, speed, segmentLength] = [0.0005, 0.1, 0.004];
       const sim = await trial.build({ dt: 0.0025, ...NO_GRAVITY });
       const onDrum = (u: number, v: number): Vec3 => {
         const angle = 2 * Math.PI * u;

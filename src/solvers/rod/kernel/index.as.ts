@@ -1,12 +1,14 @@
 // The kernel's exports. instance.ts has their signatures for TypeScript.
 import { World } from "./world.as";
 
-export { attach, teleportBodies } from "./attachments.as";
+export { attach, isSunk, teleportBodies } from "./attachments.as";
 export { collide } from "./collision/manifold.as";
 export { distanceToShape } from "./collision/shapes.as";
 export { placeSegments } from "./elasticity.as";
 export { stepWindow } from "./islands.as";
+export { join } from "./junctions.as";
 export { solve } from "./linear/solve.as";
+export { findPlaces } from "./places.as";
 export { placeFibres } from "./plasticity.as";
 export { diagnose, readRods, sumBodyLoads } from "./readout.as";
 export { assemble, evaluateAtRest, refreshContacts } from "./step.as";
