@@ -74,7 +74,13 @@ function addChild(model: Model, name: string, object: number, on: number, pose: 
   model.bodies.push({ name, object, kind: "child", ...built, ...fixed });
 }
 
-function addShape(model: Model, spec: SceneSpec, shape: ShapeSpec | GroundSpec, object: number, loaded?: Geometry): void {
+function addShape(
+  model: Model,
+  spec: SceneSpec,
+  shape: ShapeSpec | GroundSpec,
+  object: number,
+  loaded?: Geometry,
+): void {
   const { name } = shape;
   const solid = shape.add === "ground" ? undefined : shape;
   const pose = { pos: positionOf(shape), quat: orientationOf(shape) };

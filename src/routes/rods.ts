@@ -3,7 +3,17 @@ import { SceneError } from "../base/errors.ts";
 import type { RodRoute } from "../model/plan.ts";
 import { restBendOf, rodProperties, type RodProperties } from "../model/rod/rod.ts";
 import { MAX_CHAIN_LINKS } from "../model/spec/limits.ts";
-import { carrierOf, isConcave, isRigid, isShape, labelOf, rodsOf, type ObjectSpec, type RodSpec, type SceneSpec } from "../model/spec/spec.ts";
+import {
+  carrierOf,
+  isConcave,
+  isRigid,
+  isShape,
+  labelOf,
+  rodsOf,
+  type ObjectSpec,
+  type RodSpec,
+  type SceneSpec,
+} from "../model/spec/spec.ts";
 import { figure } from "./figure.ts";
 import type { ResolvedFlags } from "./flags.ts";
 import { struckChains, tooFastForChain } from "./speed.ts";
@@ -142,7 +152,9 @@ function automatic(spec: SceneSpec, rod: RodSpec, properties: RodProperties): Ro
     ...(material.plastic ? [`${yieldPhrase(properties)}, and a chain stays elastic`] : []),
     ...missingFromChain(spec, rod).map(({ what }) => `a chain cannot simulate ${what}`),
     ...tooFine(properties),
-    ...concaveShapes(spec).slice(0, 1).map((shape) => `${labelOf(shape)} is concave, and only the rod solver meets its surface exactly`),
+    ...concaveShapes(spec)
+      .slice(0, 1)
+      .map((shape) => `${labelOf(shape)} is concave, and only the rod solver meets its surface exactly`),
     ...(needed === Infinity ? ["with EI 0 it bends freely, which takes more links than a chain should have"] : []),
     ...(needed > MAX_NEEDED_LINKS && needed < Infinity ? [`${sag}, over the chain's ${MAX_NEEDED_LINKS}`] : []),
   ];

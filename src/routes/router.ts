@@ -66,8 +66,12 @@ function surfaceReasons(object: ObjectSpec, assets?: Assets): string[] {
   const geometry = assets?.meshes.get(object.name);
   const isOpen = geometry?.kind === "surface" && !geometry.closed;
   return [
-    ...(isOpen ? ["its surface is open, so it is a sheet that stops things from both sides, and weighs as one 1 mm thick"] : []),
-    ...(object.add === "block_with_hole" && object.precise !== undefined ? ["precise has no effect: contacts are always firm"] : []),
+    ...(isOpen
+      ? ["its surface is open, so it is a sheet that stops things from both sides, and weighs as one 1 mm thick"]
+      : []),
+    ...(object.add === "block_with_hole" && object.precise !== undefined
+      ? ["precise has no effect: contacts are always firm"]
+      : []),
   ];
 }
 
@@ -102,7 +106,11 @@ function reportBody(
   const byDefault = isShape(object) && object.stick_anchor === undefined;
   const cover = `marked stick_anchor${byDefault ? " by default, as a free body that holds a rod" : ""}`;
   const grip = isAnchored(spec, object) ? gripReasons(flags, cover) : [];
-  return { route, solver: solverOf(route, device), reasons: [kinds[bodyKindOf(object)], ...grip, ...surfaceReasons(object, assets)] };
+  return {
+    route,
+    solver: solverOf(route, device),
+    reasons: [kinds[bodyKindOf(object)], ...grip, ...surfaceReasons(object, assets)],
+  };
 }
 
 /**

@@ -3,7 +3,15 @@ import { rotate } from "../math/quat.ts";
 import { add, norm, scale, type Vec3 } from "../math/vec3.ts";
 import { rodProperties, type RodProperties } from "../model/rod/rod.ts";
 import { geometryOf } from "../model/shape/shapes.ts";
-import { bodyKindOf, isShape, needsLoading, orientationOf, positionOf, rodsOf, substepsOf } from "../model/spec/spec.ts";
+import {
+  bodyKindOf,
+  isShape,
+  needsLoading,
+  orientationOf,
+  positionOf,
+  rodsOf,
+  substepsOf,
+} from "../model/spec/spec.ts";
 import type { ObjectSpec, RodSpec, SceneSpec } from "../model/spec/spec.ts";
 import { figure } from "./figure.ts";
 

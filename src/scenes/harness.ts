@@ -1,5 +1,5 @@
 /** A branched wiring harness, held up by two arms. */
-import { Scene, type Vec3 } from "../index.ts";
+import { Scene, type SceneOptions, type Vec3 } from "../index.ts";
 
 /** The handle points down, with its tip `REACH` in front of the base and `HEIGHT` above it, in metres. */
 const POSE = { joint2: -0.3, joint4: 1.2, joint6: 1.5 };
@@ -11,8 +11,8 @@ const CABLE = { material: "cable_harness_composite", rest: "straight", damping_r
  * A `trunk` that sags between two xArm7s, `left` and `right`, with the branches `lamp` and `sensor` spliced to it.
  * Each of the four ends has a connector, `<name>_plug`. The attachments `left_grip` and `right_grip` hold two of them.
  */
-export function harness(): Scene {
-  const scene = new Scene();
+export function harness(options: SceneOptions = {}): Scene {
+  const scene = new Scene(options);
   scene.add_ground();
   const addPlug = (name: string, rod: string, at: "start" | "end", pos: Vec3): string => {
     const plug = scene.add_box(`${name}_plug`, { size: PLUG, pos, mass: 0.015 });

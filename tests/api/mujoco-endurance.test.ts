@@ -5,21 +5,30 @@ import { loadMujoco } from "../../src/solvers/mujoco/wasm/module.ts";
 import { law, quickOrFull, usb } from "../support/index.ts";
 import { cubeObj, lever } from "./robots.ts";
 
-/** MuJoCo's bytes in use, up to a constant: with its free gaps filled, the last of many blocks lies just above them. */
-async function heapTop() {
-  const mj = await loadMujoco();
-  const blocks = Array.from({ length: 50_000 }, () => new mj.DoubleBuffer(120));
-  const top = blocks.at(-1).GetPointer();
+/** MuJoCo's free bytes under an address. Other tests leave gaps of any size, so large blocks fill them first. */
+function freeUnder(mj, ceiling) {
+  const blocks = [];
+  let free = 0;
+  for (const doubles of [120_000, 120]) {
+    for (let room = Infinity; room > 8 * doubles; free += Math.max(0, Math.min(room, 8 * doubles + 16))) {
+      blocks.push(new mj.DoubleBuffer(doubles));
+      room = ceiling - blocks.at(-1).GetPointer();
+    }
+  }
   for (const block of blocks) block.delete();
-  return top;
+  return free;
 }
 
 /** Bytes lost each time that `action` runs. */
 async function leakOf(times: number, action) {
   for (let i = 0; i < 3; i++) await action(i);
-  const before = await heapTop();
+  const mj = await loadMujoco();
+  const probe = new mj.DoubleBuffer(1);
+  const ceiling = probe.GetView().buffer.byteLength + 2 ** 24;
+  probe.delete();
+  const before = freeUnder(mj, ceiling);
   for (let i = 0; i < times; i++) await action(i);
-  return ((await heapTop()) - before) / times;
+  return (before - freeUnder(mj, ceiling)) / times;
 }
 
 async function busyScene(sim) {

@@ -9,7 +9,10 @@ const SAG = 0.1;
 export async function loadAssets(spec: SceneSpec, known?: Assets): Promise<Assets> {
   const robots = new Map(known?.robots);
   const meshes = new Map(known?.meshes);
-  const radii = rodsOf(spec).flatMap((rod) => [rod.radius, ...(rod.sections ?? []).flatMap(({ radius }) => radius ?? [])]);
+  const radii = rodsOf(spec).flatMap((rod) => [
+    rod.radius,
+    ...(rod.sections ?? []).flatMap(({ radius }) => radius ?? []),
+  ]);
   const thinnest = radii.reduce((least, radius) => Math.min(least, radius), Infinity);
   for (const object of spec.objects) {
     if (object.add === "robot" && !robots.has(object.name)) {

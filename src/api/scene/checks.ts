@@ -7,8 +7,25 @@ import { compileRod } from "../../model/rod/rod.ts";
 import { firstTetrahedron } from "../../model/shape/tetrahedron.ts";
 import { materialOf } from "../../model/spec/materials.ts";
 import { findObject } from "../../model/spec/roster.ts";
-import { carrierOf, isConcave, isHollow, isRigid, isShape, labelOf, objectNamed, ownerName } from "../../model/spec/spec.ts";
-import type { HollowSpec, MeshSpec, ObjectSpec, RobotSpec, RodSpec, SceneSpec, ShapeSpec } from "../../model/spec/spec.ts";
+import {
+  carrierOf,
+  isConcave,
+  isHollow,
+  isRigid,
+  isShape,
+  labelOf,
+  objectNamed,
+  ownerName,
+} from "../../model/spec/spec.ts";
+import type {
+  HollowSpec,
+  MeshSpec,
+  ObjectSpec,
+  RobotSpec,
+  RodSpec,
+  SceneSpec,
+  ShapeSpec,
+} from "../../model/spec/spec.ts";
 
 type Key<Spec> = Spec extends unknown ? keyof Spec & string : never;
 
@@ -89,10 +106,13 @@ function checkMesh(mesh: MeshSpec): void {
   exactlyOne(mesh, ["path", "vertices"], 'path: "hook.stl"');
   atMostOne(mesh, ["path", "faces"], "leave faces out: the file has its own");
   if (isConcave(mesh) && mesh.vertices && !mesh.faces?.length) {
-    throw new SceneError(`${labelOf(mesh)}: collision is "${mesh.collision}", but points without faces have no surface.`, {
-      field: "faces",
-      fix: "give faces, or leave collision out for their convex hull.",
-    });
+    throw new SceneError(
+      `${labelOf(mesh)}: collision is "${mesh.collision}", but points without faces have no surface.`,
+      {
+        field: "faces",
+        fix: "give faces, or leave collision out for their convex hull.",
+      },
+    );
   }
   if (!isConcave(mesh) && mesh.vertices && !firstTetrahedron(mesh.vertices)) {
     throw new SceneError(`${labelOf(mesh)}: vertices lie in one plane, so the mesh has no volume.`, {
@@ -114,10 +134,18 @@ function checkHollow(shape: HollowSpec): void {
   };
   if (shape.add === "tube") checkPolyline(shape, shape.points, "points");
   if (shape.add === "torus" && shape.thickness >= 2 * shape.radius)
-    refuse("thickness", `must be under twice the radius, got ${shape.thickness}`, "give a thinner section, or there is no hole.");
+    refuse(
+      "thickness",
+      `must be under twice the radius, got ${shape.thickness}`,
+      "give a thinner section, or there is no hole.",
+    );
   if (shape.add !== "block_with_hole") return;
   if (shape.hole.some((side, k) => side >= shape.size[k]))
-    refuse("hole", `must be narrower than the block, got ${show(shape.hole)}`, "give a smaller hole, or a larger size.");
+    refuse(
+      "hole",
+      `must be narrower than the block, got ${show(shape.hole)}`,
+      "give a smaller hole, or a larger size.",
+    );
   if (shape.depth >= shape.size[2])
     refuse("depth", `must be under the block's height, got ${shape.depth}`, "give a lesser depth: the hole is blind.");
 }

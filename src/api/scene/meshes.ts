@@ -31,28 +31,45 @@ async function readMesh(shape: MeshSpec, base?: string): Promise<Mesh> {
 }
 
 function warnOfUnits(shape: MeshSpec, { vertices }: Mesh): void {
-  const extent = (pick: typeof Math.min, k: number): number => vertices.reduce((most, value, i) => (i % 3 === k ? pick(most, value) : most), vertices[k]);
+  const extent = (pick: typeof Math.min, k: number): number =>
+    vertices.reduce((most, value, i) => (i % 3 === k ? pick(most, value) : most), vertices[k]);
   const size = Math.max(...[0, 1, 2].map((k) => extent(Math.max, k) - extent(Math.min, k)));
   if (shape.scale !== undefined || size <= SUSPECT_SIZE) return;
-  console.warn(`alloy-rods: ${labelOf(shape)} is ${figure(size)} m across. If it is drawn in millimetres, give scale: 0.001, and otherwise scale: 1.`);
+  console.warn(
+    `alloy-rods: ${labelOf(shape)} is ${figure(size)} m across. If it is drawn in millimetres, give scale: 0.001, and otherwise scale: 1.`,
+  );
 }
 
 export async function loadMesh(shape: MeshSpec, base?: string): Promise<Geometry> {
   const { vertices, faces } = await readMesh(shape, base);
   const { scale = 1 } = shape;
-  const mesh = { vertices: vertices.map((value, i) => value * (typeof scale === "number" ? scale : scale[i % 3])), faces };
+  const mesh = {
+    vertices: vertices.map((value, i) => value * (typeof scale === "number" ? scale : scale[i % 3])),
+    faces,
+  };
   const refuse = (problem: string, fix: string): never => {
-    throw new BuildError(`${labelOf(shape)}: ${problem}.`, { field: shape.path === undefined ? "vertices" : "path", fix });
+    throw new BuildError(`${labelOf(shape)}: ${problem}.`, {
+      field: shape.path === undefined ? "vertices" : "path",
+      fix,
+    });
   };
   warnOfUnits(shape, mesh);
   if (isConcave(shape)) {
     if (faces.length > 3 * MAX_TRIANGLES)
-      refuse(`the mesh has ${faces.length / 3} triangles, over the limit of ${MAX_TRIANGLES}`, "export it more coarsely.");
+      refuse(
+        `the mesh has ${faces.length / 3} triangles, over the limit of ${MAX_TRIANGLES}`,
+        "export it more coarsely.",
+      );
     const surface = cleanSurface(mesh);
-    return surface.faces.length > 0 ? surface : refuse("the mesh has no triangle with an area", "export it again, with its faces.");
+    return surface.faces.length > 0
+      ? surface
+      : refuse("the mesh has no triangle with an area", "export it again, with its faces.");
   }
   const flatFix = 'give it a thickness, use add_box for a plate, or give collision: "mesh" for a sheet.';
-  const hull: Geometry = { kind: "mesh", ...(convexHull(mesh.vertices) ?? refuse("the mesh is flat, so it has no volume", flatFix)) };
+  const hull: Geometry = {
+    kind: "mesh",
+    ...(convexHull(mesh.vertices) ?? refuse("the mesh is flat, so it has no volume", flatFix)),
+  };
   if (faces.length > 0 && shape.collide !== false && shape.collision === undefined) unwarned.set(hull, { mesh });
   return hull;
 }

@@ -2,7 +2,7 @@
 import * as z from "zod";
 import { fromBase64, toBase64 } from "../../base/base64.ts";
 import { PARAM_FIELDS } from "../../model/randomize.ts";
-import { MAX_ARGUMENT, MAX_SEGMENTS, MAX_WORLDS , MAX_TUBE_POINTS } from "../../model/spec/limits.ts";
+import { MAX_ARGUMENT, MAX_SEGMENTS, MAX_WORLDS, MAX_TUBE_POINTS } from "../../model/spec/limits.ts";
 
 /** Sizes stay in a range whose fourth powers and ratios neither overflow nor vanish. */
 const size = z.number().positive().min(1e-9).max(1e9);
@@ -237,12 +237,18 @@ export const objectOptions = {
     ...shape,
   }),
   tube: z.strictObject({
-    points: z.preprocess(inThrees, z.array(vector).min(2).max(MAX_TUBE_POINTS)).describe("two or more points along its axis, as [x, y, z]"),
+    points: z
+      .preprocess(inThrees, z.array(vector).min(2).max(MAX_TUBE_POINTS))
+      .describe("two or more points along its axis, as [x, y, z]"),
     inner_radius,
     wall,
     ...shape,
   }),
-  torus: z.strictObject({ radius, thickness: size.describe("the diameter of its section in metres, for example 0.004"), ...shape }),
+  torus: z.strictObject({
+    radius,
+    thickness: size.describe("the diameter of its section in metres, for example 0.004"),
+    ...shape,
+  }),
   open_box: z.strictObject({
     inner: list(size, 3).describe("the hollow's two sides and its depth in metres, for example [0.1, 0.1, 0.05]"),
     wall,

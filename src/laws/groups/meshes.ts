@@ -2,9 +2,10 @@
 import type { Sim, Vec3 } from "../../index.ts";
 import { fromRpy, rotate } from "../../math/quat.ts";
 import { distance } from "../../math/vec3.ts";
+import { gridMesh } from "../../model/shape/grid-mesh.ts";
 import { between, law, oneOf, wholeBetween, type Law } from "../law.ts";
 import { arc, arcLength, mean, overPeg, sample, smallest } from "../rigs/curves.ts";
-import { carelessly, patch } from "../rigs/meshes.ts";
+import { carelessly } from "../rigs/meshes.ts";
 import { addSpringSteel, G, limp, NO_GRAVITY, steel, usb } from "../rigs/rods.ts";
 import { addHandle, followPath, ramp, watch } from "../rigs/running.ts";
 
@@ -42,7 +43,7 @@ export const MESHES: Law[] = [
         await sim.run(seconds - 0.1);
         return distance(start, sim.get("rod/3.pos"));
       };
-      const plate = patch(100, 50, (u, v) => [u - 0.5, 0.5 * v - 0.25, 0]);
+      const plate = gridMesh(100, 50, (u, v) => [u - 0.5, 0.5 * v - 0.25, 0]);
       const onMesh = await travelOn((sim) =>
         sim.add_mesh("plate", { ...(careless ? carelessly(plate) : plate), ...SURFACE }),
       );
@@ -52,7 +53,10 @@ export const MESHES: Law[] = [
       );
       const margin = { relative: 0.01, unit: "m" };
       trial.near("travel, against the box's", onMesh, onBox, margin);
-      trial.near("travel", onMesh, ((share - 1) * mu * G * (seconds ** 2 - 0.1 ** 2)) / 2, { ...margin, relative: 0.02 });
+      trial.near("travel", onMesh, ((share - 1) * mu * G * (seconds ** 2 - 0.1 ** 2)) / 2, {
+        ...margin,
+        relative: 0.02,
+      });
     },
   }),
 
@@ -69,7 +73,7 @@ export const MESHES: Law[] = [
         const angle = 2 * Math.PI * u;
         return [drum * Math.cos(angle), 0.1 * v - 0.047, drum * Math.sin(angle)];
       };
-      sim.add_mesh("drum", { ...carelessly(patch(sides, 6, onDrum)), ...SURFACE });
+      sim.add_mesh("drum", { ...carelessly(gridMesh(sides, 6, onDrum)), ...SURFACE });
       const wrap = Math.hypot(drum + radius, segmentLength / 2);
       const points = overPeg(wrap, 0.07, 0.03);
       const length = arcLength(points);
@@ -107,7 +111,7 @@ export const MESHES: Law[] = [
       // The one that moves gets there from rest in 50 ms.
       const acceleration = SHEET_SPEED ** 2 / (2 * 0.5);
       const sim = await trial.build({ dt: 0.005, gravity: [0, 0, mover === "rod" ? -acceleration : 0] });
-      const sheet = carelessly(patch(20, 20, (u, v) => [2 * u - 1, 2 * v - 1, 0]));
+      const sheet = carelessly(gridMesh(20, 20, (u, v) => [2 * u - 1, 2 * v - 1, 0]));
       sim.add_mesh("sheet", { ...sheet, collision: "mesh", ...(mover === "rod" ? SURFACE : { kinematic: true }) });
       const direction = [Math.cos(tilt), 0, Math.sin(tilt)];
       sim.add_rod("rod", { ...usb(radius).options, length: 0.1, pos: [-0.05, 0.01, height], direction, air_drag: 0 });
@@ -134,7 +138,7 @@ export const MESHES: Law[] = [
       const straight = sample(30, (s): Vec3 => [lead * (s - 1), 0, 0]).slice(0, -1);
       const curved = sample(35, (s): Vec3 => [bend * Math.sin(3.5 * s), bend * (1 - Math.cos(3.5 * s)), 0]);
       sim.add_tube("bend", { points: [...straight, ...curved], inner_radius: radius + play, static: true });
-      sim.add_rod("wire", { ...options, length: 1.2 * lead, pos: [-1.2 * lead - 0.002, 0, 0], damping_ratio: 0.3 });
+      sim.add_rod("wire", { ...options, length: 1.2 * lead, pos: [-1.2 * lead - 0.002, 0, 0] });
       sim.set_friction("wire", "bend", 0);
       const start = sim.get("wire.points")[0];
       addHandle(sim, "hand", start);

@@ -6,7 +6,15 @@ import { conjugate, rotate } from "../../math/quat.ts";
 import { add, distance, lerp, norm, subtract, type Vec3 } from "../../math/vec3.ts";
 import { compose, type Frame } from "../robot/kinematics.ts";
 import { geometryOf } from "../shape/shapes.ts";
-import { isShape, needsLoading, orientationOf, positionOf, type RodSpec, type SceneSpec, type ShapeSpec } from "../spec/spec.ts";
+import {
+  isShape,
+  needsLoading,
+  orientationOf,
+  positionOf,
+  type RodSpec,
+  type SceneSpec,
+  type ShapeSpec,
+} from "../spec/spec.ts";
 import type { Geometry } from "../types.ts";
 import { arcLength, chords, resample } from "./discretise.ts";
 import { chordGaps, nearestAlong, outline, placeNodes } from "./nodes.ts";

@@ -102,13 +102,21 @@ function countForTubes(spec: SceneSpec, rod: RodSpec, length: number, plain: num
     if (tube.add !== "tube" || tube.collide === false || tube.inner_radius <= rod.radius) continue;
     const curvatures = tube.points.slice(2).map((c, i) => {
       const [a, b] = tube.points.slice(i, i + 2);
-      return (2 * norm(cross(subtract(b, a), subtract(c, b)))) / (distance(a, b) * distance(b, c) * distance(a, c)) || 0;
+      return (
+        (2 * norm(cross(subtract(b, a), subtract(c, b)))) / (distance(a, b) * distance(b, c) * distance(a, c)) || 0
+      );
     });
     const [bend, play] = [1 / Math.max(0, ...curvatures), tube.inner_radius - rod.radius];
     const longest = Math.max(rod.radius, Math.min(TURN_IN_TUBE * bend, Math.sqrt(8 * bend * SHARE_OF_PLAY * play)));
-    const count = Math.min(Math.ceil(length / longest) + 1, rod.route === "chain" ? MAX_CHAIN_LINKS : MAX_CURVE_SEGMENTS);
+    const count = Math.min(
+      Math.ceil(length / longest) + 1,
+      rod.route === "chain" ? MAX_CHAIN_LINKS : MAX_CURVE_SEGMENTS,
+    );
     if (count > resolution.count)
-      resolution = { count, reason: `it has ${count} segments, to pass the bend of radius ${figure(1e3 * bend)} mm in ${tube.name}` };
+      resolution = {
+        count,
+        reason: `it has ${count} segments, to pass the bend of radius ${figure(1e3 * bend)} mm in ${tube.name}`,
+      };
   }
   return resolution;
 }

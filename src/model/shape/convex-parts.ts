@@ -3,7 +3,19 @@
  * that are flat and convex within a tolerance, and each facet is backed by a piece of the solid behind it.
  */
 import { IDENTITY, quatAt } from "../../math/quat.ts";
-import { add, cross, distance, dot, lerp, norm, normalize, scale, subtract, vec3At, type Vec3 } from "../../math/vec3.ts";
+import {
+  add,
+  cross,
+  distance,
+  dot,
+  lerp,
+  norm,
+  normalize,
+  scale,
+  subtract,
+  vec3At,
+  type Vec3,
+} from "../../math/vec3.ts";
 import type { ConvexPart, Surface } from "../types.ts";
 import { convexHull } from "./hull.ts";
 import { areaVector, castRay, cornersOf, faceNormals, triangleTree } from "./patch-tree.ts";
@@ -37,7 +49,10 @@ function outlineOf(points: Vec3[], normal: Vec3): Vec3[] {
   const half = (ordered: Vec3[]): Vec3[] => {
     const chain: Vec3[] = [];
     for (const point of ordered) {
-      while (chain.length > 1 && dot(areaVector([...chain.slice(-2), point]), normal) <= 1e-9 * distance(chain[chain.length - 2], point) ** 2)
+      while (
+        chain.length > 1 &&
+        dot(areaVector([...chain.slice(-2), point]), normal) <= 1e-9 * distance(chain[chain.length - 2], point) ** 2
+      )
         chain.pop();
       chain.push(point);
     }
@@ -75,14 +90,15 @@ function facetsOf(surface: Surface, size: number): Facet[] {
   let pairs: Facet[][] = [];
   for (const corners of edgesOf(surface)) {
     const faces = corners.map((corner) => Math.floor(corner / 3));
-    const smooth = faces.length === 2 && dot(vec3At(normals, 3 * faces[0]), vec3At(normals, 3 * faces[1])) > SMOOTH_COSINE;
+    const smooth =
+      faces.length === 2 && dot(vec3At(normals, 3 * faces[0]), vec3At(normals, 3 * faces[1])) > SMOOTH_COSINE;
     if (smooth) pairs.push(faces.map((face) => facets[face]));
     else for (const face of faces) facets[face].sharp = true;
   }
   const current = (facet: Facet): Facet => (facet.mergedInto ? (facet.mergedInto = current(facet.mergedInto)) : facet);
   let count = facets.length;
   for (let tolerance = Math.min(TOLERANCE, RELATIVE_TOLERANCE * size); ; tolerance *= 2) {
-    for (let before = Infinity; count < before; ) {
+    for (let before = Infinity; count < before;) {
       before = count;
       const tried = new Map<Facet, Set<Facet>>();
       pairs = pairs.flatMap((pair) => {
@@ -109,12 +125,21 @@ export function convexParts(surface: Surface): ConvexPart[] {
   return facets.flatMap(({ outline, area, unevenness }): ConvexPart[] => {
     const [inward, centre] = [scale(normalize(area), -1), scale(outline.reduce(add), 1 / outline.length)];
     const start = 2 * unevenness + sheet / 100;
-    const roomBehind = (point: Vec3): number => castRay(surface, tree, add(point, scale(inward, start)), inward).at(0)?.distance ?? 0;
+    const roomBehind = (point: Vec3): number =>
+      castRay(surface, tree, add(point, scale(inward, start)), inward).at(0)?.distance ?? 0;
     const inset = outline.map((point) => lerp(centre, point, 0.8));
     const stride = Math.ceil(inset.length / 6);
-    const room = surface.closed ? Math.min(...[centre, ...inset.filter((_, i) => i % stride === 0)].map(roomBehind)) : 0;
+    const room = surface.closed
+      ? Math.min(...[centre, ...inset.filter((_, i) => i % stride === 0)].map(roomBehind))
+      : 0;
     const depth = Math.max(sheet, Math.min(DEPTH_SHARE * room, MOST_DEPTH * size));
-    const hull = convexHull(Float64Array.from([...outline, ...inset.map((point) => add(point, scale(inward, depth)))].flatMap((point) => subtract(point, centre))));
+    const hull = convexHull(
+      Float64Array.from(
+        [...outline, ...inset.map((point) => add(point, scale(inward, depth)))].flatMap((point) =>
+          subtract(point, centre),
+        ),
+      ),
+    );
     return hull ? [{ geometry: { kind: "mesh", ...hull }, pos: centre, quat: quatAt(IDENTITY) }] : [];
   });
 }

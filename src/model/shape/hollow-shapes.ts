@@ -70,7 +70,12 @@ function tubeStations(tube: HollowSpec & { add: "tube" }, sag: number): Station[
   const outer = tube.inner_radius + (tube.wall ?? DEFAULT_WALL);
   const knots = [0];
   points.slice(1).forEach((point, i) => knots.push(knots[i] + distance(point, points[i])));
-  const splines = [0, 1, 2].map((k) => naturalSpline(knots, points.map((point) => point[k])));
+  const splines = [0, 1, 2].map((k) =>
+    naturalSpline(
+      knots,
+      points.map((point) => point[k]),
+    ),
+  );
   const length = knots[knots.length - 1];
   let across: Vec3 | undefined;
   const stationAt = (arc: number): Station => {
@@ -81,17 +86,20 @@ function tubeStations(tube: HollowSpec & { add: "tube" }, sag: number): Station[
     const curvature = scale(subtract(change, scale(tangent, dot(change, tangent))), 1 / dot(rate, rate));
     if (!(norm(curvature) * outer < 1)) {
       const where = point.map((value) => Number(value.toPrecision(3))).join(", ");
-      throw new SceneError(`${labelOf(tube)}: its curve bends more tightly than its outer radius of ${outer} m, near (${where}).`, {
-        field: "points",
-        fix: "give points along a wider bend, or a smaller inner_radius or wall.",
-      });
+      throw new SceneError(
+        `${labelOf(tube)}: its curve bends more tightly than its outer radius of ${outer} m, near (${where}).`,
+        {
+          field: "points",
+          fix: "give points along a wider bend, or a smaller inner_radius or wall.",
+        },
+      );
     }
     across ??= Math.abs(tangent[2]) < 0.9 ? [0, 0, 1] : [1, 0, 0];
     across = normalize(subtract(across, scale(tangent, dot(across, tangent))));
     return { point, tangent, curvature, across };
   };
   const stations = [stationAt(0)];
-  for (let arc = 0; arc < length && stations.length < MAX_TRIANGLES / FEWEST_SIDES; ) {
+  for (let arc = 0; arc < length && stations.length < MAX_TRIANGLES / FEWEST_SIDES;) {
     let stride = Math.min(4 * outer, length - arc);
     for (const share of [0, 0.25, 0.5, 1]) {
       const bend = norm(stationAt(arc + share * stride).curvature);
@@ -109,10 +117,13 @@ function tubeSurface(tube: HollowSpec & { add: "tube" }, sag: number): Surface {
   const outer = tube.inner_radius + (tube.wall ?? DEFAULT_WALL);
   const [stations, sides] = [tubeStations(tube, sag), sidesFor(outer, sag)];
   if (2 * stations.length * sides > MAX_TRIANGLES) {
-    throw new SceneError(`${labelOf(tube)}: it is so long for its width that it needs over ${MAX_TRIANGLES} triangles.`, {
-      field: "points",
-      fix: "check that the points are in metres, or add it as several tubes.",
-    });
+    throw new SceneError(
+      `${labelOf(tube)}: it is so long for its width that it needs over ${MAX_TRIANGLES} triangles.`,
+      {
+        field: "points",
+        fix: "check that the points are in metres, or add it as several tubes.",
+      },
+    );
   }
   const bore = along(stations, -tube.inner_radius, sides);
   const back = stations.toReversed();
@@ -124,7 +135,12 @@ function torusSurface({ radius, thickness }: HollowSpec & { add: "torus" }, sag:
   const outward = (angle: number): Vec3 => [Math.cos(angle), Math.sin(angle), 0];
   const stations = Array.from({ length: count + 1 }, (_, i): Station => {
     const across = outward((2 * Math.PI * i) / count);
-    return { point: scale(across, radius), tangent: cross([0, 0, 1], across), curvature: scale(across, -1 / radius), across };
+    return {
+      point: scale(across, radius),
+      tangent: cross([0, 0, 1], across),
+      curvature: scale(across, -1 / radius),
+      across,
+    };
   });
   const half = Math.PI / TORUS_CAPSULES;
   // The polygon's corners lie as far outside the circle as the middles of its sides lie inside.
@@ -137,9 +153,17 @@ function torusSurface({ radius, thickness }: HollowSpec & { add: "torus" }, sag:
   return { ...stitch(along(stations, thickness / 2, sidesFor(thickness / 2, sag))), parts };
 }
 
-function cupSurface({ inner_radius, depth, wall = DEFAULT_WALL }: HollowSpec & { add: "open_cylinder" }, sag: number): Surface {
+function cupSurface(
+  { inner_radius, depth, wall = DEFAULT_WALL }: HollowSpec & { add: "open_cylinder" },
+  sag: number,
+): Surface {
   const sides = sidesFor(inner_radius + wall, sag);
-  const at = (z: number): Station => ({ point: [0, 0, z], tangent: [0, 0, 1], curvature: [0, 0, 0], across: [1, 0, 0] });
+  const at = (z: number): Station => ({
+    point: [0, 0, z],
+    tangent: [0, 0, 1],
+    curvature: [0, 0, 0],
+    across: [1, 0, 0],
+  });
   const top = wall + depth;
   return stitch([
     { points: circle(at(0), 0, sides) },
@@ -153,9 +177,18 @@ function cupSurface({ inner_radius, depth, wall = DEFAULT_WALL }: HollowSpec & {
 function blockSurface([width, length, height]: number[], [holeX, holeY]: number[], depth: number): Surface {
   const floor = height - depth;
   const rectangle = (x: number, y: number, z: number): Ring => ({
-    points: [[-1, -1], [1, -1], [1, 1], [-1, 1]].map(([i, j]) => [(i * x) / 2, (j * y) / 2, z]),
+    points: [
+      [-1, -1],
+      [1, -1],
+      [1, 1],
+      [-1, 1],
+    ].map(([i, j]) => [(i * x) / 2, (j * y) / 2, z]),
   });
-  const box = (size: Vec3, pos: Vec3): ConvexPart => ({ geometry: { kind: "box", halfExtents: scale(size, 0.5) }, pos, quat: quatAt(IDENTITY) });
+  const box = (size: Vec3, pos: Vec3): ConvexPart => ({
+    geometry: { kind: "box", halfExtents: scale(size, 0.5) },
+    pos,
+    quat: quatAt(IDENTITY),
+  });
   const walls = [-1, 1].flatMap((side) => [
     box([(width - holeX) / 2, length, height], [(side * (width + holeX)) / 4, 0, height / 2]),
     box([holeX, (length - holeY) / 2, height], [0, (side * (length + holeY)) / 4, height / 2]),
@@ -177,7 +210,10 @@ export function hollowSurface(shape: HollowSpec, sag: number): Surface {
     case "block_with_hole":
       return blockSurface(shape.size, shape.hole, shape.depth);
     case "open_box": {
-      const { inner: [x, y, depth], wall = DEFAULT_WALL } = shape;
+      const {
+        inner: [x, y, depth],
+        wall = DEFAULT_WALL,
+      } = shape;
       return blockSurface([x + 2 * wall, y + 2 * wall, depth + wall], [x, y], depth);
     }
   }

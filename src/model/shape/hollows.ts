@@ -26,7 +26,9 @@ export function hollowDepth(mesh: Mesh, hull: Mesh, radius: number): number {
     if (depth <= Math.max(deepest, NOTICED_DEPTH * radius)) continue;
     const hasRoom = (surface.closed ? [1] : [1, -1]).some((side) => {
       const outward = scale(vec3At(normals, 3 * face), side);
-      return castRay(surface, tree, centre, outward).every(({ distance }) => distance < 1e-3 * radius || distance > 2 * radius);
+      return castRay(surface, tree, centre, outward).every(
+        ({ distance }) => distance < 1e-3 * radius || distance > 2 * radius,
+      );
     });
     if (hasRoom) deepest = depth;
   }

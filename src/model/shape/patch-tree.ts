@@ -41,7 +41,11 @@ export interface PatchTree {
 }
 
 export function cornersOf({ vertices, faces }: Mesh, face: number): [Vec3, Vec3, Vec3] {
-  return [vec3At(vertices, 3 * faces[3 * face]), vec3At(vertices, 3 * faces[3 * face + 1]), vec3At(vertices, 3 * faces[3 * face + 2])];
+  return [
+    vec3At(vertices, 3 * faces[3 * face]),
+    vec3At(vertices, 3 * faces[3 * face + 1]),
+    vec3At(vertices, 3 * faces[3 * face + 2]),
+  ];
 }
 
 /** Twice a triangle's area, along its normal. */
@@ -75,7 +79,11 @@ function bound({ corners, points, normals, spreads }: Items, order: Int32Array, 
     }
   }
   const centre = middle.map((value, k) => value + (axis[k] * (below + above)) / 2) as Vec3;
-  const bounds = { radius: Math.sqrt(squared), halfThickness: (above - below) / 2, coneSine: Math.sin(Math.min(cone, Math.PI / 2)) };
+  const bounds = {
+    radius: Math.sqrt(squared),
+    halfThickness: (above - below) / 2,
+    coneSine: Math.sin(Math.min(cone, Math.PI / 2)),
+  };
   return { centre, axis, ...bounds, first, end, second: 0 };
 }
 
@@ -103,7 +111,8 @@ export function buildTree(items: Items): PatchTree {
     });
     const { side, middle } = spreads.reduce((widest, own) => (own.width > widest.width ? own : widest));
     let split = first;
-    for (let i = first; i < end; i++) if (placeOf(order[i], side) < middle) [order[i], order[split++]] = [order[split], order[i]];
+    for (let i = first; i < end; i++)
+      if (placeOf(order[i], side) < middle) [order[i], order[split++]] = [order[split], order[i]];
     if (split === first || split === end || depth >= UNEVEN_DEPTH) split = (first + end) >> 1;
     add(first, split, depth + 1);
     patch.second = patches.length;
@@ -124,14 +133,21 @@ export function faceNormals(mesh: Mesh): Float64Array {
 }
 
 export function triangleTree(mesh: Mesh): PatchTree {
-  const points = new Float64Array(3 * mesh.faces.length).map((_, i) => mesh.vertices[3 * mesh.faces[Math.floor(i / 3)] + (i % 3)]);
+  const points = new Float64Array(3 * mesh.faces.length).map(
+    (_, i) => mesh.vertices[3 * mesh.faces[Math.floor(i / 3)] + (i % 3)],
+  );
   return buildTree({ corners: 3, points, normals: faceNormals(mesh) });
 }
 
 /** The triangles that a ray meets from either side, the nearest first. `direction` has unit length. */
-export function castRay(mesh: Mesh, { patches, order }: PatchTree, origin: Vec3, direction: Vec3): { face: number; distance: number }[] {
+export function castRay(
+  mesh: Mesh,
+  { patches, order }: PatchTree,
+  origin: Vec3,
+  direction: Vec3,
+): { face: number; distance: number }[] {
   const hits = [];
-  for (const waiting = [0]; waiting.length > 0; ) {
+  for (const waiting = [0]; waiting.length > 0;) {
     const index = waiting.pop() as number;
     const { centre, radius, halfThickness, first, end, second } = patches[index];
     if (norm(cross(subtract(centre, origin), direction)) > Math.hypot(radius, halfThickness) * (1 + 1e-9)) continue;
@@ -141,7 +157,8 @@ export function castRay(mesh: Mesh, { patches, order }: PatchTree, origin: Vec3,
       const sides = corners.map((corner, k) => dot(direction, cross(corner, corners[(k + 1) % 3])));
       const area = areaVector(corners);
       const distance = dot(area, corners[0]) / dot(area, direction);
-      if (distance > 0 && (sides.every((side) => side >= 0) || sides.every((side) => side <= 0))) hits.push({ face, distance });
+      if (distance > 0 && (sides.every((side) => side >= 0) || sides.every((side) => side <= 0)))
+        hits.push({ face, distance });
     }
   }
   return hits.sort((a, b) => a.distance - b.distance);

@@ -40,7 +40,8 @@ export function meshVolume({ vertices, faces }: Mesh): number {
 const SHEET_THICKNESS = 1e-3;
 
 function meshArea({ vertices, faces }: Mesh): number {
-  const side = (i: number, k: number): Vec3 => subtract(vec3At(vertices, 3 * faces[i + k]), vec3At(vertices, 3 * faces[i]));
+  const side = (i: number, k: number): Vec3 =>
+    subtract(vec3At(vertices, 3 * faces[i + k]), vec3At(vertices, 3 * faces[i]));
   let twofold = 0;
   for (let i = 0; i < faces.length; i += 3) twofold += norm(cross(side(i, 1), side(i, 2)));
   return twofold / 2;

@@ -25,10 +25,12 @@ export function edgesOf({ vertices, faces }: Mesh): number[][] {
 function weld(vertices: Float64Array, tolerance: number): Int32Array {
   const cells = new Map<number, number[]>();
   const cellOf = (value: number): number => Math.floor(value / (64 * tolerance) + 0.37);
-  const keyOf = (x: number, y: number, z: number): number => (Math.imul(x, 73856093) ^ Math.imul(y, 19349663) ^ Math.imul(z, 83492791)) >> 1;
+  const keyOf = (x: number, y: number, z: number): number =>
+    (Math.imul(x, 73856093) ^ Math.imul(y, 19349663) ^ Math.imul(z, 83492791)) >> 1;
   return Int32Array.from({ length: vertices.length / 3 }, (_, vertex) => {
     const point = vec3At(vertices, 3 * vertex);
-    const isSame = (other: number): boolean => point.every((value, k) => Math.abs(vertices[3 * other + k] - value) <= tolerance);
+    const isSame = (other: number): boolean =>
+      point.every((value, k) => Math.abs(vertices[3 * other + k] - value) <= tolerance);
     const [low, high] = [-tolerance, tolerance].map((shift) => point.map((value) => cellOf(value + shift)));
     for (let x = low[0]; x <= high[0]; x++)
       for (let y = low[1]; y <= high[1]; y++)
@@ -84,7 +86,10 @@ function faceOutwards(mesh: Mesh, shells: number[][]): void {
   };
   const toFlip = shells.filter((shell) => {
     const [origin] = cornersOf(mesh, shell[0]);
-    const volume = shell.reduce((sum, face) => sum + dot(subtract(cornersOf(mesh, face)[0], origin), areaVector(cornersOf(mesh, face))), 0);
+    const volume = shell.reduce(
+      (sum, face) => sum + dot(subtract(cornersOf(mesh, face)[0], origin), areaVector(cornersOf(mesh, face))),
+      0,
+    );
     const isHollow = shell.every((face, i) => i % Math.ceil(shell.length / 16) !== 0 || isInside(face));
     return volume < 0 !== isHollow;
   });
@@ -113,11 +118,17 @@ export function cleanSurface({ vertices, faces }: Mesh, wallOf?: number[]): Surf
   if (closed) faceOutwards(whole, shells);
   const kept = [...distinct.keys()].filter((face) => {
     const corners = cornersOf(whole, face);
-    return norm(areaVector(corners)) > 1e-9 * Math.max(...corners.map((corner, k) => norm(subtract(corner, corners[(k + 1) % 3])))) ** 2;
+    return (
+      norm(areaVector(corners)) >
+      1e-9 * Math.max(...corners.map((corner, k) => norm(subtract(corner, corners[(k + 1) % 3])))) ** 2
+    );
   });
   const used = new Map<number, number>();
   const renumbered = kept.flatMap((face) =>
-    Array.from(whole.faces.subarray(3 * face, 3 * face + 3), (vertex) => used.get(vertex) ?? used.set(vertex, used.size).size - 1),
+    Array.from(
+      whole.faces.subarray(3 * face, 3 * face + 3),
+      (vertex) => used.get(vertex) ?? used.set(vertex, used.size).size - 1,
+    ),
   );
   return {
     kind: "surface",

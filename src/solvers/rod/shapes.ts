@@ -116,7 +116,13 @@ export function packShapes(colliders: Collider[]): { lengths: ShapeLists; write(
     });
   }
   return {
-    lengths: { shapes: colliders.length, hullFaces: faces.length, hullEdges: 3 * faces.length, hullNeighbours, ...surfaceLengths },
+    lengths: {
+      shapes: colliders.length,
+      hullFaces: faces.length,
+      hullEdges: 3 * faces.length,
+      hullNeighbours,
+      ...surfaceLengths,
+    },
     write,
   };
 }

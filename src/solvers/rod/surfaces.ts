@@ -59,15 +59,24 @@ function creaseTree({ vertices, faces }: Surface, normals: Float64Array, creases
   const spreads = Float64Array.from(creases, ({ ends, normal, turn }) => {
     let least = turn < SMOOTH_EDGE ? 1 : 0;
     for (const end of ends)
-      for (let i = 0; least > 0.1 && i < facesAt[end].length; i++) least = Math.min(least, Math.abs(dot(normal, vec3At(normals, 3 * facesAt[end][i]))));
+      for (let i = 0; least > 0.1 && i < facesAt[end].length; i++)
+        least = Math.min(least, Math.abs(dot(normal, vec3At(normals, 3 * facesAt[end][i]))));
     return least > 0.1 ? Math.acos(least) : Math.PI / 2;
   });
   const points = Float64Array.from(creases.flatMap(({ ends }) => ends.flatMap((end) => vec3At(vertices, 3 * end))));
-  return buildTree({ corners: 2, points, normals: Float64Array.from(creases.flatMap(({ normal }) => normal)), spreads });
+  return buildTree({
+    corners: 2,
+    points,
+    normals: Float64Array.from(creases.flatMap(({ normal }) => normal)),
+    spreads,
+  });
 }
 
 /** The room that a surface needs, and the function that writes it into a world, after what `used` says is taken. */
-export function packSurface(surface: Surface): { lengths: SurfaceLists; write(world: World, shape: Shape, used: SurfaceLists): void } {
+export function packSurface(surface: Surface): {
+  lengths: SurfaceLists;
+  write(world: World, shape: Shape, used: SurfaceLists): void;
+} {
   const { vertices, wallOf, walls = [], closed } = surface;
   const normals = faceNormals(surface);
   const creases = creasesOf(surface, normals);
@@ -90,7 +99,9 @@ export function packSurface(surface: Surface): { lengths: SurfaceLists; write(wo
       closed,
     });
     [...ofFaces.patches, ...ofCreases.patches].forEach(({ centre, axis, ...rest }, i) => {
-      Object.assign(own.trianglePatches.at(i), rest).doubles(6).set([...centre, ...axis]);
+      Object.assign(own.trianglePatches.at(i), rest)
+        .doubles(6)
+        .set([...centre, ...axis]);
     });
     ofFaces.order.forEach((face, i) => {
       const triangle = Object.assign(own.triangles.at(i), { wall: wallOf?.[face] ?? -1 });
@@ -99,9 +110,16 @@ export function packSurface(surface: Surface): { lengths: SurfaceLists; write(wo
     ofCreases.order.forEach((index, i) => {
       const { ends, into, curvatureRadius, wall, open } = creases[index];
       const [start, end] = ends.map((vertex) => vec3At(vertices, 3 * vertex));
-      Object.assign(own.creases.at(i), { curvatureRadius, wall, open }).doubles(12).set([...start, ...subtract(end, start), ...into.flat()]);
+      Object.assign(own.creases.at(i), { curvatureRadius, wall, open })
+        .doubles(12)
+        .set([...start, ...subtract(end, start), ...into.flat()]);
     });
-    walls.forEach(({ point, tangent, curvature, radius }, i) => own.walls.at(i).doubles(10).set([...point, ...tangent, ...curvature, radius]));
+    walls.forEach(({ point, tangent, curvature, radius }, i) =>
+      own.walls
+        .at(i)
+        .doubles(10)
+        .set([...point, ...tangent, ...curvature, radius]),
+    );
   }
   return { lengths, write };
 }

@@ -93,7 +93,13 @@ export function checkScene(setup: Setup): void {
   checkHarness(model);
   model.rods.forEach((rod, index) => checkRod(setup, rod, index));
   const mesh = model.shapes.find(({ geometry, collide }) => "vertices" in geometry && collide);
-  if (mesh) throw lacking(`shape "${mesh.name}"`, "contact with meshes, tubes, tori and fixtures", "collide", "boxes, cylinders and capsules");
+  if (mesh)
+    throw lacking(
+      `shape "${mesh.name}"`,
+      "contact with meshes, tubes, tori and fixtures",
+      "collide",
+      "boxes, cylinders and capsules",
+    );
   checkFreeBodies(model);
   for (const robot of model.robots) checkRobot(robot, setup.params);
   for (const [key, value] of Object.entries(plan.anchor ?? {})) {

@@ -37,7 +37,9 @@ export function partsOf({ geometry, collide }: ShapeModel): ConvexPart[] {
 export function shapeAsset(shape: ShapeModel): string {
   const inertia = shape.geometry.kind === "surface" ? "shell" : "exact";
   const meshes = partsOf(shape).map(({ geometry }, part) =>
-    geometry.kind === "mesh" ? tag("mesh", { name: meshName(shape, part), vertex: geometry.vertices, face: geometry.faces, inertia }) : "",
+    geometry.kind === "mesh"
+      ? tag("mesh", { name: meshName(shape, part), vertex: geometry.vertices, face: geometry.faces, inertia })
+      : "",
   );
   return meshes.join("");
 }
@@ -59,10 +61,17 @@ function solidOf(shape: ShapeModel): string[] {
     }),
   );
   if (whole.kind !== "surface") return geoms;
-  const { centre, inertia, products: [yz, zx, xy] } = inertiaOf(whole, mass);
+  const {
+    centre,
+    inertia,
+    products: [yz, zx, xy],
+  } = inertiaOf(whole, mass);
   // A flat sheet's moments only just satisfy the triangle inequality, which rounding must not break.
   const margin = 1e-6 * Math.max(...inertia);
-  return [tag("inertial", { mass, pos: centre, fullinertia: [...inertia.map((moment) => moment + margin), xy, zx, yz] }), ...geoms];
+  return [
+    tag("inertial", { mass, pos: centre, fullinertia: [...inertia.map((moment) => moment + margin), xy, zx, yz] }),
+    ...geoms,
+  ];
 }
 
 /** For each model, the shapes on each of its bodies. */

@@ -18,7 +18,12 @@ const SPEED_ALLOWANCE = 1.5;
 const WIDEST = 2;
 
 /** For each of MuJoCo's bodies, the half thickness of its thickest geom in metres. */
-export function halfThickness({ arrays: { geom_bodyid, geom_type, geom_aabb }, nbody, model, ids }: System): Float64Array {
+export function halfThickness({
+  arrays: { geom_bodyid, geom_type, geom_aabb },
+  nbody,
+  model,
+  ids,
+}: System): Float64Array {
   const thickness = new Float64Array(nbody);
   geom_bodyid.forEach((body, geom) => {
     const unbounded = geom_type[geom] === GeomType.PLANE || geom_type[geom] === GeomType.HEIGHT_FIELD;
@@ -26,7 +31,8 @@ export function halfThickness({ arrays: { geom_bodyid, geom_type, geom_aabb }, n
     thickness[body] = Math.max(thickness[body], own);
   });
   // The parts of a surface may be far thinner than what they stand for.
-  for (const { geometry, body } of model.shapes) if (geometry.kind === "surface" && ids.body[body] >= 0) thickness[ids.body[body]] = Infinity;
+  for (const { geometry, body } of model.shapes)
+    if (geometry.kind === "surface" && ids.body[body] >= 0) thickness[ids.body[body]] = Infinity;
   return thickness;
 }
 

@@ -3,14 +3,34 @@
 // The manifold is the places that are locally nearest (surface.as.ts), less those that repeat another. So a capsule that
 // lies on a flat stretch has one point at each end, as on a box, whatever the triangles under it.
 // The path is swept against each triangle that it comes near, as against any convex shape (continuous.as.ts).
-import { CROSSED_DISTANCE, MAX_ROLLING_RADIUS, PROUD_DEPTH, SAFE_FRACTION, SAME_FACE_COSINE, SAME_WALL_COSINE, SPECULATIVE_DISTANCE } from "../../settings";
+import {
+  CROSSED_DISTANCE,
+  MAX_ROLLING_RADIUS,
+  PROUD_DEPTH,
+  SAFE_FRACTION,
+  SAME_FACE_COSINE,
+  SAME_WALL_COSINE,
+  SPECULATIVE_DISTANCE,
+} from "../../settings";
 import { addContacts } from "../contact-rows.as";
 import { clamp, List, Local, Vec3 } from "../math.as";
 import { World } from "../world.as";
 import { noteCrossing, timeOfImpact } from "./continuous.as";
 import { Axis, collide, Manifold, ManifoldPoint, Pair } from "./manifold.as";
 import { Shape, ShapeKind } from "./shapes.as";
-import { encloses, findCreases, findFaces, insertTouch, meetWall, nearsPatch, Search, Surface, Touch, Touches, Triangle } from "./surface.as";
+import {
+  encloses,
+  findCreases,
+  findFaces,
+  insertTouch,
+  meetWall,
+  nearsPatch,
+  Search,
+  Surface,
+  Touch,
+  Touches,
+  Triangle,
+} from "./surface.as";
 
 /** The most touches that a search keeps, and the most points of a manifold. */
 const MOST_TOUCHES = 32;
@@ -76,7 +96,8 @@ function collideSurface(pair: Pair, time: f64, manifold: SurfaceManifold): f64 {
     if (length > 0 || touch.along === 0) insertTouch(touches, touch);
   }
   // The ends come first, since they may make a point between them needless.
-  for (let i = 0; i < touches.count; i++) if (isAtEnd(touches.list[i].along)) addPoint(manifold, touches.list[i], length);
+  for (let i = 0; i < touches.count; i++)
+    if (isAtEnd(touches.list[i].along)) addPoint(manifold, touches.list[i], length);
   for (let i = 0; i < touches.count; i++) {
     const touch = touches.list[i];
     if (!isAtEnd(touch.along) && standsProud(manifold, touch, pair.radiusSum)) addPoint(manifold, touch, length);
@@ -173,7 +194,9 @@ function passesBy(triangle: Triangle, axis: Axis, level: f64): bool {
   const tail = triangle.normal.dot(axis.startTail - triangle.a);
   const lastHead = head + triangle.normal.dot(axis.headMotion);
   const lastTail = tail + triangle.normal.dot(axis.tailMotion);
-  return min(min(head, tail), min(lastHead, lastTail)) > level || max(max(head, tail), max(lastHead, lastTail)) < -level;
+  return (
+    min(min(head, tail), min(lastHead, lastTail)) > level || max(max(head, tail), max(lastHead, lastTail)) < -level
+  );
 }
 
 /** The time at which the capsule first touches any triangle that its axis comes unsafely near, or -1 if there is none. */
@@ -189,7 +212,7 @@ function sweep(world: World, pair: Pair, travel: f64): f64 {
   pair.shape = one;
   let first: f64 = -1;
   let crosses = false;
-  for (const search = Search.start(); search.count > 0; ) {
+  for (const search = Search.start(); search.count > 0;) {
     const index = search.next();
     const patch = whole.surface.trianglePatches[index];
     const rise = max(abs(patch.axis.dot(axis.headMotion)), abs(patch.axis.dot(axis.tailMotion)));
@@ -200,7 +223,8 @@ function sweep(world: World, pair: Pair, travel: f64): f64 {
       crosses = crosses || noteCrossing(world, pair);
       const time = max(0, timeOfImpact(pair, pair.radiusSum, manifold));
       first = first < 0 ? time : min(first, time);
-      if (world.contacts.depenetrating && manifold.first.distance < CROSSED_DISTANCE * pair.minRadius) notePiercing(world, pair, whole.surface.triangles[i]);
+      if (world.contacts.depenetrating && manifold.first.distance < CROSSED_DISTANCE * pair.minRadius)
+        notePiercing(world, pair, whole.surface.triangles[i]);
     }
   }
   pair.shape = whole;
@@ -212,7 +236,8 @@ function sweep(world: World, pair: Pair, travel: f64): f64 {
 function notePiercing(world: World, pair: Pair, triangle: Triangle): void {
   const head = triangle.normal.dot(pair.a.startHead - triangle.a);
   const tail = triangle.normal.dot(pair.a.startTail - triangle.a);
-  if (min(head, tail) > -CROSSED_DISTANCE * pair.minRadius || max(head, tail) < CROSSED_DISTANCE * pair.minRadius) return;
+  if (min(head, tail) > -CROSSED_DISTANCE * pair.minRadius || max(head, tail) < CROSSED_DISTANCE * pair.minRadius)
+    return;
   world.stats.peakDepth = max(world.stats.peakDepth, 2 * pair.minRadius);
   world.stats.peakDepthFraction = max(world.stats.peakDepthFraction, 2);
   world.stats.deepestPair = pair.key;
@@ -226,7 +251,7 @@ export function isSunkInSurface(pair: Pair, level: f64): bool {
   const manifold = Local.of<Manifold>();
   one.kind = ShapeKind.TRIANGLE;
   pair.shape = one;
-  for (const search = Search.start(); search.count > 0; ) {
+  for (const search = Search.start(); search.count > 0;) {
     const index = search.next();
     const patch = whole.surface.trianglePatches[index];
     if (!nearsPatch(patch, axis.startHead, axis.startTail, level, level) || !search.enter(patch, index)) continue;

@@ -171,10 +171,11 @@ export function findFaces(surface: Surface, point: Vec3, along: f64, range: f64,
   const touch = Local.of<Touch>();
   touch.clear();
   touch.along = along;
-  for (const search = Search.start(); search.count > 0; ) {
+  for (const search = Search.start(); search.count > 0;) {
     const index = search.next();
     const patch = surface.trianglePatches[index];
-    if (!nearsPatch(patch, point, point, range, range * (patch.coneSine + WEDGE_SLACK)) || !search.enter(patch, index)) continue;
+    if (!nearsPatch(patch, point, point, range, range * (patch.coneSine + WEDGE_SLACK)) || !search.enter(patch, index))
+      continue;
     for (let i = patch.first; i < patch.end; i++) {
       const triangle = surface.triangles[i];
       const height = triangle.normal.dot(point - triangle.a);
@@ -191,18 +192,30 @@ export function findFaces(surface: Surface, point: Vec3, along: f64, range: f64,
 export function findCreases(surface: Surface, head: Vec3, tail: Vec3, range: f64, touches: Touches): void {
   if (surface.creaseCount === 0) return;
   const edge = tail - head;
-  for (const search = Search.start(); search.count > 0; ) {
+  for (const search = Search.start(); search.count > 0;) {
     const index = search.next();
     const patch = surface.creasePatches[index];
-    if (!nearsPatch(patch, head, tail, range, range * (patch.coneSine + WEDGE_SLACK)) || !search.enter(patch, index)) continue;
+    if (!nearsPatch(patch, head, tail, range, range * (patch.coneSine + WEDGE_SLACK)) || !search.enter(patch, index))
+      continue;
     for (let i = patch.first; i < patch.end; i++) {
       const crease = surface.creases[i];
+      const slack = WEDGE_SLACK * range;
+      if (
+        isOverFace(crease, crease.intoFirst, head, tail, slack) ||
+        isOverFace(crease, crease.intoSecond, head, tail, slack)
+      )
+        continue;
       const along = nearestAlong(head, edge, crease);
       if (along > 0 && along < 1) addCrease(crease, head.plusTimes(edge, along), along, range, touches);
       addCrease(crease, head, 0, range, touches);
       addCrease(crease, tail, 1, range, touches);
     }
   }
+}
+
+/** Whether a whole segment lies beyond a crease towards one of its faces, which is then nearer. */
+function isOverFace(crease: Crease, into: Vec3, head: Vec3, tail: Vec3, slack: f64): bool {
+  return min(into.dot(head), into.dot(tail)) > into.dot(crease.start) + slack;
 }
 
 /** The fraction along a segment that is nearest to a crease. It may lie outside 0 to 1. */
@@ -226,7 +239,12 @@ function addCrease(crease: Crease, point: Vec3, along: f64, range: f64, touches:
   const onCrease = crease.vector.dot(fromStart) / crease.vector.squaredNorm();
   const offset = fromStart.plusTimes(crease.vector, -clamp(onCrease, 0, 1));
   const slack = WEDGE_SLACK * range;
-  if (offset.squaredNorm() >= range * range || offset.dot(crease.intoFirst) > slack || offset.dot(crease.intoSecond) > slack) return;
+  if (
+    offset.squaredNorm() >= range * range ||
+    offset.dot(crease.intoFirst) > slack ||
+    offset.dot(crease.intoSecond) > slack
+  )
+    return;
   const touch = Local.of<Touch>();
   touch.along = along;
   touch.distance = offset.norm();
@@ -249,10 +267,11 @@ export function meetWall(wall: Wall, point: Vec3, touch: Touch): void {
     arc += outward.dot(rate) / max(0.1, rate.squaredNorm() - outward.dot(wall.curvature));
     outward.copy(offset.plusTimes(wall.tangent, -arc).plusTimes(wall.curvature, -0.5 * arc * arc));
   }
-  const fromCurve = outward.norm();
-  // A rod on the very axis of a bore has no nearest side, and keeps its triangle's.
-  if (fromCurve > 1e-9 * abs(wall.radius)) touch.normal = outward / (wall.radius < 0 ? -fromCurve : fromCurve);
-  touch.distance = wall.radius < 0 ? -wall.radius - fromCurve : fromCurve - wall.radius;
+  // Round its axis a bore keeps its flats, each tangent to the circle. A normal that turned there would, being frozen
+  // for the step, throw the rod from side to side.
+  if (wall.radius < 0) touch.normal = touch.normal.across(wall.tangent.plusTimes(wall.curvature, arc).unit()).unit();
+  else touch.normal = outward.unit();
+  touch.distance = outward.dot(touch.normal) - wall.radius;
 }
 
 /** Between steps: whether a closed surface encloses a point, by the count of triangles that a ray from it passes. */
