@@ -50,6 +50,9 @@ const SOURCES = {
   J4: "Quadratic drag",
   J5: "Conservation of momentum",
   J6: "Statics",
+  M1: "Coulomb friction",
+  M2: "The capstan equation",
+  M4: "The energy of bending",
   U2: "The heavy elastica",
 };
 
