@@ -17,6 +17,7 @@ const SECTIONS = [
   "pile",
   "coupled",
   "steps",
+  "parts",
   "rapier",
   "jolt",
   "loop",

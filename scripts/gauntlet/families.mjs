@@ -1,5 +1,6 @@
 // Each family has `draw(random)`, which gives plain parameters, and `set(stage, parameters)`, which builds the scene and
 // gives its `checks` and its `play(sim, run)`. No rod is given a route or a segment count.
+import { drawCable, lasting, RADII, SOFT, steps, STIFF, timeToFall } from "./cables.mjs";
 import {
   fallsFreely,
   G,
@@ -17,29 +18,11 @@ import {
 } from "./checks.mjs";
 import { centreOf, distanceToSegment, lengthOf, segmentsOf } from "./geometry.mjs";
 import { HARNESS_FAMILIES } from "./harnesses.mjs";
+import { PART_FAMILIES } from "./parts.mjs";
 import { propertiesOf } from "./stage.mjs";
 
 const { PI, cos, sin, min, max, sqrt } = Math;
 
-const SOFT = [
-  "cotton_cord",
-  "silicone_40a",
-  "nitrile_70a",
-  "cable_usb_composite",
-  "pvc_cable_jacket",
-  "cable_harness_composite",
-];
-const STIFF = ["hdpe", "nylon_pa6", "aluminium_6061_t6", "copper_c110", "steel_carbon"];
-const RADII = [0.0002, 0.015];
-
-function drawCable(random, { cards = [...SOFT, ...STIFF], radii = RADII } = {}) {
-  const radius = random.scale(...radii);
-  return { material: random.pick(...cards), radius, length: random.scale(max(0.15, 25 * radius), 1.5) };
-}
-
-const timeToFall = (height) => sqrt((2 * height) / G);
-const lasting = (seconds) => (_, run) => run(seconds);
-const steps = (count, at) => Array.from({ length: count + 1 }, (_, i) => at(i / count));
 const lying = ({ length, radius }, y = 0) => ({ pos: [-length / 2, y, radius] });
 /** Critical for `mass` on the end of a cable, as the manual advises for a heavy load. */
 const stretchDamping = (cable, mass) => 2 * sqrt(propertiesOf(cable).EA * cable.length * mass);
@@ -525,4 +508,18 @@ const grip = {
   },
 };
 
-export const FAMILIES = { drop, drape, pile, push, pull, load, weight, haul, shake, ring, grip, ...HARNESS_FAMILIES };
+export const FAMILIES = {
+  drop,
+  drape,
+  pile,
+  push,
+  pull,
+  load,
+  weight,
+  haul,
+  shake,
+  ring,
+  grip,
+  ...HARNESS_FAMILIES,
+  ...PART_FAMILIES,
+};

@@ -40,7 +40,7 @@ const SIGNED_DISTANCE = {
 };
 
 /** From a point in a shape's frame to its surface; negative inside. */
-export const distanceToShape = (shape, point) => SIGNED_DISTANCE[shape.kind](shape, point);
+export const distanceToShape = (shape, point) => shape.distance?.(point) ?? SIGNED_DISTANCE[shape.kind](shape, point);
 
 export function distanceToSegment(point, a, b) {
   const along = minus(b, a);

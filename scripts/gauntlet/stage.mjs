@@ -57,9 +57,10 @@ export class Stage {
     return rod;
   }
 
-  shape(kind, name, options) {
+  /** A hollow shape brings its own `distance`, from a point in its frame. */
+  shape(kind, name, options, distance) {
     this.scene[`add_${kind}`](name, options);
-    const shape = { kind, name, ...options };
+    const shape = { kind, name, ...options, distance };
     this.shapes.push(shape);
     return shape;
   }

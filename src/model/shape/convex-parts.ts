@@ -133,13 +133,12 @@ export function convexParts(surface: Surface): ConvexPart[] {
       ? Math.min(...[centre, ...inset.filter((_, i) => i % stride === 0)].map(roomBehind))
       : 0;
     const depth = Math.max(sheet, Math.min(DEPTH_SHARE * room, MOST_DEPTH * size));
-    const hull = convexHull(
-      Float64Array.from(
-        [...outline, ...inset.map((point) => add(point, scale(inward, depth)))].flatMap((point) =>
-          subtract(point, centre),
-        ),
-      ),
-    );
+    // MuJoCo finds false contacts on a knife's edge, so a part tapers only where it would otherwise leave the solid.
+    const back = outline.map((point, i) => {
+      const upright = lerp(centre, point, 0.999);
+      return add(!surface.closed || roomBehind(upright) > depth ? upright : inset[i], scale(inward, depth));
+    });
+    const hull = convexHull(Float64Array.from([...outline, ...back].flatMap((point) => subtract(point, centre))));
     return hull ? [{ geometry: { kind: "mesh", ...hull }, pos: centre, quat: quatAt(IDENTITY) }] : [];
   });
 }

@@ -93,6 +93,8 @@ function collideSurface(pair: Pair, time: f64, manifold: SurfaceManifold): f64 {
     const touch = found.list[i];
     if (touch.doubtful && isOvershadowed(surface, axis, found, i)) continue;
     if (touch.wall >= 0) followWall(surface, axis, touch);
+    // A thick rod's range reaches through a thin wall to its other side.
+    if (touch.distance < 0) continue;
     if (length > 0 || touch.along === 0) insertTouch(touches, touch);
   }
   // The ends come first, since they may make a point between them needless.
@@ -139,7 +141,7 @@ function followWall(surface: Surface, axis: Axis, touch: Touch): void {
   const stride = 1e-3 * abs(wall.radius);
   meetWall(wall, axis.head.plusTimes(axis.edge, touch.along), touch);
   touch.curvatureRadius = 0;
-  for (let round = 0; round < 2 && !isAtEnd(touch.along); round++) {
+  for (let round = 0; round < 2 && touch.distance > 0 && !isAtEnd(touch.along); round++) {
     beside.copy(touch);
     meetWall(wall, axis.head.plusTimes(axis.edge, touch.along + stride / length), beside);
     const slope = touch.normal.dot(axis.edge) / length;

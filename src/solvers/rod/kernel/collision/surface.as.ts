@@ -256,7 +256,7 @@ function addCrease(crease: Crease, point: Vec3, along: f64, range: f64, touches:
   insertTouch(touches, touch);
 }
 
-/** Replaces a touch's normal and distance by those of the round wall itself, for the point `point`. */
+/** Replaces a touch's normal and distance by those of the round wall itself, for the point `point`. Behind the wall the distance is negative. */
 export function meetWall(wall: Wall, point: Vec3, touch: Touch): void {
   const offset = point - wall.point;
   let arc: f64 = 0;
@@ -271,7 +271,8 @@ export function meetWall(wall: Wall, point: Vec3, touch: Touch): void {
   // for the step, throw the rod from side to side.
   if (wall.radius < 0) touch.normal = touch.normal.across(wall.tangent.plusTimes(wall.curvature, arc).unit()).unit();
   else touch.normal = outward.unit();
-  touch.distance = outward.dot(touch.normal) - wall.radius;
+  const isBehindBore = wall.radius < 0 && outward.dot(touch.normal) > -wall.radius;
+  touch.distance = isBehindBore ? -wall.radius - outward.norm() : outward.dot(touch.normal) - wall.radius;
 }
 
 /** Between steps: whether a closed surface encloses a point, by the count of triangles that a ray from it passes. */
