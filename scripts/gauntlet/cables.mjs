@@ -11,7 +11,7 @@ export const SOFT = [
   "pvc_cable_jacket",
   "cable_harness_composite",
 ];
-export const STIFF = ["hdpe", "nylon_pa6", "aluminium_6061_t6", "copper_c110", "steel_carbon"];
+const STIFF = ["hdpe", "nylon_pa6", "aluminium_6061_t6", "copper_c110", "steel_carbon"];
 export const RADII = [0.0002, 0.015];
 
 export function drawCable(random, { cards = [...SOFT, ...STIFF], radii = RADII } = {}) {

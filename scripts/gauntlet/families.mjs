@@ -1,6 +1,6 @@
 // Each family has `draw(random)`, which gives plain parameters, and `set(stage, parameters)`, which builds the scene and
 // gives its `checks` and its `play(sim, run)`. No rod is given a route or a segment count.
-import { drawCable, lasting, RADII, SOFT, steps, STIFF, timeToFall } from "./cables.mjs";
+import { drawCable, lasting, RADII, SOFT, steps, timeToFall } from "./cables.mjs";
 import {
   fallsFreely,
   G,

@@ -38,6 +38,9 @@ const SYNONYMS: Record<string, string[]> = {
   path: ["file", "filename", "url"],
   to: ["body", "link", "parent"],
   dt: ["timestep"],
+  physics_step: ["timestep"],
+  fluid: ["wind", "water"],
+  scale: ["unit", "units"],
   worlds: ["envs", "num_envs", "batch"],
 };
 

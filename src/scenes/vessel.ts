@@ -1,6 +1,6 @@
 /** A winding vessel of 6 mm bore that narrows to 4 mm, as an open surface such as a scan gives. */
 import { add, cross, distance, normalize, scale, subtract, type Vec3 } from "../math/vec3.ts";
-import { gridMesh, type Triangles } from "../model/shape/grid-mesh.ts";
+import { gridMesh, type Triangles } from "../math/grid-mesh.ts";
 
 /** Its axis, for `s` from 0 to 1. It sets off from the origin along x, and winds in y and z. */
 export function vesselAxis(s: number): Vec3 {

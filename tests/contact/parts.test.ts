@@ -2,7 +2,7 @@
 import { expect, test, vi } from "vitest";
 import { Scene } from "../../src/index.ts";
 import { carelessly } from "../../src/laws/rigs/meshes.ts";
-import { gridMesh } from "../../src/model/shape/grid-mesh.ts";
+import { gridMesh } from "../../src/math/grid-mesh.ts";
 import { guidewire, push_wire, read_wire } from "../../src/scenes/index.ts";
 import { G, usb } from "../support/index.ts";
 import { expectClose, openSim } from "../support/sims.ts";
@@ -75,6 +75,24 @@ test("a rod gets the segments that a tube's bend needs, and says so", async () =
   const points = [0, 0.5, 1].map((angle) => [0.02 * Math.sin(angle), 0.02 * Math.cos(angle), 1]);
   scene.add_tube("bend", { points, inner_radius: 0.001, static: true });
   expect(scene.routes().wire.reasons.join()).toMatch(/10[12] segments, to pass the bend of radius 20 mm in bend/);
+});
+
+test("a block slides down two cables by Coulomb's law, whatever joints it crosses", async () => {
+  const sim = await openSim({ gravity: [G / 2, 0, -G] });
+  for (const [name, y] of Object.entries({ left: 0.005, right: -0.005 }))
+    sim.add_rod(name, {
+      length: 0.4,
+      pos: [0, y, 0],
+      radius: 0.002,
+      EI: 1,
+      EA: 1e5,
+      clamp: "both",
+      segments: 40,
+      friction: 0.4,
+    });
+  sim.add_box("block", { size: [0.02, 0.02, 0.004], pos: [0.1, 0, 0.004], mass: 0.01, friction: 0.4 });
+  await sim.run(0.5);
+  expectClose(sim.get("block.vel")[0] / (0.1 * G * 0.5), 1, 0.02);
 });
 
 test("a thick cable lies in a thin-walled tube, and another on it", async () => {

@@ -147,7 +147,11 @@ function checkHollow(shape: HollowSpec): void {
       "give a smaller hole, or a larger size.",
     );
   if (shape.depth >= shape.size[2])
-    refuse("depth", `must be under the block's height, got ${shape.depth}`, "give a lesser depth: the hole is blind.");
+    refuse(
+      "depth",
+      `must be under the block's height, got ${shape.depth}`,
+      "give a lesser depth: the hole is blind. For a through hole use add_tube, or a mesh.",
+    );
 }
 
 function checkShape(spec: SceneSpec, shape: ShapeSpec): void {

@@ -147,7 +147,7 @@ const shape = {
   friction,
   static: toggle("whether it never moves"),
   kinematic: toggle("whether it moves only as commanded"),
-  collide: toggle("whether anything touches it"),
+  collide: toggle('whether anything touches it; a mesh\'s true surface is collision: "mesh"'),
   stick_anchor: toggle("whether the stick anchor covers its contacts"),
 };
 

@@ -1,7 +1,7 @@
 /** The flying knot's scene, and the commands that throw its rope. */
+import { nominalSubsteps } from "../../base/nominal-step.ts";
 import { build, Scene, type Kinematics, type Sim } from "../../index.ts";
 import type { Vec3 } from "../../math/vec3.ts";
-import { substepsOf } from "../../model/spec/spec.ts";
 import { cubic_spline } from "../../motion/index.ts";
 import { REFERENCE_SEGMENTS } from "./command.ts";
 import { commandedPath, DOWN, HANDLE_RATE, jointReference, sampleTimes } from "./plan.ts";
@@ -50,7 +50,7 @@ export async function createRig(command: ThrowCommand, worlds: number, showArm =
   const root = arm && q ? tipAt(command, arm, q) : commandedPath(command, arm)(0);
   const robot = command.arm === "dynamic" || (command.arm === "kinematic" && showArm);
 
-  const isNominal = Math.abs(substepsOf({ dt, physics_step: "auto" }) * physics_step - dt) < 1e-6 * dt;
+  const isNominal = Math.abs(nominalSubsteps(dt) * physics_step - dt) < 1e-6 * dt;
   const scene = new Scene({ worlds, dt, physics_step: command.error_control && isNominal ? "auto" : physics_step });
   scene.add_ground();
   const { mass_per_length, tip_radius, ...properties } = rope;

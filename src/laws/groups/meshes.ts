@@ -2,7 +2,7 @@
 import type { Sim, Vec3 } from "../../index.ts";
 import { fromRpy, rotate } from "../../math/quat.ts";
 import { distance } from "../../math/vec3.ts";
-import { gridMesh } from "../../model/shape/grid-mesh.ts";
+import { gridMesh } from "../../math/grid-mesh.ts";
 import { between, law, oneOf, wholeBetween, type Law } from "../law.ts";
 import { arc, arcLength, mean, overPeg, sample, smallest } from "../rigs/curves.ts";
 import { carelessly } from "../rigs/meshes.ts";

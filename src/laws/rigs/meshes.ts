@@ -1,6 +1,6 @@
 /** A mesh as a careless export would give it. */
 import type { Vec3 } from "../../index.ts";
-import type { Triangles } from "../../model/shape/grid-mesh.ts";
+import type { Triangles } from "../../math/grid-mesh.ts";
 
 /** Unwelded and in single precision, with every third face flipped and every seventh followed by one of no area. */
 export function carelessly({ vertices, faces }: Triangles): Triangles {

@@ -2,6 +2,7 @@
  * A scene as validated plain data: the options as given, with every list copied into an array.
  * A spec is never changed. Each building method makes a new one, so a refused call leaves nothing behind.
  */
+import { nominalSubsteps } from "../../base/nominal-step.ts";
 import { UnknownNameError } from "../../base/errors.ts";
 import { suggestNames } from "../../base/suggest.ts";
 import { fromRpy, fromWxyz, IDENTITY, normalizeQuat, quatAt, type Quat } from "../../math/quat.ts";
@@ -220,12 +221,7 @@ export function orientationOf(object: ShapeSpec | GroundSpec | RobotSpec): Quat 
   return object.rpy ? fromRpy(object.rpy) : quatAt(IDENTITY);
 }
 
-const LONGEST_AUTOMATIC_STEP = 1 / 600;
-
 /** Physics steps in one control period. */
 export function substepsOf({ dt, physics_step }: Pick<SceneSpec, "dt" | "physics_step">): number {
-  if (physics_step !== "auto") return Math.round(dt / physics_step);
-  let substeps = 1;
-  while (dt / substeps > LONGEST_AUTOMATIC_STEP * (1 + 1e-12)) substeps *= 2;
-  return substeps;
+  return physics_step === "auto" ? nominalSubsteps(dt) : Math.round(dt / physics_step);
 }

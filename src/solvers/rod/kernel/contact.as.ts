@@ -210,12 +210,45 @@ function resistRocking(world: World, contact: Contact, segment: i32, along: f64)
   addEdgeSpring(world, segment, (contact.normalForce * contact.rollingRadius) / (length * length), world.context.guess);
 }
 
+/** Notes with how much each contact pulled in the solve, and says whether any did. */
+function notePulls(world: World): bool {
+  let any = false;
+  for (let index = 0; index < world.contacts.count; index++) {
+    const constraint = constraintOf(world, index);
+    const pull = constraint.stiffness.xx * world.context.scale * constraint.motion.x - constraint.force.x;
+    world.contacts.list[index].pull = constraint.active && pull > 0 ? pull : 0;
+    any = any || (constraint.active && pull > 0);
+  }
+  return any;
+}
+
+/**
+ * How much of a contact's force only answers the pull of its neighbours on the same partner, as when a body slides off
+ * one segment and onto the next. That can be a thousand times the load, and would brake the body if friction followed it.
+ */
+function pullBeside(world: World, contact: Contact): f64 {
+  const contacts = world.contacts;
+  const rod = world.rods[world.nodes[contact.key.capsule].rod];
+  let pull: f64 = 0;
+  for (
+    let capsule = max(rod.first, contact.key.capsule - 1);
+    capsule <= min(rod.last, contact.key.capsule + 1);
+    capsule++
+  ) {
+    for (let index = contacts.heads[capsule]; index >= 0; index = contacts.list[index].next) {
+      if (contacts.list[index].key.partner === contact.key.partner) pull += contacts.list[index].pull;
+    }
+  }
+  return pull;
+}
+
 /** Takes in a solve. Gives the total by which the forces that it assumed miss the law's, over the tolerance. */
 export function updateContacts(world: World): f64 {
   const scale = world.context.scale;
   const iteration = world.context.iteration;
   // The friction limit follows the normal force at once, then half way each time, and finally not at all.
   const follow = iteration < AVERAGE_LIMIT_FROM ? 1.0 : iteration < FREEZE_LIMIT_FROM ? 0.5 : 0.0;
+  const anyPull = notePulls(world);
   let error: f64 = 0;
   // WEIGHT_TOLERANCE is in N/kg. A contact's own allowance is a fraction of μ N, or of N if that is less or μ is 0.
   let allowed = WEIGHT_TOLERANCE * world.totalMass;
@@ -254,7 +287,8 @@ export function updateContacts(world: World): f64 {
     error += abs(lawful - solved) + hypot(solved1 - toCone * y1, solved2 - toCone * y2);
     allowed += FORCE_TOLERANCE * contact.normalForce * (contact.mu > 0 && contact.mu < 1 ? contact.mu : 1);
     setDual(contact, solved1, solved2);
-    contact.laggedNormalForce += follow * (contact.normalForce - contact.laggedNormalForce);
+    const rise = contact.normalForce - contact.laggedNormalForce;
+    contact.laggedNormalForce += follow * (anyPull && rise > 0 ? max(0, rise - pullBeside(world, contact)) : rise);
   }
   return error / allowed;
 }

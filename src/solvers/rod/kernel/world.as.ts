@@ -457,6 +457,8 @@ export class Contact {
   driven: Vec3;
   /** The distance from the rod's axis to the centre about which it would rock. */
   rollingRadius: f64;
+  /** With how much it pulled in the last solve, which took it for a spring. */
+  pull: f64;
 
   /** The normal, or one of the tangents. */
   @inline axis(row: i32): Vec3 {

@@ -1,5 +1,5 @@
 /** A mesh from a formula. */
-import type { Vec3 } from "../../math/vec3.ts";
+import type { Vec3 } from "./vec3.ts";
 
 export interface Triangles {
   vertices: Vec3[];
