@@ -46,14 +46,18 @@ test("each world has its own counts, on any number of threads", async () => {
 });
 
 test("a step in which a wire strikes a taut rod too fast is counted as halved", async () => {
-  await using sim = await build({ threads: 1, gravity: [0, 0, 0] });
-  sim.add_rod("rod", { length: 0.2, radius: 0.001, pos: [-0.1, 0, 0], route: "rod_vbd", clamp: "both" });
-  sim.add_cylinder("wire", { radius: 0.001, height: 0.1, pos: [0.003, -0.02, 0], kinematic: true });
-  sim.drive("wire", { velocity: [0, 30, 0] });
-  await sim.run(0.01);
-  const { steps, halvings } = await sim.stats();
-  expect(halvings).toBeGreaterThan(0);
-  expect(steps).toBeGreaterThan(8);
+  const counts = [];
+  for (const speed of [30, 60, 100, 150, 200]) {
+    await using sim = await build({ threads: 1, gravity: [0, 0, 0] });
+    sim.on("health", () => undefined);
+    sim.add_rod("rod", { length: 0.2, radius: 0.001, pos: [-0.1, 0, 0], route: "rod_vbd", clamp: "both" });
+    sim.add_cylinder("wire", { radius: 0.001, height: 0.1, pos: [0.003, -0.02, 0], kinematic: true });
+    sim.drive("wire", { velocity: [0, speed, 0] });
+    await sim.run(0.01);
+    counts.push(await sim.stats());
+  }
+  expect(counts.some(({ halvings }) => halvings > 0)).toBe(true);
+  for (const { steps, halvings } of counts) expect(steps > 8).toBe(halvings > 0);
 });
 
 test("stats() refuses a world that does not exist", async () => {

@@ -177,7 +177,7 @@ describe("add_mesh", () => {
   test("a mesh that is much smaller than its hull warns", async () => {
     const warn = vi.spyOn(console, "warn").mockImplementation(() => undefined);
     const vertices = [...CORNERS, ...CORNERS.map(([x, y, z]) => [x + 5, y, z])];
-    await shapeOf({ vertices, faces: [...FACES, ...FACES.map((face) => face.map((i) => i + 4))] });
+    await shapeOf({ vertices, faces: [...FACES, ...FACES.map((face) => face.map((i) => i + 4))], scale: 1 });
     // The hull is the tetrahedron, and its shadow of area 3 swept over 5.
     expect(warn.mock.calls).toEqual([[expect.stringMatching(/mesh "part".* 8\.0 times/)]]);
   });

@@ -112,7 +112,9 @@ function featuresOf({ duration, critical_time }: Demonstration, weighting: strin
 export async function learn(options: LearnOptions = {}): Promise<LearnResult> {
   const given = parseOptions(learnOptions, options, "learn");
   const { command = "demonstration", rope, segments, tip_mass, bend_stiffness, signal } = given;
-  const base = throw_command({ command, rope, segments, tip_mass, bend_stiffness, arm: "dynamic" } as ThrowOptions);
+  const chosen = throw_command({ command, rope, segments, tip_mass, bend_stiffness, arm: "dynamic" } as ThrowOptions);
+  // A preset learns at its nominal step, since trials are compared to the millimetre.
+  const base = typeof command === "object" ? chosen : { ...chosen, error_control: false };
   const demonstration = readDemonstration(given.demonstration ?? (await record_demonstration()));
   const { duration, critical_time } = demonstration;
   // The curve is smooth already, and a filter would make the arm follow another than the one that is learned.

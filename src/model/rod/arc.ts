@@ -32,3 +32,9 @@ export function jointLengths(
   const part = (i: number): number => restLength[i] * (!closed && (i === 0 || i === segments - 1) ? 1 : 0.5);
   return [part(joint - 1), part(joint % segments)];
 }
+
+/** As `locate`, but a wrench exactly on a joint acts on the link before it. For a torque the side matters. */
+export function locateLink(rod: RodModel, at: number): [link: number, fraction: number] {
+  const place = locate(rod, at);
+  return place[0] > 0 && place[1] === 0 ? [place[0] - 1, 1] : place;
+}

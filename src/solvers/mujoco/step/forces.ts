@@ -3,12 +3,12 @@
  * saved state, so they are copied out of its data and saved too.
  */
 import { vec3At } from "../../../math/vec3.ts";
+import { locateLink } from "../../../model/rod/arc.ts";
 import type { Contact } from "../../engine.ts";
 import { PointWrench, type System } from "../system.ts";
 import { Raw, RawInt } from "../wasm/contact.ts";
 import { insideCone, Overlap, type ContactRule } from "./contacts.ts";
 import type { GripPairs } from "./grip-pairs.ts";
-import { locateLink } from "./wrenches.ts";
 
 /** Offsets into {@link Forces.totals}. Each joint's load follows them, then each chain link's tension. */
 export const Total = { CONSTRAINT_ENERGY: 0, PENETRATION: 1, LOADS: 2 } as const;

@@ -1,16 +1,9 @@
 /** Held wrenches on chain rods and on the bodies that MuJoCo moves, and the fluid's. */
-import { locate } from "../../../model/rod/arc.ts";
-import type { RodModel } from "../../../model/types.ts";
+import { locateLink } from "../../../model/rod/arc.ts";
 import type { Wrench } from "../../commands.ts";
 import type { ChainIds } from "../compose/ids.ts";
 import { PointWrench, type System } from "../system.ts";
 import { floatsOf, fluidWrench, type Float } from "./fluid.ts";
-
-/** As `locate`, but a wrench exactly on a joint acts on the link before it. For a torque the side matters. */
-export function locateLink(rod: RodModel, at: number): [link: number, fraction: number] {
-  const place = locate(rod, at);
-  return place[0] > 0 && place[1] === 0 ? [place[0] - 1, 1] : place;
-}
 
 export class Wrenches {
   readonly #system: System;

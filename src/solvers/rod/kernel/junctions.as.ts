@@ -7,7 +7,7 @@
 //   the tie           p - q - a = 0
 //   the arm's swing   no force, but the stiffness |f| / |a| that the tie's force f gives to a turn of the arm
 //   a weld's turn     the held segment's frame less the anchor's
-import { addPointSpring, addSpring } from "./attachments.as";
+import { addPointSpring, addSpring } from "./attachment-springs.as";
 import { Pose, Quat, Vec3 } from "./math.as";
 import { Attachment, AttachmentEnd, World } from "./world.as";
 
