@@ -6,6 +6,8 @@ export const GROUPS = {
   F: "Friction",
   G: "Grips",
   C: "Rods and bodies together",
+  M: "Meshes and tubes",
+  J: "Junctions and fluids",
   U: "Cases that trouble simulators",
 };
 

@@ -60,13 +60,12 @@ export const MESHES: Law[] = [
     },
   }),
 
-  law("M2", "a rope hauled half round a meshed drum gains tension by exp(μ π)", {
+  law("M2", "a rope hauled half round a meshed drum gains tension by the capstan law", {
     cpuOnly,
     fixed: [{ mu: 0.3, sides: 48, drum: 0.025 }],
     ranges: { mu: between(0.05, 0.5), sides: wholeBetween(24, 400), drum: between(0.02, 0.04) },
     draws: [1, 12],
     async check(trial, { mu, sides, drum }) {
-      // The law is that of a thin rope: friction acts one radius inside the centre line.
       const [radius, speed, segmentLength] = [0.0005, 0.1, 0.004];
       const sim = await trial.build({ dt: 0.0025, ...NO_GRAVITY });
       const onDrum = (u: number, v: number): Vec3 => {
@@ -87,7 +86,8 @@ export const MESHES: Law[] = [
       followPath(sim, "winch", 0.5, (t) => [wrap, 0, -0.03 - speed * (t < 0.1 ? 5 * t * t : t - 0.05)]);
       await sim.run(0.15);
       const pulls = await watch(sim, 0.3, () => Math.hypot(...sim.get("knot.force")));
-      trial.near("gain", mean(pulls) / 2, Math.exp(mu * Math.PI), { relative: 0.05 });
+      // Friction has the lever R about the axis, and the tension R + r.
+      trial.near("gain", mean(pulls) / 2, Math.exp((mu * Math.PI * drum) / (drum + radius)), { relative: 0.05 });
     },
   }),
 
