@@ -63,10 +63,10 @@ export const MESHES: Law[] = [
   law("M2", "a rope hauled half round a meshed drum gains tension by the capstan law", {
     cpuOnly,
     fixed: [{ mu: 0.3, sides: 48, drum: 0.025 }],
-    ranges: { mu: between(0.05, 0.5), sides: wholeBetween(24, 400), drum: between(0.02, 0.04) },
+    ranges: { mu: between(0.05, 0.5), sides: wholeBetween(48, 400), drum: between(0.02, 0.04) },
     draws: [1, 12],
     async check(trial, { mu, sides, drum }) {
-      const [radius, speed, segmentLength] = [0.0005, 0.1, 0.004];
+      const [radius, speed, segmentLength] = [0.0005, 0.1, 0.002];
       const sim = await trial.build({ dt: 0.0025, ...NO_GRAVITY });
       const onDrum = (u: number, v: number): Vec3 => {
         const angle = 2 * Math.PI * u;

@@ -58,7 +58,7 @@ export const TRANSLATION_WEIGHT = 0.2;
 /** It may also lose this fraction of the energy that friction takes. Else a sliding rod pays for every bump. Test api/error-control. */
 export const FRICTION_SHARE = 0.5;
 /** An error under this speed times the step is no motion to keep. m/s. Else a rod at rest would chase rounding. Test api/error-control. */
-export const NEGLIGIBLE_SPEED = 3e-6;
+export const NEGLIGIBLE_SPEED = 5e-7;
 /** A bounce along a rod of over this many radians a nominal step may have this error, in thinnest radii. Else a hanging rope's quiver keeps its steps short. Test api/error-control. */
 export const AXIAL_RESOLUTION = 0.15;
 export const AXIAL_ERROR = 0.02;
@@ -66,8 +66,10 @@ export const AXIAL_ERROR = 0.02;
 export const MAX_NODE_ERROR = 0.2;
 /** The most N h² / (m r) of a contact between rods in a long step. Pure number. More, and a tight knot shakes. Law R12. */
 export const MAX_CONTACT_LOAD: number = 12;
+/** The most that a moving body may roll a rod in a long step. Radians. More, and the rod lags its grip. Test contact/kinematic-gripper. */
+export const MAX_GRIP_ROLL = 0.025;
 /** A step is doubled under the first of these errors, and redone over the second. Tolerances. Nearer to 1, it is often redone. Test api/error-control. */
-export const DOUBLING_ERROR = 0.3;
+export const DOUBLING_ERROR = 0.2;
 export const REJECTED_ERROR: number = 2;
 /** Newton iterations before a long step is given up, and the steps until the next try. Counts. Else failed tries cost more than they save. Law K1. */
 export const LONG_STEP_ITERATIONS = 10;

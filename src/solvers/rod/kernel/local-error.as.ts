@@ -16,6 +16,7 @@ import {
   FREE_FLIGHT_ERROR,
   FRICTION_SHARE,
   MAX_CONTACT_LOAD,
+  MAX_GRIP_ROLL,
   MAX_NODE_ERROR,
   NEGLIGIBLE_SPEED,
   RELATIVE_ERROR,
@@ -28,6 +29,7 @@ import { Member, Rod, World } from "./world.as";
 /** The largest error of any rod or body in the step just solved, over its tolerance. */
 export function localError(world: World): f64 {
   let error = max(world.hasBorder ? bodyError() : 0, contactLoad(world));
+  error = max(error, gripRoll(world));
   sumFrictionWork(world);
   for (let index = 0; index < world.rodCount; index++) error = max(error, errorOf(world, world.rods[index]));
   return error;
@@ -45,6 +47,18 @@ function contactLoad(world: World): f64 {
       rate = max(rate, contact.normalForce / (world.materials[contact.key.capsule].mass * contact.minRadius));
   }
   return (rate * world.integrator.step * world.integrator.step) / MAX_CONTACT_LOAD;
+}
+
+/** A contact takes a body's turn θ along its chord, so a grip that rolls a rod leaves it behind by the fraction θ² / 6. */
+function gripRoll(world: World): f64 {
+  let roll: f64 = 0;
+  for (let index = 0; index < world.contacts.count; index++) {
+    const contact = world.contacts.list[index];
+    const key = contact.key;
+    if (key.partner < 0 && contact.normalForce > 0 && world.bodies[world.shapes[~key.partner].poseIndex].moves)
+      roll = max(roll, abs(world.context.displacement[key.capsule].spin));
+  }
+  return (roll * roll) / (MAX_GRIP_ROLL * MAX_GRIP_ROLL);
 }
 
 function errorOf(world: World, rod: Rod): f64 {
