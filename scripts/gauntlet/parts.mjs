@@ -19,7 +19,13 @@ const trough = {
   }),
   set(stage, { cable, width, sides, rings, height, aside }) {
     const [bore, half] = [width * cable.radius, 2 * cable.length];
-    const section = steps(sides, (s) => [-bore * cos(PI * s), bore * (1 - sin(PI * s))]);
+    // Its sides rise past the drop, or a cable could skate up one and out.
+    const top = bore + height + 4 * cable.radius;
+    const section = [
+      [-bore, top],
+      ...steps(sides, (s) => [-bore * cos(PI * s), bore * (1 - sin(PI * s))]),
+      [bore, top],
+    ];
     const vertices = segmentsOf(steps(rings, (s) => half * (2 * s - 1))).flatMap(([x, X]) =>
       segmentsOf(section).flatMap(([a, b]) => [
         [x, ...a],

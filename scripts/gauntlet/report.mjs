@@ -2,7 +2,7 @@ import { mean } from "./geometry.mjs";
 import { countOf, FAMILY_NAMES, OUTCOMES } from "./trial.mjs";
 
 export function lineOf({ index, family, route, parameters, outcome, reasons }) {
-  const { material, radius } = parameters.cable ?? parameters.cables[0];
+  const { material, radius } = parameters.cable ?? parameters.cables?.[0] ?? parameters;
   const scene = `${index} ${family} on ${route}, ${material} r ${Number((1e3 * radius).toPrecision(3))} mm`;
   return [`${outcome}: ${scene}`, ...reasons].join("; ");
 }

@@ -161,6 +161,8 @@ export const KNEE = 0.02;
 export const REBOUND_SPEED = 0.03;
 /** The solve's forces must match the law's to this fraction of the friction limit. Looser, a slide's force is wrong. Law G9. */
 export const FORCE_TOLERANCE = 0.05;
+/** The same on triangles, where the load changes hands at every crease. Looser, friction falls short. Law M2. */
+export const SURFACE_FORCE_TOLERANCE = 0.01;
 /** They may also be off by this many newtons for each kilogram of rod. A fixed force would let a thread creep. Law F3. */
 export const WEIGHT_TOLERANCE = 1e-3 * NOMINAL_GRAVITY;
 /** The iterations from which the friction limit is averaged, and then frozen. Else it cycles with the normal force. Law R12. */

@@ -3,7 +3,15 @@
 // The Jacobian is frozen for the step, so the gap and the slip are linear in the unknowns. A surface point at the arm ρ
 // from the axis moves by dx(s) + dω x ρ, where dω = t x de / L + t dθ. The spin dθ is what lets friction carry torque,
 // and the tilt de gives axial friction its moment.
-import { DEPENETRATION_SPEED, DEPENETRATION_TIME, KNEE, MISSED_DEPTH, SAME_WALL_COSINE } from "../settings";
+import {
+  DEPENETRATION_SPEED,
+  DEPENETRATION_TIME,
+  FORCE_TOLERANCE,
+  KNEE,
+  MISSED_DEPTH,
+  SAME_WALL_COSINE,
+  SURFACE_FORCE_TOLERANCE,
+} from "../settings";
 import { ManifoldPoint, Pair } from "./collision/manifold.as";
 import { Shape, ShapeKind } from "./collision/shapes.as";
 import { startLaw, warmStart } from "./contact.as";
@@ -76,6 +84,7 @@ function addContact(world: World, pair: Pair, point: ManifoldPoint): void {
   contact.gap = point.distance - pair.radiusSum;
   contact.minRadius = pair.minRadius;
   contact.rollingRadius = pair.radiusSum + point.curvatureRadius;
+  contact.tolerance = shape !== null && shape.kind === ShapeKind.SURFACE ? SURFACE_FORCE_TOLERANCE : FORCE_TOLERANCE;
   contact.stiffness = stiffnessOf(world, pair, point);
   const column = shape ? ~partner : world.shapeCount + world.rods[world.nodes[partner].rod].id;
   contact.mu = world.friction[world.rods[world.nodes[capsule].rod].id * world.frictionStride + column];

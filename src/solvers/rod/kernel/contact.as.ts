@@ -24,7 +24,6 @@
 // that of a chain is MuJoCo's, with the stick anchor of ../../mujoco/step/anchor.ts.
 import {
   AVERAGE_LIMIT_FROM,
-  FORCE_TOLERANCE,
   FREEZE_LIMIT_FROM,
   KNEE,
   REBOUND_SPEED,
@@ -285,7 +284,7 @@ export function updateContacts(world: World): f64 {
     // A slip that has turned against the solved force must have passed through sticking.
     contact.sticking = solved1 * y1 + solved2 * y2 < 0 && iteration < FREEZE_LIMIT_FROM;
     error += abs(lawful - solved) + hypot(solved1 - toCone * y1, solved2 - toCone * y2);
-    allowed += FORCE_TOLERANCE * contact.normalForce * (contact.mu > 0 && contact.mu < 1 ? contact.mu : 1);
+    allowed += contact.tolerance * contact.normalForce * (contact.mu > 0 && contact.mu < 1 ? contact.mu : 1);
     setDual(contact, solved1, solved2);
     const rise = contact.normalForce - contact.laggedNormalForce;
     contact.laggedNormalForce += follow * (anyPull && rise > 0 ? max(0, rise - pullBeside(world, contact)) : rise);

@@ -459,6 +459,8 @@ export class Contact {
   rollingRadius: f64;
   /** With how much it pulled in the last solve, which took it for a spring. */
   pull: f64;
+  /** The fraction of its friction limit by which its solved force may miss the law. */
+  tolerance: f64;
 
   /** The normal, or one of the tangents. */
   @inline axis(row: i32): Vec3 {
