@@ -13,14 +13,21 @@ export interface GuidewireOptions {
   triangles?: number;
 }
 
+/** The result of {@link read_wire}. */
+export interface WireReading {
+  /** Whether the tip is within 2 cm of the middle of the vessel's far end. */
+  success: boolean;
+  /** How far from there it is, in metres. */
+  from_exit_m: number;
+}
+
 const wireOptions = z.strictObject({
   worlds: z.int().min(1).max(4096).default(1).describe("the number of wires, for example worlds: 10"),
   triangles: z.int().min(500).max(400_000).default(10_000).describe("a count, for example triangles: 10000"),
 });
 
-/** A wire of 0.035 inches. Its end starts at the vessel's mouth, and it is pushed in by its length less 5 cm. */
+/** A wire of 0.035 inches, whose tip starts at the vessel's mouth. */
 const WIRE = { radius: 0.00044, length: VESSEL_LENGTH + 0.05 };
-const SECONDS = 4;
 const START: Vec3 = [-WIRE.length, 0, 0];
 
 /** A `"wire"` in a straight `"sheath"`, held by a kinematic `"hand"`, before a `"vessel"`. See {@link push_wire}. */
@@ -40,14 +47,14 @@ export function guidewire(options: GuidewireOptions = {}): Scene {
 
 /** Pushes the wire of {@link guidewire} in by the vessel's length, from rest to rest, in 4 s. */
 export async function push_wire(sim: Sim): Promise<void> {
-  const times = Array.from({ length: 41 }, (_, i) => (SECONDS * i) / 40);
-  const pos = times.map((t) => add(START, [VESSEL_LENGTH * Math.sin((Math.PI * t) / (2 * SECONDS)) ** 2, 0, 0]));
+  const times = Array.from({ length: 41 }, (_, i) => i / 10);
+  const pos = times.map((t) => add(START, [VESSEL_LENGTH * Math.sin((Math.PI * t) / 8) ** 2, 0, 0]));
   sim.follow("hand", { times, pos });
-  await sim.run(SECONDS);
+  await sim.run(4);
 }
 
-/** How far the wire's tip is from the middle of the vessel's far end, in metres. It has arrived within 2 cm. */
-export async function read_wire(sim: Sim, world = 0): Promise<{ success: boolean; from_exit_m: number }> {
+/** Whether the tip of a wire has arrived. */
+export async function read_wire(sim: Sim, world = 0): Promise<WireReading> {
   const from_exit_m = distance(sim.get("wire.points", { world }).at(-1) ?? START, vesselAxis(1));
   return { success: from_exit_m < 0.02, from_exit_m };
 }

@@ -35,4 +35,4 @@ export { read_board, type BoardReading } from "./task-board/reading.ts";
 export { task_board, type TaskBoardOptions } from "./task-board/scene.ts";
 export { wire_board, type FingerOptions } from "./task-board/script.ts";
 export { scripted_scenes, type ScriptedScene } from "./scripted.ts";
-export { guidewire, push_wire, read_wire, type GuidewireOptions } from "./guidewire.ts";
+export { guidewire, push_wire, read_wire, type GuidewireOptions, type WireReading } from "./guidewire.ts";

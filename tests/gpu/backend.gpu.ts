@@ -13,7 +13,8 @@ const CORD = { length: 0.2, radius: 0.003, segments: 8, route: "rod_vbd" };
 async function agree(bounds, options, script) {
   const seen = { cpu: [], gpu: [] };
   for (const device of ["cpu", "gpu"]) {
-    const sim = await openSim({ ...options, device });
+    // The GPU has no error control, so the CPU is held to the same step.
+    const sim = await openSim({ physics_step: 1 / 800, ...options, device });
     await script(sim, async (seconds) => {
       await sim.run(seconds);
       seen[device].push(sim.state(Object.keys(bounds)));
