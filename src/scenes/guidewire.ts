@@ -27,7 +27,7 @@ const wireOptions = z.strictObject({
 });
 
 /** A wire of 0.035 inches, whose tip starts at the vessel's mouth. */
-const WIRE = { radius: 0.00044, length: VESSEL_LENGTH + 0.05 };
+const WIRE = { radius: 0.00044, length: VESSEL_LENGTH + 0.05, sections: [{ from: 0.9, EI: 5e-5, GJ: 5e-5 }] };
 const START: Vec3 = [-WIRE.length, 0, 0];
 
 /** A `"wire"` in a straight `"sheath"`, held by a kinematic `"hand"`, before a `"vessel"`. See {@link push_wire}. */
@@ -37,8 +37,7 @@ export function guidewire(options: GuidewireOptions = {}): Scene {
   scene.add_material("nitinol", { density: 6450, youngs: 50e9, poisson: 0.33, friction: 0.1 });
   scene.add_mesh("vessel", { ...vesselMesh(triangles), collision: "mesh", static: true });
   scene.add_tube("sheath", { points: [START, [-0.002, 0, 0]], inner_radius: 0.0012, wall: 0.0005, static: true });
-  const sections = [{ from: 0.9, EI: 5e-5, GJ: 5e-5 }];
-  scene.add_rod("wire", { ...WIRE, material: "nitinol", pos: START, sections, segments: 70, damping_ratio: 0.3 });
+  scene.add_rod("wire", { ...WIRE, material: "nitinol", pos: START, segments: 70, damping_ratio: 0.3 });
   scene.add_sphere("hand", { radius: 0.004, pos: START, kinematic: true, collide: false });
   scene.attach("grip", { rod: "wire", at: "start", to: "hand", joint: "weld" });
   scene.randomize("wire", "friction", 0.03, 0.15);

@@ -109,7 +109,8 @@ const RELEASE: Law[] = [
     cpuOnly: CpuOnly.SETTINGS,
     async check(trial, { load, ...cube }) {
       const unanchored = await creepAfterSliding(trial, cube, false, load);
-      trial.above("unanchored", unanchored, 0.1, "µm");
+      // There must be a creep to compare with, and creep goes as 1 / impratio.
+      trial.above("unanchored, as at impratio 300", (unanchored * (cube.impratio ?? 300)) / 300, 0.1, "µm");
       trial.near("over half", await creepAfterSliding(trial, cube, { restick: 0.5 }, load), unanchored, {
         relative: 0.01,
         unit: "µm",
