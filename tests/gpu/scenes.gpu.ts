@@ -1,6 +1,6 @@
 /** The two source reports' scenes on the GPU. */
 import { expect } from "vitest";
-import { flying_knot, grip_rig, read_grip, twist_grip } from "../../src/scenes/index.ts";
+import { flying_knot, grip_rig, read_grip, twist_grip, throw_command } from "../../src/scenes/index.ts";
 import { law, moved, quickOrFull } from "../support/index.ts";
 import { everything } from "../support/sims.ts";
 import { NO_GPU } from "./support.ts";
@@ -31,8 +31,10 @@ for (const [name, impratio, follow] of [
   });
 }
 
-for (const command of ["tuned", "searched"]) {
-  law(`before first contact the ${command} rope stays within 1 mm of the CPU's`, { skip: NO_GPU }, async (trial) => {
+for (const preset of ["tuned", "searched"]) {
+  law(`before first contact the ${preset} rope stays within 1 mm of the CPU's`, { skip: NO_GPU }, async (trial) => {
+    // The GPU has no error control, so the CPU is held to the same step.
+    const command = { ...throw_command({ command: preset }), error_control: false };
     const [cpu, gpu] = [
       (await flying_knot({ command, device: "cpu" })).sim,
       (await flying_knot({ command, device })).sim,
