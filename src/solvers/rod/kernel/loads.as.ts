@@ -20,7 +20,7 @@ export function addLoads(world: World): void {
   for (let index = 0; index < world.rodCount; index++) {
     const rod = world.rods[index];
     addTipInertia(world, rod);
-    addImperfection(world, rod);
+    if (world.contacts.count > 0) addImperfection(world, rod);
     if (world.fluidDensity > 0) addFluid(world, rod);
     else if (rod.airDrag > 0) addDrag(world, rod);
   }
@@ -68,6 +68,7 @@ export function bookLoads(world: World): void {
 /**
  * No real rod is straight. A perfect one that friction holds on a floor would carry any push along its axis, and never
  * buckle. So where a push exceeds what a single joint bears, k_b / l, the excess acts on a slight kink in that joint.
+ * A rod that touches nothing is left alone: a whip would magnify the kinks.
  */
 function addImperfection(world: World, rod: Rod): void {
   const rhs = world.system.rhs;
